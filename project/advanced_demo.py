@@ -1,0 +1,84 @@
+"""Module 2's demo. Every table is a job's history, read back from the store."""
+
+if not __package__:  # Run as a script: check the Python version and find the package.
+    __import__("_launch")
+
+from project.engine import Engine, IllegalTransition, Proposal, Request, StaleRevision
+from project.views.audits import history_text
+from project.views.console import guarded, say
+from project.views.text import heading, paragraph
+
+JOB = "AUDIT-001"
+
+
+def begin(title: str, story: str) -> Engine:
+    say(heading(title))
+    say(paragraph(story))
+    engine = Engine(clock=lambda: 0.0)
+    engine.start(Request(JOB, "EX-001", 1927))
+    return engine
+
+
+def show(engine: Engine, first_revision: int = 0) -> None:
+    say("\n" + history_text(engine.store.history(JOB), first_revision))
+
+
+def decide(engine: Engine, approve: bool) -> None:
+    digest = engine.run(JOB)["draft_digest"]
+    engine.review(JOB, approve=approve, reviewer="demo reviewer", draft_digest=digest)
+
+
+def main() -> None:
+    say("This is a synthetic, deterministic rehearsal at the fictional North Quay")
+    say("Museum. Its store is in memory, and its reviewer and its clock are pretend.")
+
+    engine = begin("1. The baseline", "AUDIT-001: the label of EX-001 says 1927.")
+    engine.run(JOB)
+    show(engine)
+
+    engine = begin("2. A stale writer", "Two callers read revision 0. Then both save.")
+    first, second = engine.store.get(JOB), engine.store.get(JOB)
+    engine._save(first, "ACTIVE", reason="the first caller's reason")
+    try:
+        engine._save(second, "STOPPED", reason="the second caller's reason")
+    except StaleRevision as error:
+        say(paragraph(f"StaleRevision: {error}", 2))
+    show(engine)
+
+    engine = begin("3. A forbidden shortcut", "A caller tries to save an approval at once.")
+    try:
+        engine._save(engine.store.get(JOB), "APPROVED_FOR_SIMULATION")
+    except IllegalTransition as error:
+        say(paragraph(f"IllegalTransition: {error}", 2))
+    show(engine)
+
+    engine = begin("4. A recovered attempt", "A caller saves IN_FLIGHT and is never heard again.")
+    engine._work(engine.plan(JOB), "IN_FLIGHT")
+    engine.recover(JOB)
+    engine.run(JOB)
+    show(engine)
+
+    engine = begin("5. A refused proposal", "The planner proposes to approve the job itself.")
+    engine.planner = lambda snapshot: Proposal("approve", {})
+    engine.run(JOB)
+    show(engine)
+
+    engine = begin("6. Approval and simulation", "The correction exists in the snapshot only.")
+    decide(engine, approve=True)
+    engine.simulate(JOB)
+    show(engine, 4)
+    say(f"\n  The catalogue still says {engine.tool.lookup('EX-001').year}. No label changed.")
+
+    engine = begin("7. A rejection", "No move leads out of REJECTED.")
+    decide(engine, approve=False)
+    show(engine, 4)
+
+    engine = begin("8. An expired approval", "The approval is used 900 seconds after it was given.")
+    decide(engine, approve=True)
+    engine.clock = lambda: 900.0
+    engine.simulate(JOB)
+    show(engine, 4)
+
+
+if __name__ == "__main__":
+    raise SystemExit(guarded(main))

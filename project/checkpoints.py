@@ -1,0 +1,119 @@
+"""Module 2's store: a save succeeds only against the revision that its writer read.
+
+`jobs` holds each job's current snapshot and `history` every one it has had. A save
+writes both in one transaction, so a crash cannot leave them disagreeing.
+"""
+
+import json
+import os
+import zlib
+from typing import Any, Self
+
+if not __package__:  # Imported by its bare name, from inside project/.
+    __import__("_launch").alias(__name__)
+
+from project.database import MEMORY, Database, Format, StoreError
+
+Snapshot = dict[str, Any]
+
+FORMAT = Format(
+    name="North Quay checkpoint store",
+    application_id=0x4E514350,  # "NQCP"
+    version=1,
+    schema=[
+        """CREATE TABLE jobs (
+            request_id TEXT PRIMARY KEY, revision INTEGER NOT NULL,
+            snapshot TEXT NOT NULL, checksum INTEGER NOT NULL)""",
+        """CREATE TABLE history (
+            request_id TEXT NOT NULL, revision INTEGER NOT NULL,
+            snapshot TEXT NOT NULL, checksum INTEGER NOT NULL,
+            PRIMARY KEY (request_id, revision))""",
+    ],
+)
+
+
+class UnknownRequest(LookupError):
+    def __init__(self, request_id: str) -> None:
+        super().__init__(f"no job has the request ID {request_id!r}; start it first")
+
+
+class StaleRevision(Exception):
+    """Someone else saved first. Reload, and decide again from what is there now."""
+
+
+class Checkpoints:
+    """In memory by default. Given a path, jobs outlive the process."""
+
+    def __init__(self, path: str | os.PathLike[str] = MEMORY, *, create: bool = True) -> None:
+        self._db = Database(path, FORMAT, create)
+
+    def add(self, snapshot: Snapshot) -> Snapshot:
+        """Store a new job. If its ID is taken, give the job that holds it instead."""
+        row = _row(snapshot)
+        with self._db.transaction() as sql:
+            if sql.execute("INSERT OR IGNORE INTO jobs VALUES (?, ?, ?, ?)", row).rowcount:
+                sql.execute("INSERT INTO history VALUES (?, ?, ?, ?)", row)
+                return snapshot
+        return self.get(snapshot["request_id"])
+
+    def get(self, request_id: str) -> Snapshot:
+        """Parse a fresh copy. Changing the copy does not change the record."""
+        rows = self._db.read("SELECT * FROM jobs WHERE request_id = ?", request_id)
+        if not rows:
+            raise UnknownRequest(request_id)
+        return self._parse(*rows[0])
+
+    def save(self, snapshot: Snapshot, expected_revision: int) -> Snapshot:
+        """Store and return the next revision, or raise and change nothing."""
+        saved = {**snapshot, "revision": expected_revision + 1}
+        request_id, revision, text, checksum = row = _row(saved)
+        with self._db.transaction() as sql:
+            # The check and the write are one statement, so nobody can come between them.
+            update = sql.execute(
+                "UPDATE jobs SET revision = ?, snapshot = ?, checksum = ?"
+                " WHERE request_id = ? AND revision = ?",
+                (revision, text, checksum, request_id, expected_revision),
+            )
+            if update.rowcount == 0:
+                raise StaleRevision(
+                    f"{request_id} is at revision {self.get(request_id)['revision']},"
+                    f" not {expected_revision}; reload and reconsider"
+                )
+            sql.execute("INSERT INTO history VALUES (?, ?, ?, ?)", row)
+        return saved
+
+    def history(self, request_id: str) -> list[Snapshot]:
+        """Every revision's snapshot, oldest first."""
+        query = "SELECT * FROM history WHERE request_id = ? ORDER BY revision"
+        rows = self._db.read(query, request_id)
+        if not rows:
+            raise UnknownRequest(request_id)
+        return [self._parse(*row) for row in rows]
+
+    def request_ids(self) -> list[str]:
+        return [row[0] for row in self._db.read("SELECT request_id FROM jobs ORDER BY 1")]
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _parse(self, request_id: str, revision: int, text: object, checksum: int) -> Snapshot:
+        if isinstance(text, str) and zlib.crc32(text.encode()) == checksum:
+            snapshot: Snapshot = json.loads(text)
+            if snapshot["request_id"] == request_id and snapshot["revision"] == revision:
+                return snapshot
+        raise StoreError(
+            f"{self._db.path}: the snapshot of {request_id} at revision {revision} is damaged;"
+            " restore a copy of the file, or start again under a new request ID"
+        )
+
+
+def _row(snapshot: Snapshot) -> tuple[str, int, str, int]:
+    text = json.dumps(snapshot)
+    # The checksum notices accidents. Anyone who can edit the file can also recompute it.
+    return snapshot["request_id"], snapshot["revision"], text, zlib.crc32(text.encode())

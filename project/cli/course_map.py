@@ -1,0 +1,22 @@
+"""What `quay` prints when it is given nothing to do."""
+
+from project.places import QUAY
+from project.views.console import say
+from project.views.text import table
+
+MODULES = [
+    (1, "Control before autonomy", "workflow.py"),
+    (2, "State that survives ambiguity", "engine.py"),
+]
+
+
+def show() -> int:
+    say("North Quay Lab: a hands-on course on keeping agents under control.\n")
+    say(table(["module", "title", "code"], MODULES))
+    steps = [
+        (f"{QUAY} demo N", "watch module N run"),
+        (f"{QUAY} lesson N", "read its lesson"),
+        (f"{QUAY} --help", "list every command"),
+    ]
+    say(f"\n{table([], steps)}\n\nNext: {QUAY} demo 1")
+    return 0

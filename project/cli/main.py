@@ -1,0 +1,45 @@
+"""Pick the command, import only its file, and run it."""
+
+import argparse
+import sys
+from importlib import import_module
+
+from project import __version__
+from project.cli.options import parser_settings
+from project.views.console import guarded
+
+# Each name is a file beside this one, with `configure(parser)` and a docstring for --help.
+COMMANDS = {
+    "demo": "run a module's demo",
+    "lesson": "print a module's lesson",
+    "audit": "Module 1: run one card through the workflow",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    return guarded(lambda: _run(sys.argv[1:] if argv is None else argv))
+
+
+def build_parser(chosen: list[str]) -> argparse.ArgumentParser:
+    about = "North Quay Lab: a course on keeping agents under control.\n\nExample: quay demo 1"
+    parser = argparse.ArgumentParser(prog="quay", **parser_settings(about))
+    parser.add_argument("--version", action="version", version=f"North Quay Lab {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        if name in chosen:
+            module = import_module(f"project.cli.{name}")
+            settings = parser_settings(module.__doc__ or summary)
+            module.configure(commands.add_parser(name, help=summary, **settings))
+        else:
+            commands.add_parser(name, help=summary)
+    return parser
+
+
+def _run(argv: list[str]) -> int | None:
+    if not argv:
+        from project.cli.course_map import show
+
+        return show()
+    arguments = build_parser(argv[:1]).parse_args(argv)
+    code: int | None = arguments.run(arguments)
+    return code

@@ -1,0 +1,41 @@
+"""Flags that mean the same thing on every command that has them."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+Parser = argparse.ArgumentParser
+Arguments = argparse.Namespace
+Handler = Callable[[Arguments], int | None]
+
+
+def parser_settings(doc: str) -> dict[str, Any]:
+    """A docstring becomes the help text, and its "Example:" line the last thing shown."""
+    about, _, example = doc.partition("Example:")
+    return {
+        "description": "\n".join(line.strip() for line in about.strip().splitlines()),
+        "epilog": f"example:\n  {example.strip()}",
+        "formatter_class": argparse.RawDescriptionHelpFormatter,
+        "allow_abbrev": False,  # An abbreviation would break when a flag is added.
+    }
+
+
+def whole_number(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0")
+    return int(text)
+
+
+def add_count(parser: Parser, flag: str, default: int | None, meaning: str) -> None:
+    shown = "" if default is None else f" (default {default})"
+    parser.add_argument(flag, type=whole_number, default=default, metavar="N", help=meaning + shown)
+
+
+def add_json(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_card(parser: Parser) -> None:
+    parser.add_argument("--exhibit", default="EX-001", help="the exhibit's ID (default EX-001)")
+    parser.add_argument("--year", type=int, default=1927, help="the label's year (default 1927)")
+    parser.add_argument("--note", default="", help="free text to carry on the card")

@@ -1,0 +1,142 @@
+"""Open a SQLite database with care: know whose file it is before writing to it.
+
+Modules 2 and 3 keep their records through this class. The lessons do not depend on
+reading it.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import Any, NamedTuple
+
+MEMORY = ":memory:"
+BUSY_SECONDS = 30.0
+
+
+class StoreError(OSError):
+    """The store cannot be used. The message names the file and the cause."""
+
+
+class Format(NamedTuple):
+    name: str
+    application_id: int  # SQLite keeps these two numbers in the file's header.
+    version: int
+    schema: Sequence[str]
+
+
+class Database:
+    def __init__(self, path: str | os.PathLike[str], form: Format, create: bool = True) -> None:
+        self.path = os.fspath(path)
+        self._form = form
+        try:
+            if self.path == MEMORY:
+                self.connection = sqlite3.connect(MEMORY, isolation_level="IMMEDIATE")
+                self._create()
+            else:
+                self._open_file(create)
+        except (sqlite3.Error, StoreError) as error:
+            self.close()
+            raise error if isinstance(error, StoreError) else self._explain(error) from None
+
+    def read(self, sql: str, *values: object) -> list[Any]:
+        try:
+            return self.connection.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Commit all the writes, or on any exception none. Either way the lock is freed."""
+        try:
+            with self.connection:
+                yield self.connection
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
+
+    def close(self) -> None:
+        if hasattr(self, "connection"):
+            self.connection.close()
+
+    def __del__(self) -> None:
+        with suppress(sqlite3.ProgrammingError):  # collected on another thread
+            self.close()
+
+    def _open_file(self, create: bool) -> None:
+        if not create and not os.path.exists(self.path):
+            raise StoreError(f"{self.path}: no such file; check the path")
+        if os.path.exists(self.path) and os.path.exists(self.path + "-wal"):
+            # Closing a writable connection would fold this log into a stranger's file.
+            with closing(self._connect("ro")) as visitor:
+                self._is_blank(visitor)
+        self.connection = self._connect("rwc" if create else "rw")
+        blank = self._is_blank(self.connection)
+        self.connection.execute("PRAGMA synchronous = FULL")
+        if blank and not create:
+            raise StoreError(f"{self.path}: empty, not a {self._form.name}; check the path")
+        if blank:
+            self._create()
+        if create:
+            self._use_write_ahead_log()
+
+    def _connect(self, mode: str) -> sqlite3.Connection:
+        from pathlib import Path  # Slow to import, and the demos never open a file.
+
+        uri = f"{Path(self.path).absolute().as_uri()}?mode={mode}"
+        return sqlite3.connect(uri, BUSY_SECONDS, isolation_level="IMMEDIATE", uri=True)
+
+    def _is_blank(self, connection: sqlite3.Connection) -> bool:
+        """True for a new database, False for one of ours. Anything else raises."""
+        owner, version, tables = connection.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        # SQLite takes a file of one byte for an empty database, and would overwrite it.
+        one_byte = self.path != MEMORY and os.path.getsize(self.path) == 1
+        if (owner, version, tables) == (0, 0, 0) and not one_byte:
+            return True
+        if owner != self._form.application_id:
+            raise StoreError(f"{self.path}: not a {self._form.name}; choose another file")
+        if version != self._form.version:
+            raise StoreError(
+                f"{self.path}: format {version}, but this release reads format"
+                f" {self._form.version}; open it with a newer North Quay Lab"
+            )
+        return False
+
+    def _create(self) -> None:
+        with self.transaction() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            if self._is_blank(connection):  # Ask again: another process may have won.
+                for statement in self._form.schema:
+                    connection.execute(statement)
+                connection.execute(f"PRAGMA application_id = {self._form.application_id:d}")
+                connection.execute(f"PRAGMA user_version = {self._form.version:d}")
+
+    def _use_write_ahead_log(self) -> None:
+        # This one statement ignores the busy timeout, so wait for it by hand.
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                self.connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if "BUSY" not in error.sqlite_errorname or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    def _explain(self, error: sqlite3.Error) -> StoreError:
+        advice = {
+            "NOTADB": f"it is not a {self._form.name}; choose another file",
+            "CANTOPEN": "check that the folder exists and that you may write there",
+            "READONLY": "make the file and its folder writable",
+            "FULL": "nothing was saved; free some space",
+            "IOERR": "check that the disk is not full",
+            "CORRUPT": "the file is damaged; restore a copy",
+            "BUSY": "another program is holding it; try again",
+        }
+        kind = getattr(error, "sqlite_errorname", "SQLITE_MISUSE").split("_")[1]
+        return StoreError(
+            f"{self.path}: {error}" + (f" ({advice[kind]})" if kind in advice else "")
+        )

@@ -1,0 +1,12 @@
+"""Every command in the docs, run in a fresh copy of the project."""
+
+import unittest
+
+from project.tests.documents import PAGES, check_commands
+
+
+class DocumentedCommands(unittest.TestCase):
+    def test_every_command_prints_what_the_docs_show(self):
+        self.assertTrue(PAGES)
+        for page in PAGES:
+            check_commands(self, page)

@@ -1,0 +1,70 @@
+"""Helpers that several test files share."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from project.cli.main import main
+from project.tests import ROOT
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def quay(*arguments):
+    """Run the command line in this process."""
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            code = main([str(argument) for argument in arguments])
+        except SystemExit as leaving:
+            code = leaving.code
+    return Ran(code, out.getvalue(), err.getvalue())
+
+
+def python(*arguments, cwd=ROOT, **environment):
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, "PYTHONIOENCODING": "utf-8", **environment},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+    )
+    return Ran(done.returncode, done.stdout, done.stderr)
+
+
+def scratch(test):
+    """A folder that is removed when the test ends."""
+    return Path(test.enterContext(tempfile.TemporaryDirectory()))
+
+
+class ScriptedCatalogue:
+    """Answers each call with the next outcome: raised, called, or returned as it is."""
+
+    version = "museum-fixture-v1"
+
+    def __init__(self, *outcomes):
+        self.outcomes = outcomes
+        self.calls = 0
+
+    def lookup(self, exhibit_id):
+        outcome = self.outcomes[self.calls]
+        self.calls += 1
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome() if callable(outcome) else outcome

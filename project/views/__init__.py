@@ -1,0 +1,1 @@
+"""Text tables, diagrams and pages. Nothing here decides anything."""

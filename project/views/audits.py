@@ -1,0 +1,55 @@
+"""Modules 1 and 2 as text: a receipt, and a job's history by revision."""
+
+from typing import Any
+
+from project.views.text import table
+from project.workflow import Receipt
+
+
+def receipt_text(receipt: Receipt) -> str:
+    result = receipt.result
+    calls = f"{receipt.new_tool_calls} new"
+    if receipt.replayed:
+        calls += f"; replayed, and the saved run made {result.tool_calls}"
+    rows = [
+        ("status", f"{result.status} ({result.reason})"),
+        ("visits", " -> ".join(visit.state for visit in result.trace) or "none"),
+        ("calls", calls),
+    ]
+    if draft := result.draft:
+        years = f"label {draft.observed_year}, catalogue {draft.catalogue_year}"
+        rows.append(("finding", f"{draft.finding}: {years} ({draft.source_id})"))
+        rows.append(("advice", draft.recommendation))
+    return table([], rows)
+
+
+def history_text(history: list[dict[str, Any]], first_revision: int = 0) -> str:
+    rows = [
+        (job["revision"], job["phase"], job["steps"], job["attempts"], event(before, job))
+        for before, job in zip([None, *history], history, strict=False)
+    ]
+    return table(["rev", "phase", "steps", "attempts", "what happened"], rows[first_revision:])
+
+
+def event(before: dict[str, Any] | None, job: dict[str, Any]) -> str:
+    """Say what a revision recorded, from how it differs from the one before."""
+    if before is None:
+        return "card stored"
+    match job["phase"]:
+        case "RESERVED":
+            return f"attempt {job['attempts']} charged"
+        case "IN_FLIGHT":
+            return "the call may have begun"
+        case "ACTIVE" if job["fact"] != before["fact"]:
+            return f"fact: {job['fact']['year']} from {job['fact']['source_id']}"
+        case "ACTIVE" if before["phase"] == "IN_FLIGHT" and job["steps"] == before["steps"]:
+            return "recovered; outcome unknown"
+        case "ACTIVE" if before["phase"] == "IN_FLIGHT":
+            return "temporary failure" if job["fact"] is None else "no new fact"
+        case "REVIEW" if job["draft"]:
+            return f"draft: {job['draft']['finding']}"
+        case "APPROVED_FOR_SIMULATION" | "REJECTED" if job["review"]:
+            return f"by {job['review']['reviewer']}"
+        case "SIMULATED" if job["simulation"]:
+            return "pretended {label_from} -> {label_to}".format(**job["simulation"])
+    return str(job["reason"] or "saved")
