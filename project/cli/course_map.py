@@ -16,6 +16,8 @@ def show() -> int:
     steps = [
         (f"{QUAY} demo N", "watch module N run"),
         (f"{QUAY} lesson N", "read its lesson"),
+        (f"{QUAY} init", "start a workbook"),
+        (f"{QUAY} check", "see your progress and what to do next"),
         (f"{QUAY} --help", "list every command"),
     ]
     say(f"\n{table([], steps)}\n\nNext: {QUAY} demo 1")

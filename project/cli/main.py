@@ -12,6 +12,10 @@ from project.views.console import guarded
 COMMANDS = {
     "demo": "run a module's demo",
     "lesson": "print a module's lesson",
+    "init": "write a workbook of starter files",
+    "check": "check your workbook and say what to do next",
+    "hint": "get a hint for an exercise",
+    "compare": "instructors: check a whole class and write a report",
     "audit": "Module 1: run one card through the workflow",
 }
 

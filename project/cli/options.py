@@ -26,6 +26,22 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
+def positive_number(text: str) -> float:
+    try:
+        if 0 < float(text) < 1e9:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+
+
+def add_timeout(parser: Parser, default: float, meaning: str) -> None:
+    text = f"{meaning} (default {default:g})"
+    parser.add_argument(
+        "--timeout", type=positive_number, default=default, metavar="SECONDS", help=text
+    )
+
+
 def add_count(parser: Parser, flag: str, default: int | None, meaning: str) -> None:
     shown = "" if default is None else f" (default {default})"
     parser.add_argument(flag, type=whole_number, default=default, metavar="N", help=meaning + shown)
@@ -39,3 +55,14 @@ def add_card(parser: Parser) -> None:
     parser.add_argument("--exhibit", default="EX-001", help="the exhibit's ID (default EX-001)")
     parser.add_argument("--year", type=int, default=1927, help="the label's year (default 1927)")
     parser.add_argument("--note", default="", help="free text to carry on the card")
+
+
+def add_workbook(parser: Parser) -> None:
+    text = "the workbook's folder (default workbook)"
+    parser.add_argument("workbook", nargs="?", default="workbook", metavar="DIR", help=text)
+
+
+def workbook_argument(arguments: Arguments) -> str:
+    """What a suggested command needs in order to name the same workbook."""
+    name: str = arguments.workbook
+    return "" if name == "workbook" else f' "{name}"' if " " in name else f" {name}"

@@ -177,9 +177,9 @@ class EngineTests(unittest.TestCase):
         self.assertEqual(summary(engine.simulate(JOB)), ("SIMULATED", None, 4, 1))
 
     def test_a_crash_inside_the_tool_keeps_its_attempt(self):
-        engine = started(tool=ScriptedCatalogue(KeyboardInterrupt(), KeyboardInterrupt()))
+        engine = started(tool=ScriptedCatalogue(SystemExit(), SystemExit()))
         for attempt in (1, 2):
-            self.assertRaises(KeyboardInterrupt, engine.run, JOB)
+            self.assertRaises(SystemExit, engine.run, JOB)
             self.assertEqual(engine.run(JOB)["phase"], "IN_FLIGHT")  # run never recovers
             self.assertEqual(summary(engine.recover(JOB)), ("ACTIVE", None, 2 * attempt, attempt))
         self.assertEqual(engine.run(JOB)["reason"], "retry_limit_exhausted")

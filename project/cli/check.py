@@ -1,0 +1,75 @@
+"""Check a workbook: progress by module, feedback, and the next thing to do.
+
+Exits 0 when nothing is failed or not started (unstarted stretch exercises aside), else 1.
+Your tests are run with your own permissions.
+
+Example: quay check workbook --exercise m1-traces
+"""
+
+from itertools import groupby
+from pathlib import Path
+
+from project.cli import options
+from project.course.check import SECONDS, check_all
+from project.course.exercises import Verdict, select
+from project.course.submissions import read_workbook
+from project.places import QUAY, SOLUTIONS
+from project.views.console import say, say_json
+from project.views.text import heading, paragraph
+
+COLOURS = {"passed": "green", "failed": "red", "self_review": "yellow"}
+
+
+def configure(parser: options.Parser) -> None:
+    options.add_workbook(parser)
+    options.add_count(parser, "--module", None, "check only this module")
+    parser.add_argument("--exercise", metavar="ID", help="check only this exercise")
+    options.add_timeout(parser, SECONDS, "the time limit for one run of your tests")
+    options.add_json(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: options.Arguments) -> int:
+    exercises = select(arguments.module, arguments.exercise)
+    folder = Path(arguments.workbook)
+    if not folder.exists():
+        raise ValueError(
+            f"there is no workbook at {folder}. Make one with: {QUAY} init"
+            f"{options.workbook_argument(arguments)}\n(To narrow a check: --module or --exercise.)"
+        )
+    (verdicts,) = check_all(exercises, [read_workbook(folder)], arguments.timeout)
+    if arguments.json:
+        rows = [
+            {"id": v.exercise.id, "kind": v.exercise.kind, "status": v.status, "message": v.message}
+            for v in verdicts
+        ]
+        say_json({"exercises": rows})
+    else:
+        _show(verdicts, folder)
+    return int(any(verdict.needs_work for verdict in verdicts))
+
+
+def _show(verdicts: list[Verdict], folder: Path) -> None:
+    for module, group in groupby(verdicts, lambda verdict: verdict.exercise.module):
+        mine = list(group)
+        core = [verdict for verdict in mine if not verdict.exercise.stretch] or mine
+        done = sum(verdict.status in ("passed", "self_review") for verdict in core)
+        say(heading(f"Module {module}: {done} of {len(core)} done"))
+        for verdict in mine:
+            exercise = verdict.exercise
+            say(f"{verdict.status:12} {exercise.id}: {exercise.title}", COLOURS.get(verdict.status))
+            if verdict.status != "not_started":
+                say(paragraph(verdict.message, 13))
+    unfinished = [v for v in verdicts if v.status == "failed"] + [
+        v for v in verdicts if v.needs_work
+    ]
+    unfinished += [verdict for verdict in verdicts if verdict.status == "not_started"]
+    if not unfinished:
+        say(f"\nAll done here. Compare your answers with those in {SOLUTIONS}")
+        return
+    exercise = unfinished[0].exercise
+    say(f"\nNext{' (optional)' * exercise.stretch}: {exercise.id}, in {folder / exercise.path}")
+    say(paragraph(exercise.task, 2))
+    if unfinished[0].status == "not_started":
+        say(paragraph(unfinished[0].message, 2))
+    say(f"Stuck? {QUAY} hint {exercise.id}")

@@ -1,0 +1,111 @@
+"""The exercises and their planted bugs, read from data/moduleN.toml."""
+
+import difflib
+import re
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from project.course.bugs import Bug
+
+DATA = Path(__file__).parent / "data"
+WORKBOOK_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Case:
+    """One section of predictions.ini."""
+
+    name: str
+    prompt: str
+    given: dict[str, Any]  # the oracle's arguments
+    ideas: dict[str, str] = field(default_factory=dict)  # by "field" or "field=wrong answer"
+
+
+@dataclass(frozen=True)
+class Exercise:
+    id: str
+    module: int
+    kind: str  # prediction, tests or written
+    title: str
+    task: str
+    hints: list[str]
+    file: str
+    stretch: bool = False
+    # prediction: which function in oracles.py knows the answers, and each field's idea and choices
+    oracle: str = ""
+    fields: dict[str, dict[str, Any]] = field(default_factory=dict)
+    cases: list[Case] = field(default_factory=list)
+    # tests: the bugs that it is judged on, and the template that it starts from
+    bugs: list[Bug] = field(default_factory=list)
+    starter: str = ""
+    # written
+    words: tuple[int, int] = (0, 0)
+    rubric: list[str] = field(default_factory=list)
+
+    @property
+    def path(self) -> str:
+        return f"module{self.module}/{self.file}"
+
+    def idea(self, case: Case, name: str, wrong: object) -> str:
+        """The most specific idea on offer for a wrong answer in this field."""
+        general: str = self.fields[name]["idea"]
+        return case.ideas.get(f"{name}={wrong}") or case.ideas.get(name) or general
+
+
+@dataclass(frozen=True)
+class Verdict:
+    exercise: Exercise
+    status: str  # passed, failed, not_started or self_review
+    message: str
+    # What the instructor's report groups by:
+    wrong: dict[str, str] = field(default_factory=dict)  # case name -> the wrong prediction
+    survivors: list[str] = field(default_factory=list)
+    answer: str = ""
+
+    @property
+    def needs_work(self) -> bool:
+        unstarted = self.status == "not_started" and not self.exercise.stretch
+        return self.status == "failed" or unstarted
+
+
+@cache
+def all_exercises() -> tuple[Exercise, ...]:
+    return tuple(
+        _exercise(int(path.stem.removeprefix("module")), entry)
+        for path in sorted(DATA.glob("module*.toml"))
+        for entry in tomllib.loads(path.read_text(encoding="utf-8"))["exercise"]
+    )
+
+
+def all_bugs() -> dict[str, Bug]:
+    return {bug.name: bug for exercise in all_exercises() for bug in exercise.bugs}
+
+
+def select(module: int | None = None, exercise_id: str | None = None) -> list[Exercise]:
+    chosen = {e.id: e for e in all_exercises() if module in (None, e.module)}
+    if not chosen:
+        raise ValueError(f"there is no module {module}; try 1 to {all_exercises()[-1].module}")
+    if exercise_id is None:
+        return list(chosen.values())
+    if exercise_id.lower() not in chosen:
+        near = difflib.get_close_matches(exercise_id.lower(), chosen) or chosen
+        raise ValueError(f"there is no exercise {exercise_id!r} here; try {', '.join(near)}")
+    return [chosen[exercise_id.lower()]]
+
+
+def require_known_format(text: str, path: str) -> None:
+    """A file whose marker was deleted counts as format 1."""
+    marker = re.search(r"workbook format (\d{1,6})", text, re.IGNORECASE)
+    if marker and int(marker[1]) > WORKBOOK_FORMAT:
+        raise ValueError(f"{path} is in {marker[0]}; check it with a newer North Quay Lab")
+
+
+def _exercise(module: int, entry: dict[str, Any]) -> Exercise:
+    entry.setdefault("file", "answers.md" if entry["kind"] == "written" else "predictions.ini")
+    entry["task"] = " ".join(entry["task"].split())
+    entry["cases"] = [Case(**case) for case in entry.get("cases", [])]
+    entry["bugs"] = [Bug(**bug) for bug in entry.get("bugs", [])]
+    return Exercise(module=module, **entry)

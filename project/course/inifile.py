@@ -1,0 +1,63 @@
+"""Read predictions.ini as people type it, remembering the line of every answer."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from project.course.oracles import Value
+
+NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+TRUTHS = {"yes": True, "true": True, "y": True, "no": False, "false": False, "n": False}
+ENUM_PREFIX = re.compile(r"\b(?:status|state|phase|reason)\.")
+
+
+class Entry(NamedTuple):
+    line: int
+    key: str  # empty for a line that is not "name = value"
+    text: str
+
+
+@dataclass
+class Section:
+    line: int
+    entries: list[Entry] = field(default_factory=list)
+
+
+def parse(text: str) -> dict[str, Section]:
+    """Sections by name. Whatever comes before the first one is a title."""
+    sections: dict[str, Section] = {}
+    section = Section(0)
+    for number, raw in enumerate(unicodedata.normalize("NFKC", text).split("\n"), start=1):
+        line = re.split(r"#|^\s*;|\s;|//", raw.lower(), maxsplit=1)[0].strip()
+        if header := re.fullmatch(r"\[([^=\]]*)\]", line):
+            section = sections.setdefault(word(header[1]), Section(number))
+        elif pair := re.fullmatch(r"([^=:]+)[=:](.*)", line):
+            if word(pair[2]):
+                section.entries.append(Entry(number, word(pair[1]), pair[2].strip()))
+        elif word(line):
+            section.entries.append(Entry(number, "", line))
+    return sections
+
+
+def word(text: str) -> str:
+    """One spelling for `Status.AWAITING_REVIEW`, "awaiting review" and the like."""
+    return "_".join(re.findall(r"[^\W_]+", ENUM_PREFIX.sub("", text.lower())))
+
+
+def read_value(text: str, like: Value) -> Value:
+    """Read the text as the same kind of value as `like`."""
+    if isinstance(like, bool):
+        if word(text) not in TRUTHS:
+            raise ValueError(f"{text!r} is not yes or no")
+        return TRUTHS[word(text)]
+    if isinstance(like, int):
+        if word(text) in NUMBERS:
+            return NUMBERS.index(word(text))
+        number = re.fullmatch(r"[^\w.-]*(\d{1,9})(?:\.0*)?(?: *(?:call|step|attempt)s?)?\W*", text)
+        if not number:
+            raise ValueError(f"{text!r} is not one whole number")
+        return int(number[1])
+    if isinstance(like, list):
+        return [step for step in re.findall(r"\w+", ENUM_PREFIX.sub("", text)) if step != "then"]
+    return word(text)

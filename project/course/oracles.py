@@ -1,0 +1,32 @@
+"""The right answer to a prediction is whatever the real code does, at check time."""
+
+from collections.abc import Callable
+
+from project.engine import Engine
+from project.workflow import Limits, Request, SyntheticCatalogue, Workflow
+
+Value = str | int | bool | list[str]
+Answer = dict[str, Value]
+
+
+def workflow(exhibit: str = "EX-001", year: int = 1927, failures: int = 0, **limits: int) -> Answer:
+    controller = Workflow(SyntheticCatalogue(failures), Limits(**limits))
+    result = controller.run(Request("AUDIT-001", exhibit, year)).result
+    return {
+        "status": result.status,
+        "reason": result.reason,
+        "calls": result.tool_calls,
+        "visits": [visit.state for visit in result.trace],
+    }
+
+
+def revision(number: int) -> Answer:
+    engine = Engine()
+    engine.start(Request("AUDIT-001", "EX-001", 1927))
+    engine.run("AUDIT-001")
+    job = engine.store.history("AUDIT-001")[number]
+    counters = {name: job[name] for name in ("phase", "steps", "attempts")}
+    return {**counters, "has_fact": job["fact"] is not None}
+
+
+ORACLES: dict[str, Callable[..., Answer]] = {"workflow": workflow, "revision": revision}

@@ -1,0 +1,94 @@
+"""Compare predictions with real runs. Feedback names the first difference and no more."""
+
+from itertools import zip_longest
+
+from project.course.exercises import Case, Exercise, Verdict, all_exercises, require_known_format
+from project.course.inifile import Section, parse, read_value, word
+from project.course.oracles import ORACLES, Answer, Value
+from project.course.submissions import Submission
+
+
+def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
+    text = submission.text(exercise.path)
+    require_known_format(text, exercise.path)
+    sections = parse(text)
+    mine = [sections.get(word(case.name), Section(0)) for case in exercise.cases]
+    if not all(section.entries for section in mine):
+        _refuse_misnamed_sections(exercise, sections)
+    if not any(section.entries for section in mine):
+        return Verdict(exercise, "not_started", f"Fill in its sections of {exercise.path}.")
+
+    notes, wrong = [], {}
+    for case, section in zip(exercise.cases, mine, strict=True):
+        real = real_answer(exercise, case)
+        try:
+            given, lines = _read_section(section, real)
+        except ValueError as error:
+            notes.append(f"{exercise.path} {error}.")
+            continue
+        name = next((name for name in real if given.get(name) != _plain(real[name])), None)
+        if name in given:
+            wrong[case.name] = describe({key: given[key] for key in real if key in given})
+            where = f"{exercise.path} line {lines[name]}, [{case.name}]"
+            notes.append(f"{where}: {_feedback(exercise, case, name, given[name], real[name])}")
+        elif name:
+            notes.append(f"{exercise.path}, [{case.name}]: {name} has no answer yet.")
+    if notes:
+        score = f"{len(mine) - len(notes)} of {len(mine)} cases agree."
+        return Verdict(exercise, "failed", f"{score}\n{notes[0]}", wrong=wrong)
+    return Verdict(exercise, "passed", f"All {len(mine)} cases agree with the real code.")
+
+
+def real_answer(exercise: Exercise, case: Case) -> Answer:
+    answer = ORACLES[exercise.oracle](**case.given)
+    return {name: answer[name] for name in exercise.fields}
+
+
+def describe(answer: Answer) -> str:
+    def spell(value: Value) -> str:
+        if isinstance(value, list):
+            return " -> ".join(value).upper()
+        return ("yes" if value else "no") if isinstance(value, bool) else str(value).lower()
+
+    return "\n".join(f"{name} = {spell(value)}" for name, value in answer.items())
+
+
+def _plain(value: Value) -> Value:
+    if isinstance(value, list):
+        return [word(step) for step in value]
+    return word(value) if isinstance(value, str) else value
+
+
+def _read_section(section: Section, real: Answer) -> tuple[Answer, dict[str, int]]:
+    given: Answer = {}
+    lines: dict[str, int] = {}
+    for line, key, text in section.entries:
+        try:
+            if key not in real:
+                raise ValueError(f"expected 'name = value', with a name from: {', '.join(real)}")
+            value = read_value(text, like=real[key])
+            if given.setdefault(key, value) != value:
+                raise ValueError(f"{key} has another answer on line {lines[key]}; keep one")
+        except ValueError as error:
+            raise ValueError(f"line {line}: {error}") from None
+        lines[key] = line
+    return given, lines
+
+
+def _feedback(exercise: Exercise, case: Case, name: str, given: Value, real: Value) -> str:
+    field = exercise.fields[name]
+    if "choices" in field and str(given) not in map(word, field["choices"]):
+        return f"{name} must be one of: {', '.join(field['choices'])}."
+    what = name
+    if isinstance(given, list) and isinstance(real, list):
+        steps = enumerate(zip_longest(given, map(word, real)), start=1)
+        what = f"step {next(number for number, (a, b) in steps if a != b)} of {name}"
+    return f"{what} differs. {exercise.idea(case, name, given)}"
+
+
+def _refuse_misnamed_sections(exercise: Exercise, sections: dict[str, Section]) -> None:
+    known = {word(case.name) for e in all_exercises() for case in e.cases}
+    for name, section in sections.items():
+        if name not in known and any(entry.key in exercise.fields for entry in section.entries):
+            names = ", ".join(case.name for case in exercise.cases)
+            raise ValueError(f"{exercise.path} line {section.line}: name a case from: {names}")

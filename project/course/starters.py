@@ -1,0 +1,63 @@
+"""Starter files, made from the exercises so that the two cannot drift apart."""
+
+import textwrap
+from pathlib import Path
+from string import Template
+
+from project.course.exercises import DATA, WORKBOOK_FORMAT, Exercise, all_exercises
+
+
+def starters() -> dict[str, str]:
+    """Each starter's text, by its path in a workbook."""
+    files: dict[str, str] = {}
+    for exercise in all_exercises():
+        files.setdefault(f"module{exercise.module}/__init__.py", "")  # for unittest discover
+        files[exercise.path] = files.get(exercise.path, _opening(exercise)) + starter(exercise)
+    return files
+
+
+def write_starters(folder: Path) -> dict[str, bool]:
+    """Add what is missing, overwrite nothing, and say of each file whether it is new."""
+    written = {}
+    for name, text in starters().items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
+            written[name] = True
+        except FileExistsError:
+            written[name] = False
+    return written
+
+
+def starter(exercise: Exercise) -> str:
+    """One exercise's part of its file."""
+    task = textwrap.fill(exercise.task, 88)
+    if exercise.kind == "tests":
+        template = Template((DATA / exercise.starter).read_text(encoding="utf-8"))
+        return template.substitute(id=exercise.id, task=task)
+    if exercise.kind == "written":
+        length = "Write {} to {} words below this comment.".format(*exercise.words)
+        return f"\n## {exercise.id}: {exercise.title}\n\n<!--\n{task}\n{length}\n-->\n\n"
+    lines = ["", _comment(f"{exercise.id}: {exercise.task}")]
+    for name, field in exercise.fields.items():
+        lines.append(_comment(f"{name}: {field.get('form') or ', '.join(field['choices'])}"))
+    for case in exercise.cases:
+        lines += ["", f"[{case.name}]", _comment(case.prompt)]
+        lines += [f"{name} =" for name in exercise.fields]
+    return "\n".join(lines) + "\n"
+
+
+def _opening(exercise: Exercise) -> str:
+    marker = f"workbook format {WORKBOOK_FORMAT}"
+    return {
+        "written": f"# Module {exercise.module} answers\n<!-- {marker} -->\n",
+        "prediction": f"# Module {exercise.module} predictions ({marker})\n",
+        "tests": "",
+    }[exercise.kind]
+
+
+def _comment(text: str) -> str:
+    wrapper = textwrap.TextWrapper(88, "# ", "#   ", break_on_hyphens=False)
+    return "\n".join(wrapper.fill(line) for line in text.splitlines())

@@ -1,0 +1,39 @@
+"""The reference and the project's own suite catch every planted bug."""
+
+import unittest
+
+from project.course.exercises import all_exercises
+from project.places import SOLUTIONS
+from project.tests.course.classroom import write_class
+from project.tests.support import python, quay, scratch
+
+SUITES = {1: "test_workflow", 2: "test_engine"}
+RUN_WITH_BUG = """
+import sys, unittest
+from project.course.bugs import planted
+from project.course.exercises import all_bugs
+with planted(all_bugs()[sys.argv[1]]):
+    suite = unittest.defaultTestLoader.loadTestsFromModule(__import__(sys.argv[2], fromlist="_"))
+    result = unittest.TextTestRunner(failfast=True).run(suite)
+print("survived" if result.wasSuccessful() else "caught")
+"""
+
+
+class PlantedBugs(unittest.TestCase):
+    def test_the_solutions_are_a_finished_workbook(self):
+        ran = quay("check", SOLUTIONS, "--json")
+        statuses = {row["status"] for row in ran.json["exercises"]}
+        self.assertEqual((ran.code, statuses), (0, {"passed", "self_review"}), ran.out)
+
+    def test_the_projects_own_suite_catches_every_bug(self):
+        for exercise in all_exercises():
+            for bug in exercise.bugs:
+                with self.subTest(bug=bug.name):
+                    suite = f"project.tests.{SUITES[exercise.module]}"
+                    ran = python("-c", RUN_WITH_BUG, bug.name, suite)
+                    self.assertEqual(ran.out, "caught\n", ran.err)
+
+    def test_a_class_of_thirty(self):
+        folder = write_class(scratch(self) / "class", 30)
+        ran = quay("compare", folder, "--out", folder.parent / "report")
+        self.assertIn("Checked 29 of 30", ran.out)

@@ -1,0 +1,107 @@
+"""Predictions and written answers, however they were saved or typed."""
+
+import unittest
+
+from project.course.check import check_one
+from project.course.exercises import all_exercises, select
+from project.course.submissions import Submission
+from project.tests.course.classroom import solutions
+from project.tests.support import quay, scratch
+
+INI = solutions()["module1/predictions.ini"].decode()
+
+
+def verdict(text, exercise_id="m1-traces", encoding="utf-8"):
+    (exercise,) = select(exercise_id=exercise_id)
+    return check_one(exercise, Submission("x", {exercise.path: text.encode(encoding)}))
+
+
+class PredictionTests(unittest.TestCase):
+    def test_any_usual_encoding_and_line_ending(self):
+        text = "# caf\u00e9\n" + INI
+        for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"):
+            for ending in ("\r\n", "\r"):
+                found = verdict(text.replace("\n", ending), encoding=encoding)
+                self.assertEqual(found.status, "passed", (encoding, found.message))
+
+    def test_any_usual_way_of_typing(self):
+        for old, new in [
+            (INI, INI.upper()),
+            (INI, "My answers: week 1\n" + INI),
+            ("\n", "  \n\t"),
+            (" = ", ":\u00a0"),
+            ("STOPPED", "Status.STOPPED"),
+            ("draft_ready", '"draft ready"  ; I think'),
+            ("calls = 1", "calls = \u20181\u2019 # one"),
+            (" -> ", "\u2192"),
+            (" -> ", ", State."),
+            (" -> ", " "),
+            ("[one-call]", "[ One Call ]"),
+        ]:
+            self.assertEqual(verdict(INI.replace(old, new)).status, "passed", new[:30])
+
+    def test_feedback_names_only_the_first_difference(self):
+        wrong = INI.replace("LOOKUP -> LOOKUP", "LOOKUP").replace("step_budget", "x")
+        found = verdict(wrong)
+        self.assertIn("[one-call]: step 3 of visits differs", found.message)
+        self.assertNotRegex(found.message, "LOOKUP|two-steps|step_budget")
+        self.assertEqual(list(found.wrong), ["one-call", "two-steps"])
+
+    def test_what_is_ambiguous_gets_its_file_and_line(self):
+        for new, line in [
+            ("calls = 1 or 2", 7),
+            ("calls = -1", 7),
+            ("calls = 1\ncalls = 2", 8),
+            ("cals = 1", 7),
+            ("calls 1", 7),
+        ]:
+            found = verdict(INI.replace("calls = 1", new, 1))
+            self.assertEqual(found.status, "failed")
+            self.assertIn(f"module1/predictions.ini line {line}:", found.message)
+        self.assertIn("line 3:", verdict(INI.replace("year-1924", "year-1942")).message)
+
+    def test_a_newer_format_or_a_binary_file_is_named(self):
+        self.assertIn("newer", verdict(INI.replace("format 1", "format 2")).message)
+        self.assertIn("not plain text", verdict("PK\x03\x04").message)
+
+
+class WrittenTests(unittest.TestCase):
+    def test_prose_is_counted_and_never_scored(self):
+        for heading in ("## m1-truth: A title", "**M1-Truth**", "  m1_truth:"):
+            text = f"{heading}\n<!-- the task -->\nutter nonsense\n## m1-model\nother"
+            found = verdict(text, "m1-truth")
+            self.assertEqual((found.status, found.answer), ("self_review", "utter nonsense"))
+            self.assertIn("2 words (aim for 30 to 100)", found.message)
+
+
+class WorkbookTests(unittest.TestCase):
+    def test_starters_and_absent_modules_are_not_started(self):
+        empty, folder = scratch(self), scratch(self)
+        quay("init", folder)
+        for path in folder.glob("*/*.*"):  # Saving again, the Windows way, is not starting.
+            path.write_text(path.read_text("utf-8"), "utf-16", newline="\r\n")
+        for workbook in (empty, folder):
+            ran = quay("check", workbook, "--json")
+            self.assertEqual(ran.code, 1)
+            self.assertEqual({row["status"] for row in ran.json["exercises"]}, {"not_started"})
+        self.assertIn("Next: m1-contract", quay("check", folder).out)
+        self.assertEqual(quay("check", folder, "--exercise", "m1-stretch").code, 0)
+
+    def test_init_adds_what_is_missing_and_overwrites_nothing(self):
+        folder = scratch(self)
+        quay("init", folder)
+        (folder / "module1/answers.md").write_text("mine")
+        (folder / "module2/answers.md").unlink()
+        self.assertIn("Wrote 1 ", quay("init", folder).out)
+        self.assertEqual((folder / "module1/answers.md").read_text(), "mine")
+
+    def test_a_wrong_call_exits_two(self):
+        folder = scratch(self)
+        for call in ([folder / "nope"], [folder, "--module", 9], [folder, "--exercise", "x"]):
+            ran = quay("check", *call)
+            self.assertEqual((ran.code, ran.out), (2, ""))
+
+    def test_only_the_last_hint_points_at_the_solution(self):
+        for exercise in all_exercises():
+            self.assertNotIn("The solution", quay("hint", exercise.id).out)
+            self.assertIn(exercise.file, quay("hint", exercise.id, "--stage", 9).out)

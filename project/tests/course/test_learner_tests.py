@@ -1,0 +1,90 @@
+"""Learners' tests, run in real child processes."""
+
+import textwrap
+import unittest
+
+from project import engine
+from project.course.bugs import planted
+from project.course.check import check_all
+from project.course.exercises import all_bugs, select
+from project.course.submissions import Submission
+from project.tests.course.classroom import solutions
+
+HEAD = "import os, sys, unittest\nfrom workflow import Request, Workflow\n"
+CORRECT = """
+reasons = [Workflow().run(Request("A", "EX-001", y)).result.reason for y in (1000, 2100, 2101)]
+assert reasons == ["draft_ready", "draft_ready", "invalid_observed_year"]
+"""
+
+
+def one_test(body, before="", decorator=""):
+    method = f"    {decorator}\n    def test_it(self):\n{textwrap.indent(body, ' ' * 8)}\n"
+    return f"{HEAD}{before}\nclass T(unittest.TestCase):\n{method}"
+
+
+def judge(*sources, exercise="m1-bounds", path="module1/test_bounds.py", seconds=10):
+    submissions = [Submission("x", {path: source.encode("utf-16")}) for source in sources]
+    return [row[0] for row in check_all(select(exercise_id=exercise), submissions, seconds)]
+
+
+class LearnerTests(unittest.TestCase):
+    def test_correct_tests_pass_in_any_style_or_spelling(self):
+        helper = f"def verify():{textwrap.indent(CORRECT, '    ')}"
+        dotted = CORRECT.replace("Workflow", "project.workflow.Workflow")
+        sources = [one_test("verify()", helper), one_test(dotted, "import project.workflow")]
+        found = judge(*sources) + judge(one_test(CORRECT), path="module1/test_my_own_name.py")
+        self.assertEqual([verdict.status for verdict in found], ["passed"] * 3, found)
+
+    def test_a_store_bug_reaches_an_engine_imported_by_its_bare_name(self):
+        source = solutions()["module2/test_stale.py"].decode().replace("project.engine", "engine")
+        (found,) = judge(source, exercise="m2-stale", path="module2/test_stale.py")
+        self.assertEqual(found.status, "passed", found.message)
+
+    def test_a_surviving_bug_gets_its_hint(self):
+        (found,) = judge(one_test(CORRECT.replace("2101", "3000")))
+        self.assertEqual((found.status, found.survivors), ("failed", ["year-2101-accepted"]))
+        self.assertIn(all_bugs()["year-2101-accepted"].hint, found.message)
+
+    def test_accidents_and_shortcuts_never_pass_and_are_named(self):
+        borrow = "from project.tests.test_workflow import WorkflowTests as W\n"
+        calls = "".join(
+            f"W().test_{name}()\n"
+            for name in ("the_bounds_of_a_card_are_inclusive", "a_bad_card_stops_before_any_call")
+        )
+        cases = [
+            (one_test("assert input()"), r"input\(\)"),
+            (one_test("assert os._exit(0)"), "os._exit.*test_it"),
+            (one_test("assert sys.exit(0)"), "SystemExit"),
+            (one_test("assert ("), "SyntaxError.*line 7"),
+            (one_test("while True: assert not print('x' * 9999)"), "Too much output"),
+            (one_test(CORRECT, decorator="@unittest.skip('later')"), "is skipped"),
+            (one_test("Workflow().run(Request('A', 'EX-001', 1000))"), "asserts nothing"),
+            (one_test("self.assertEqual(1, 2)"), "fails on the real code"),
+            (one_test("assert True", before=CORRECT), "catch 0 of 3"),  # an import error
+            (borrow + "class T(W): pass", "imported or inherited"),
+            (one_test(calls + "assert True", borrow), "catch 0 of 3"),
+            (one_test("assert not hasattr(sys, 'x')\nsys.x = 1"), "fails on the real code"),
+        ]
+        for found, (_, pattern) in zip(judge(*(source for source, _ in cases)), cases, strict=True):
+            self.assertEqual(found.status, "failed", pattern)
+            self.assertRegex(found.message, pattern)
+
+    def test_an_endless_loop_meets_the_time_limit(self):
+        (found,) = judge(one_test("while True: assert True"), seconds=0.5)
+        self.assertEqual(found.status, "failed")
+        self.assertIn("endless loop", found.message)
+
+
+class PlantingTests(unittest.TestCase):
+    def test_every_bug_applies_to_the_current_source(self):
+        for bug in all_bugs().values():
+            self.assertTrue(compile(bug.source(), bug.name, "exec"))
+
+    def test_a_planted_bug_leaves_nothing_behind(self):
+        with planted(all_bugs()["shortcut-in-phases"]):
+            from project import engine as buggy
+        from project import engine as afterwards
+
+        self.assertIn("APPROVED_FOR_SIMULATION", buggy.PHASES["ACTIVE"])
+        self.assertIs(afterwards, engine)
+        self.assertNotIn("APPROVED_FOR_SIMULATION", engine.PHASES["ACTIVE"])
