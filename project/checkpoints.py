@@ -16,6 +16,10 @@ from project.database import MEMORY, Database, Format, StoreError
 
 Snapshot = dict[str, Any]
 
+# json.dumps and json.loads, without the checks that our own snapshots do not need.
+FROM_JSON = json.JSONDecoder().raw_decode
+TO_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
 FORMAT = Format(
     name="North Quay checkpoint store",
     application_id=0x4E514350,  # "NQCP"
@@ -50,7 +54,7 @@ class Checkpoints:
     def add(self, snapshot: Snapshot) -> Snapshot:
         """Store a new job. If its ID is taken, give the job that holds it instead."""
         row = _row(snapshot)
-        with self._db.transaction() as sql:
+        with self._db as sql:
             if sql.execute("INSERT OR IGNORE INTO jobs VALUES (?, ?, ?, ?)", row).rowcount:
                 sql.execute("INSERT INTO history VALUES (?, ?, ?, ?)", row)
                 return snapshot
@@ -67,7 +71,7 @@ class Checkpoints:
         """Store and return the next revision, or raise and change nothing."""
         saved = {**snapshot, "revision": expected_revision + 1}
         request_id, revision, text, checksum = row = _row(saved)
-        with self._db.transaction() as sql:
+        with self._db as sql:
             # The check and the write are one statement, so nobody can come between them.
             update = sql.execute(
                 "UPDATE jobs SET revision = ?, snapshot = ?, checksum = ?"
@@ -104,7 +108,7 @@ class Checkpoints:
 
     def _parse(self, request_id: str, revision: int, text: object, checksum: int) -> Snapshot:
         if isinstance(text, str) and zlib.crc32(text.encode()) == checksum:
-            snapshot: Snapshot = json.loads(text)
+            snapshot: Snapshot = FROM_JSON(text)[0]
             if snapshot["request_id"] == request_id and snapshot["revision"] == revision:
                 return snapshot
         raise StoreError(
@@ -114,6 +118,6 @@ class Checkpoints:
 
 
 def _row(snapshot: Snapshot) -> tuple[str, int, str, int]:
-    text = json.dumps(snapshot)
+    text = TO_JSON(snapshot)
     # The checksum notices accidents. Anyone who can edit the file can also recompute it.
     return snapshot["request_id"], snapshot["revision"], text, zlib.crc32(text.encode())

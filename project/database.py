@@ -7,8 +7,8 @@ reading it.
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 MEMORY = ":memory:"
@@ -46,13 +46,16 @@ class Database:
         except sqlite3.Error as error:
             raise self._explain(error) from error
 
-    @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Commit all the writes, or on any exception none. Either way the lock is freed."""
+    def __enter__(self) -> sqlite3.Connection:
+        """`with database as sql:` is one transaction. It commits every write in it, or none."""
+        return self.connection
+
+    def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> None:
         try:
-            with self.connection:
-                yield self.connection
-        except sqlite3.Error as error:
+            self.connection.__exit__(kind, error, trace)
+        except sqlite3.Error as failure:
+            error = failure
+        if isinstance(error, sqlite3.Error):
             raise self._explain(error) from error
 
     def close(self) -> None:
@@ -106,7 +109,7 @@ class Database:
         return False
 
     def _create(self) -> None:
-        with self.transaction() as connection:
+        with self as connection:
             connection.execute("BEGIN IMMEDIATE")
             if self._is_blank(connection):  # Ask again: another process may have won.
                 for statement in self._form.schema:

@@ -246,7 +246,11 @@ def _steps_left(job: Snapshot) -> int:
 
 def _copy(record: dict[str, Any]) -> dict[str, Any]:
     """A snapshot is dicts within dicts, and everything else in it is immutable."""
-    return {key: _copy(value) if type(value) is dict else value for key, value in record.items()}
+    copy = dict(record)
+    for key, value in record.items():
+        if type(value) is dict:
+            copy[key] = _copy(value)
+    return copy
 
 
 def _digest(*values: object) -> str:

@@ -5,7 +5,7 @@ Example: quay audit --exhibit EX-001 --year 1927 --failures 1 --max-tool-calls 1
 
 from dataclasses import asdict
 
-from project.cli.options import Arguments, Parser, add_card, add_count, add_json
+from project.cli.options import Arguments, Parser, add_card, add_count, add_html, add_json
 from project.views.audits import receipt_text
 from project.views.console import say, say_json
 from project.workflow import Limits, Request, Status, SyntheticCatalogue, Workflow
@@ -19,6 +19,7 @@ def configure(parser: Parser) -> None:
     add_count(parser, "--max-tool-calls", Limits.max_tool_calls, "calls to the catalogue")
     add_count(parser, "--max-attempts", Limits.max_attempts, "tries, the first included")
     add_json(parser)
+    add_html(parser)
     parser.set_defaults(run=run)
 
 
@@ -26,6 +27,10 @@ def run(arguments: Arguments) -> int:
     request = Request(arguments.id, arguments.exhibit, arguments.year, arguments.note)
     limits = Limits(arguments.max_steps, arguments.max_tool_calls, arguments.max_attempts)
     receipt = Workflow(SyntheticCatalogue(arguments.failures), limits).run(request)
+    if arguments.html:
+        from project.views.run_page import audit_page, save_page
+
+        save_page(arguments.html, audit_page(request, limits, receipt.result))
     if arguments.json:
         say_json(asdict(receipt.result))
     else:

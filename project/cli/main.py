@@ -17,6 +17,10 @@ COMMANDS = {
     "hint": "get a hint for an exercise",
     "compare": "instructors: check a whole class and write a report",
     "audit": "Module 1: run one card through the workflow",
+    "job": "Module 2: drive a job that is stored in a file",
+    "explore": "Module 2: try every schedule of two callers",
+    "diagram": "draw the workflow or the phases",
+    "bench": "measure the lab's speed against a floor",
 }
 
 

@@ -47,6 +47,22 @@ def add_count(parser: Parser, flag: str, default: int | None, meaning: str) -> N
     parser.add_argument(flag, type=whole_number, default=default, metavar="N", help=meaning + shown)
 
 
+def add_html(parser: Parser) -> None:
+    parser.add_argument("--html", metavar="FILE", help="also write the run as one offline page")
+
+
+def add_actions(parser: Parser, *handlers: Handler) -> list[Parser]:
+    """Give a command one action for each function, named after it and helped by its docstring."""
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    parsers = []
+    for handler in handlers:
+        doc = handler.__doc__ or ""
+        name, summary = handler.__name__.rstrip("_"), doc.partition("\n")[0]
+        parsers.append(actions.add_parser(name, help=summary, **parser_settings(doc)))
+        parsers[-1].set_defaults(run=handler)
+    return parsers
+
+
 def add_json(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 

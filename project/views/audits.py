@@ -5,6 +5,14 @@ from typing import Any
 from project.views.text import table
 from project.workflow import Receipt
 
+WAITING_FOR = {
+    "ACTIVE": "step or run",
+    "RESERVED": "step or run",
+    "IN_FLIGHT": "wait for the caller, or recover if it is gone",
+    "REVIEW": "review",
+    "APPROVED_FOR_SIMULATION": "simulate",
+}
+
 
 def receipt_text(receipt: Receipt) -> str:
     result = receipt.result
@@ -17,9 +25,7 @@ def receipt_text(receipt: Receipt) -> str:
         ("calls", calls),
     ]
     if draft := result.draft:
-        years = f"label {draft.observed_year}, catalogue {draft.catalogue_year}"
-        rows.append(("finding", f"{draft.finding}: {years} ({draft.source_id})"))
-        rows.append(("advice", draft.recommendation))
+        rows += [("finding", _finding(vars(draft))), ("advice", draft.recommendation)]
     return table([], rows)
 
 
@@ -53,3 +59,27 @@ def event(before: dict[str, Any] | None, job: dict[str, Any]) -> str:
         case "SIMULATED" if job["simulation"]:
             return "pretended {label_from} -> {label_to}".format(**job["simulation"])
     return str(job["reason"] or "saved")
+
+
+def job_text(job: dict[str, Any]) -> str:
+    policy = job["policy"]
+    spent = (
+        f"{job['steps']} of {policy['max_steps']} steps,"
+        f" {job['attempts']} of {policy['max_attempts']} attempts"
+    )
+    rows = [
+        ("job", f"{job['request_id']}, revision {job['revision']}"),
+        ("phase", job["phase"] + (f" ({job['reason']})" if job["reason"] else "")),
+        ("spent", spent),
+    ]
+    if job["draft"]:
+        rows += [("finding", _finding(job["draft"])), ("digest", job["draft_digest"])]
+    if job["phase"] in WAITING_FOR:
+        rows.append(("next", WAITING_FOR[job["phase"]]))
+    return table([], rows)
+
+
+def _finding(draft: dict[str, Any]) -> str:
+    return "{finding}: label {observed_year}, catalogue {catalogue_year} ({source_id})".format(
+        **draft
+    )

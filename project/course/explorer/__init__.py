@@ -1,0 +1,1 @@
+"""Every schedule of two callers on the real Engine. Read turns, rules, then search."""

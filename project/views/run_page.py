@@ -1,0 +1,91 @@
+"""One real run as a page: its route on the diagram, a step at a time."""
+
+from pathlib import Path
+from typing import Any
+
+from project.engine import PHASES
+from project.views.audits import event
+from project.views.diagram import Table, as_svg
+from project.views.page import Markup, join, meter, page, tag
+from project.workflow import ROUTES, Limits, Request, Result, State
+
+Budgets = dict[str, tuple[int, int]]  # name -> (spent, allowed)
+
+
+def audit_page(request: Request, limits: Limits, result: Result) -> bytes:
+    def budgets(visits: int) -> Budgets:
+        lookups = sum(visit.state is State.LOOKUP for visit in result.trace[:visits])
+        calls = min(lookups, result.tool_calls)  # Only the last LOOKUP can have called nothing.
+        return {
+            "visits": (visits, limits.max_steps),
+            "tool calls": (calls, limits.max_tool_calls),
+            "attempts": (calls, limits.max_attempts),
+        }
+
+    steps = [
+        _step(f"Visit {number}", visit.state, visit.detail, budgets(number))
+        for number, visit in enumerate(result.trace, start=1)
+    ]
+    draft = _change("draft", None, vars(result.draft)) if result.draft else None
+    steps.append(_step("Outcome", result.status, result.reason, budgets(len(steps)), draft))
+    return _page(vars(request), ROUTES, steps)
+
+
+def job_page(history: list[dict[str, Any]]) -> bytes:
+    steps = []
+    for before, job in zip([None, *history], history, strict=False):
+        budgets = {
+            name: (job[name], job["policy"][f"max_{name}"]) for name in ("steps", "attempts")
+        }
+        changed = [
+            _change(key, before.get(key), value)
+            for key, value in job.items()
+            if before and key != "revision" and before.get(key) != value
+        ]
+        changes = join(tag("h3", "What changed"), changed) if changed else None
+        title = f"Revision {job['revision']}"
+        steps.append(_step(title, job["phase"], event(before, job), budgets, changes))
+    return _page(history[0]["request"], PHASES, steps)
+
+
+def save_page(name: str, content: bytes) -> None:
+    """Replace an earlier page, but never some other file that a slip of the hand named."""
+    path = Path(name)
+    if path.is_file() and path.read_bytes()[:4] not in (b"", content[:4]):
+        raise ValueError(f"{name} exists and is another kind of file; choose another name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+def _change(key: str, old: object, new: object) -> Markup:
+    if isinstance(new, dict):
+        shown = "".join(f"\n  {name}: {value}" for name, value in new.items())
+    else:
+        shown = f" {new}" if old is None else f" {old} \u2192 {new}"
+    return tag("pre", tag("strong", f"{key}:"), shown)
+
+
+def _step(
+    title: str, state: str, story: str, budgets: Budgets, more: Markup | None = None
+) -> Markup:
+    gauges = [
+        tag("p", meter(spent, allowed, f"{spent} of {allowed} {name}"))
+        for name, (spent, allowed) in budgets.items()
+    ]
+    heading = tag("h3", f"{title}: {state}")
+    return tag("section", heading, tag("p", story), gauges, more, data_state=state, class_="panel")
+
+
+def _page(card: dict[str, Any], moves: Table, steps: list[Markup]) -> bytes:
+    about = "A synthetic run at a fictional museum. {exhibit_id}: the label says {observed_year}."
+    controls = tag("p", tag("button", "Back"), " ", tag("button", "Forward"))
+    keys = tag("p", "Keys: left and right arrows, Home, End.", class_="soft")
+    diagram = tag("div", as_svg(moves), controls, keys)
+    note = [tag("h2", "The card's note"), tag("p", card["note"], class_="prose")]
+    return page(
+        f"Audit {card['request_id']}",
+        tag("p", about.format(**card), class_="soft"),
+        tag("div", diagram, tag("div", steps, aria_live="polite"), class_="columns"),
+        note if card["note"] else None,
+        script="stepper.js",
+    )
