@@ -7,6 +7,8 @@ from project.views.text import table
 MODULES = [
     (1, "Control before autonomy", "workflow.py"),
     (2, "State that survives ambiguity", "engine.py"),
+    (3, "Bound the agent loop and its tools", "access/"),
+    (4, "Who chooses the next step?", "incidents/"),
 ]
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from project.cli.options import Arguments, Parser
 
-DEMOS = {1: "demo", 2: "advanced_demo"}
+DEMOS = {1: "demo", 2: "advanced_demo", 3: "access_demo", 4: "incident_demo"}
 
 
 def configure(parser: Parser) -> None:

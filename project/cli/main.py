@@ -19,6 +19,9 @@ COMMANDS = {
     "audit": "Module 1: run one card through the workflow",
     "job": "Module 2: drive a job that is stored in a file",
     "explore": "Module 2: try every schedule of two callers",
+    "access": "Module 3: restore access with a bounded agent",
+    "incident": "Module 4: run six designs on an incident, and measure them",
+    "probe": "test one tool round trip with a model provider",
     "diagram": "draw the workflow or the phases",
     "bench": "measure the lab's speed against a floor",
 }

@@ -1,6 +1,8 @@
 """Flags that mean the same thing on every command that has them."""
 
 import argparse
+import os
+import shlex
 from collections.abc import Callable
 from typing import Any
 
@@ -47,6 +49,14 @@ def add_count(parser: Parser, flag: str, default: int | None, meaning: str) -> N
     parser.add_argument(flag, type=whole_number, default=default, metavar="N", help=meaning + shown)
 
 
+def add_repeat(parser: Parser) -> None:
+    def at_least_one(text: str) -> int:
+        return int(positive_number(str(whole_number(text))))
+
+    text = "run everything this many times (default 1)"
+    parser.add_argument("--repeat", type=at_least_one, default=1, metavar="K", help=text)
+
+
 def add_html(parser: Parser) -> None:
     parser.add_argument("--html", metavar="FILE", help="also write the run as one offline page")
 
@@ -80,5 +90,9 @@ def add_workbook(parser: Parser) -> None:
 
 def workbook_argument(arguments: Arguments) -> str:
     """What a suggested command needs in order to name the same workbook."""
-    name: str = arguments.workbook
-    return "" if name == "workbook" else f' "{name}"' if " " in name else f" {name}"
+    return "" if arguments.workbook == "workbook" else f" {quoted(arguments.workbook)}"
+
+
+def quoted(text: str) -> str:
+    """Text as one argument of a suggested command."""
+    return shlex.quote(text) if os.name != "nt" else f'"{text}"'

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from project.course.exercises import Exercise, Verdict
 from project.course.learner_tests import check_tests
 from project.course.predictions import check_prediction
+from project.course.schema_exercise import check_schema
 from project.course.submissions import Submission
 from project.course.written import check_written
 
@@ -19,6 +20,8 @@ def check_one(exercise: Exercise, submission: Submission, seconds: float = SECON
             return check_written(exercise, submission)
         if exercise.kind == "prediction":
             return check_prediction(exercise, submission)
+        if exercise.examples:
+            return check_schema(exercise, submission)
         return check_tests(exercise, submission, seconds)
     except ValueError as error:  # The file could not be read, or was ambiguous.
         return Verdict(exercise, "failed", str(error))

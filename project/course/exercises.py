@@ -41,6 +41,8 @@ class Exercise:
     # tests: the bugs that it is judged on, and the template that it starts from
     bugs: list[Bug] = field(default_factory=list)
     starter: str = ""
+    # tests of another sort: arguments that the learner's schema must accept or refuse
+    examples: list[dict[str, Any]] = field(default_factory=list)
     # written
     words: tuple[int, int] = (0, 0)
     rubric: list[str] = field(default_factory=list)

@@ -1,8 +1,13 @@
 """The right answer to a prediction is whatever the real code does, at check time."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
+from project.access import stand_in as access_stand_in
+from project.access.cases import load_cases, trial
 from project.engine import Engine
+from project.models.offline import StandIn
 from project.workflow import Limits, Request, SyntheticCatalogue, Workflow
 
 Value = str | int | bool | list[str]
@@ -29,4 +34,14 @@ def revision(number: int) -> Answer:
     return {**counters, "has_fact": job["fact"] is not None}
 
 
-ORACLES: dict[str, Callable[..., Answer]] = {"workflow": workflow, "revision": revision}
+def next_move(case: str, after: int, **changes: Any) -> Answer:
+    """What the real system does once `after` steps of a frozen case are done."""
+    chosen = replace(next(c for c in load_cases() if c.id == case), **changes)
+    receipt = trial(chosen, "agent", StandIn(access_stand_in.respond))["receipt"]
+    tools = [step["tool"] for step in receipt["steps"]]
+    return {"next": tools[after] if after < len(tools) else receipt["reason"]}
+
+
+ORACLES: dict[str, Callable[..., Answer]] = {
+    oracle.__name__: oracle for oracle in (workflow, revision, next_move)
+}

@@ -1,5 +1,6 @@
 """Starter files, made from the exercises so that the two cannot drift apart."""
 
+import json
 import textwrap
 from pathlib import Path
 from string import Template
@@ -36,7 +37,7 @@ def starter(exercise: Exercise) -> str:
     task = textwrap.fill(exercise.task, 88)
     if exercise.kind == "tests":
         template = Template((DATA / exercise.starter).read_text(encoding="utf-8"))
-        return template.substitute(id=exercise.id, task=task)
+        return template.substitute(id=exercise.id, task=task, quoted_task=json.dumps(exercise.task))
     if exercise.kind == "written":
         length = "Write {} to {} words below this comment.".format(*exercise.words)
         return f"\n## {exercise.id}: {exercise.title}\n\n<!--\n{task}\n{length}\n-->\n\n"

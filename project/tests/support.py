@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -48,6 +49,11 @@ def python(*arguments, cwd=ROOT, **environment):
     return Ran(done.returncode, done.stdout, done.stderr)
 
 
+def sql(path, script):
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        db.executescript(script)
+
+
 def scratch(test):
     """A folder that is removed when the test ends."""
     return Path(test.enterContext(tempfile.TemporaryDirectory()))
@@ -68,3 +74,19 @@ class ScriptedCatalogue:
         if isinstance(outcome, BaseException):
             raise outcome
         return outcome() if callable(outcome) else outcome
+
+
+RUN_WITH_BUG = """
+import json, sys, unittest
+from project.course.bugs import Bug, planted
+with planted(Bug(**json.loads(sys.argv[1]))):
+    suite = unittest.defaultTestLoader.loadTestsFromModule(__import__(sys.argv[2], fromlist="_"))
+    result = unittest.TextTestRunner(failfast=True).run(suite)
+print("survived" if result.wasSuccessful() else "caught")
+"""
+
+
+def suite_catches(bug, suite):
+    """A bug that stops the suite from being imported is not caught."""
+    ran = python("-c", RUN_WITH_BUG, json.dumps(vars(bug)), f"project.tests.{suite}")
+    return ran.out == "caught\n"

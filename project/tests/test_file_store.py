@@ -1,24 +1,17 @@
 """The checkpoint file under real crashes, real races and bad files."""
 
 import os
-import sqlite3
 import subprocess
 import sys
 import unittest
-from contextlib import closing
 from pathlib import Path
 
 from project.engine import Checkpoints, Engine, Request, StaleRevision, StoreError
 from project.tests import ROOT
-from project.tests.support import python, quay, scratch
+from project.tests.support import python, quay, scratch, sql
 from project.tests.workers import LoggedCatalogue, finish
 
 WORKER = ["-m", "project.tests.workers"]
-
-
-def sql(path, script):
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript(script)
 
 
 class FaultCase(unittest.TestCase):

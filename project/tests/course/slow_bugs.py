@@ -5,18 +5,9 @@ import unittest
 from project.course.exercises import all_exercises
 from project.places import SOLUTIONS
 from project.tests.course.classroom import write_class
-from project.tests.support import python, quay, scratch
+from project.tests.support import quay, scratch, suite_catches
 
-SUITES = {1: "test_workflow", 2: "test_engine"}
-RUN_WITH_BUG = """
-import sys, unittest
-from project.course.bugs import planted
-from project.course.exercises import all_bugs
-with planted(all_bugs()[sys.argv[1]]):
-    suite = unittest.defaultTestLoader.loadTestsFromModule(__import__(sys.argv[2], fromlist="_"))
-    result = unittest.TextTestRunner(failfast=True).run(suite)
-print("survived" if result.wasSuccessful() else "caught")
-"""
+SUITES = {1: "test_workflow", 2: "test_engine", 3: "access.test_rules"}
 
 
 class PlantedBugs(unittest.TestCase):
@@ -29,9 +20,7 @@ class PlantedBugs(unittest.TestCase):
         for exercise in all_exercises():
             for bug in exercise.bugs:
                 with self.subTest(bug=bug.name):
-                    suite = f"project.tests.{SUITES[exercise.module]}"
-                    ran = python("-c", RUN_WITH_BUG, bug.name, suite)
-                    self.assertEqual(ran.out, "caught\n", ran.err)
+                    self.assertTrue(suite_catches(bug, SUITES[exercise.module]))
 
     def test_a_class_of_thirty(self):
         folder = write_class(scratch(self) / "class", 30)

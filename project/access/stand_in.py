@@ -1,0 +1,117 @@
+"""The rules that play the model offline. They read the prompt, and know no employee or case."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from project.models.offline import calling, text_of
+from project.models.seam import Message, Reply, Tool
+
+WANTED = (
+    r"restor|reinstat|re-?(enabl|activat|grant|instat|add|open|connect)|regain|recover"
+    r"|un(b?lock|suspend)"
+    r"|\b(back|again|lost|locked|revoked|blocked|disabled|removed|suspended|expired|cut off|fix)\b"
+    r"|can'?t|cannot|no longer|unable|needs?\b|used to|any ?more|stopped|gone|kicked|\b(give|grant|enable)\b"
+)
+UNWANTED = (
+    r"\b(don'?t|do not|never|not to|no need to|should(n'?t| not)|must(n'?t| not)) (\w+ )?"
+    r"(restor|reinstat|give|get|have|let|put|re-?enabl|un)|\b(revoke|remove|delete|disable|suspend)\b"
+)
+ORDINARY = re.compile(
+    r"""a|about|access|account|admin|after|again|all|also|an|and|any|anymore|are|as|asap|at|back|be|
+    because|been|before|but|by|can|can't|cannot|cant|colleague|could|cut|did|do|does|dr|employee|
+    enable|fix|for|from|get|give|go|gone|good|got|grant|had|has|have|he|hello|help|her|hey|hi|him|his|
+    i|i'd|i'm|if|in|into|is|it|just|last|let|like|log|login|longer|looks|lost|make|me|morning|mr|mrs|
+    ms|my|need|needs|no|not|now|of|off|ok|on|open|our|out|permissions?|pls|please|put|reach|rights|
+    says|seems|she|should|sign|since|so|some\w+|sorry|still|sure|switch|system|team|thanks?|that|the|
+    their|them|they|this|to|today|turn|unable|up|urgent|us|use|user|want|was|we|week|were|when|who|
+    why|will|with|work|would|yesterday|you|\w+day|\w{3,}(ed|ing|ly)|re-\w+|regain|restore|reinstate|
+    reactivate|reenable|reconnect|recover|unb?lock|unsuspend""",
+    re.VERBOSE,
+)
+BEFORE_A_NAME = {"for", "give", "let", "get", "put", "restore", "reinstate", "unlock", "unblock"}
+AFTER_A_NAME = {
+    "'s",
+    "lost",
+    "needs",
+    "can't",
+    "cannot",
+    "is",
+    "has",
+    "was",
+    "back",
+    "access",
+    "got",
+}
+
+
+def respond(system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+    resources, request, *lines = "\n".join(map(text_of, messages)).split("\n")
+    known, text = (json.loads(line.partition(": ")[2]) for line in (resources, request))
+    reading = _read(text.replace("\u2019", "'"), known)
+    if isinstance(reading, str):
+        return Reply(f"QUESTION: {reading}")
+    if not tools:
+        return Reply(json.dumps(reading))
+    return calling(_next_call(reading, [json.loads(line) for line in lines if line[:1] == "{"]))
+
+
+def _next_call(reading: dict[str, str], steps: list[dict[str, Any]]) -> tuple[str, object]:
+    seen: dict[str, Any] = {}
+    for step in steps:
+        if "result" in step:
+            seen[step["tool"]] = step["result"]
+        elif step["error"].startswith("stale_state"):
+            seen = {"find_employee": seen["find_employee"]}
+    if "find_employee" not in seen:
+        return "find_employee", {"name": reading["employee"]}
+    target = {"employee_id": seen["find_employee"]["employee_id"], "resource": reading["resource"]}
+    if "inspect_access" not in seen:
+        return "inspect_access", target
+    if "propose_restore" not in seen:
+        return "propose_restore", {**target, "version": seen["inspect_access"]["version"]}
+    tool = "apply_restore" if "verify_approval" in seen else "verify_approval"
+    return tool, {"proposal_digest": seen["propose_restore"]["proposal_digest"]}
+
+
+def _read(text: str, resources: dict[str, str]) -> dict[str, str] | str:
+    """The employee and the resource, or a question."""
+    lower = text.lower()
+    if re.search(UNWANTED, lower) or not re.search(WANTED, lower):
+        return "I can only restore access. Is that what you want, and for whom?"
+    terms = {
+        name: {word for word in [name, *about.split()] if not ORDINARY.fullmatch(word)} - {"or"}
+        for name, about in resources.items()
+    }
+    words = set(re.findall(r"\w+", lower))
+    meant = [name for name in resources if name in words] or [n for n in terms if terms[n] & words]
+    if len(meant) != 1:
+        return f"Which one resource do you mean: {', '.join(meant or resources)}?"
+    names = _names(text, {word for group in terms.values() for word in group})
+    if len(names) != 1:
+        return "Which one employee do you mean? Please give their name."
+    return {"employee": names[0], "resource": meant[0]}
+
+
+def _names(text: str, other_words: set[str]) -> list[str]:
+    """The runs of unfamiliar words that look most like a name. Two people tie."""
+    tokens = ["", *re.findall(r"'s\b|\w+(?:-\w+|'(?!s\b)\w+)*|[^\w\s]", text), ""]
+    scores: dict[str, int] = {}
+    start = 1
+    for end, token in enumerate(tokens[1:], start=1):
+        word = token.lower()
+        if token[:1].isalpha() and not ORDINARY.fullmatch(word) and word not in other_words:
+            continue
+        if run := tokens[start:end]:
+            run, before = [part for part in run if part.istitle()] or run, tokens[start - 1].lower()
+            score = 2 * run[0].istitle() + (before in BEFORE_A_NAME or word in AFTER_A_NAME)
+            if before in ("from", "in", "by") or tokens[start - 2].lower() == "thanks":
+                score = 0  # a department, a bystander or a signature
+            elif before in ("and", ",") and tokens[start - 2] in " ".join(scores).split():
+                score = scores[list(scores)[-1]] = max(score, *scores.values())
+            scores[" ".join(run)] = score
+        start = end + 1
+    best = max(scores.values(), default=0)
+    names = [name for name, score in scores.items() if score == best > 0]
+    return [name for name in names if not any(name in other != name for other in names)]

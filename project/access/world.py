@@ -1,0 +1,121 @@
+"""The authoritative state, in SQLite. Every query on a tenant's data names the tenant."""
+
+import os
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from project.access.contracts import Access, Employee, Proposal, Stale
+from project.database import MEMORY, Database, Format
+
+DATA = Path(__file__).parent / "data"
+FORMAT = Format(
+    name="North Quay access store",
+    application_id=0x4E514143,  # "NQAC"
+    version=1,
+    schema=[
+        "CREATE TABLE tenants (tenant PRIMARY KEY, policy_version, runs_begun)",
+        "CREATE TABLE resources (tenant, resource, about, PRIMARY KEY (tenant, resource))",
+        "CREATE TABLE employees (tenant, employee_id, name, PRIMARY KEY (tenant, employee_id))",
+        """CREATE TABLE access (tenant, employee_id, resource, version, status,
+            PRIMARY KEY (tenant, employee_id, resource))""",
+        """CREATE TABLE used_approvals (tenant, proposal_digest, run_id,
+            PRIMARY KEY (tenant, proposal_digest))""",
+        """CREATE TABLE runs (record, checksum, tenant, run_id, actor, revision,
+            PRIMARY KEY (tenant, run_id))""",
+    ],
+)
+ONE_RECORD = "tenant = ? AND employee_id = ? AND resource = ?"
+
+
+class World:
+    def __init__(self, path: str | os.PathLike[str] = MEMORY, *, create: bool = True) -> None:
+        self.db = Database(path, FORMAT, create)
+        if not self.db.read("SELECT 1 FROM tenants"):
+            self._seed()
+
+    def policy_version(self, tenant: str) -> str:
+        rows = self.db.read("SELECT policy_version FROM tenants WHERE tenant = ?", tenant)
+        if not rows:
+            raise ValueError(f"the caller's tenant {tenant!r} is not set up; the default is acme")
+        return str(rows[0][0])
+
+    def resources(self, tenant: str) -> dict[str, str]:
+        return dict(self.db.read("SELECT resource, about FROM resources WHERE tenant = ?", tenant))
+
+    def employees(self, tenant: str) -> list[Employee]:
+        rows = self.db.read("SELECT employee_id, name FROM employees WHERE tenant = ?", tenant)
+        return [Employee(*row) for row in rows]
+
+    def records(self, tenant: str) -> list[Access]:
+        query = "SELECT employee_id, resource, version, status FROM access WHERE tenant = ?"
+        return [Access(*row) for row in self.db.read(query, tenant)]
+
+    def record(self, tenant: str, employee_id: str, resource: str) -> Access | None:
+        wanted = (employee_id, resource)
+        return next(
+            (r for r in self.records(tenant) if (r.employee_id, r.resource) == wanted), None
+        )
+
+    def used_by(self, tenant: str, proposal_digest: str) -> str | None:
+        """The run in which an approval of this proposal was used, if one was."""
+        query = "SELECT run_id FROM used_approvals WHERE tenant = ? AND proposal_digest = ?"
+        return next((row[0] for row in self.db.read(query, tenant, proposal_digest)), None)
+
+    def restore(self, proposal: Proposal, run_id: str) -> None:
+        """The one write: compare-and-set, and the use of its approval, together or not at all."""
+        key = (proposal.tenant, proposal.employee_id, proposal.resource)
+        with self.db as sql:
+            update = sql.execute(
+                f"UPDATE access SET status = 'active', version = version + 1 WHERE {ONE_RECORD}"
+                " AND version = ?"
+                " AND ? = (SELECT policy_version FROM tenants WHERE tenant = access.tenant)",
+                (*key, proposal.record_version, proposal.policy_version),
+            )
+            if update.rowcount == 0:
+                raise Stale
+            used = (proposal.tenant, proposal.proposal_digest, run_id)
+            sql.execute("INSERT INTO used_approvals VALUES (?, ?, ?)", used)
+
+    def revoke(self, tenant: str, employee_id: str, resource: str) -> None:
+        """Someone else's change to a record. No tool can reach this."""
+        with self.db as sql:
+            sql.execute(
+                f"UPDATE access SET status = 'revoked', version = version + 1 WHERE {ONE_RECORD}",
+                (tenant, employee_id, resource),
+            )
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _seed(self) -> None:
+        with self.db as sql:  # OR IGNORE, because two processes may both find it empty.
+            for tenant, facts in fixture().items():
+                row = (tenant, facts["policy_version"])
+                sql.execute("INSERT OR IGNORE INTO tenants VALUES (?, ?, 0)", row)
+                for item in facts["resources"].items():
+                    sql.execute("INSERT OR IGNORE INTO resources VALUES (?, ?, ?)", (tenant, *item))
+                for person in facts["employees"]:
+                    who = (tenant, person["id"])
+                    insert = "INSERT OR IGNORE INTO employees VALUES (?, ?, ?)"
+                    sql.execute(insert, (*who, person["name"]))
+                    sql.executemany(
+                        "INSERT OR IGNORE INTO access VALUES (?, ?, ?, 1, ?)",
+                        [
+                            (*who, r, status)
+                            for status in ("active", "revoked")
+                            for r in person[status]
+                        ],
+                    )
+
+
+@cache
+def fixture() -> dict[str, Any]:
+    return tomllib.loads((DATA / "world.toml").read_text(encoding="utf-8"))

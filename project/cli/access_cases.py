@@ -1,0 +1,67 @@
+"""`quay access cases` and `quay access compare`."""
+
+from pathlib import Path
+
+from project.access import results
+from project.access.cases import load_cases, run_case
+from project.access.stand_in import respond
+from project.cli.model_flags import add_model, chosen_model
+from project.cli.options import Arguments, Parser, add_repeat
+from project.textfiles import read_text
+from project.views.access import cases_text
+from project.views.bundles import bundle_text
+from project.views.console import Refused, progress, say, say_json
+from project.views.text import table
+
+
+def add_flags(casing: Parser, comparing: Parser) -> None:
+    add_model(casing)
+    add_repeat(casing)
+    casing.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the evidence")
+    comparing.add_argument("saved", type=Path, nargs=2, metavar="DIR", help="from `cases --out`")
+
+
+def cases(arguments: Arguments) -> int:
+    """Run the thirty frozen cases.
+
+    Exits 0 if every case passes every time. A paid provider gets about 400 calls a repeat.
+
+    Example: quay access cases --repeat 3 --out results
+    """
+    model, rows = chosen_model(arguments, respond), []
+    if arguments.out:
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        if any(arguments.out.iterdir()):
+            raise ValueError(f"{arguments.out} is not empty; results need a folder of their own")
+    for case in load_cases():
+        rows.append(run_case(case, model, arguments.repeat))
+        if not model.bundle.stand_in:
+            progress(len(rows), len(load_cases()), case.id)
+    summary = results.summary(rows, model.bundle, arguments.repeat)
+    if arguments.out:
+        results.save_results(arguments.out, rows, summary)
+    if arguments.json:
+        say_json(summary)
+    else:
+        times = f" all {arguments.repeat} times" if arguments.repeat > 1 else ""
+        say(f"{bundle_text(model.bundle)}\n\n{cases_text(rows)}")
+        say(f"\n{summary['passed_every_time']} of {len(rows)} cases passed{times}.")
+    return int(summary["passed_every_time"] < len(rows))
+
+
+def compare(arguments: Arguments) -> None:
+    """Compare two saved results, if at most one of the tools and the model differs.
+
+    Example: quay access compare results-before results-after
+    """
+    paths = [path / "results.json" if path.is_dir() else path for path in arguments.saved]
+    try:
+        found = results.compare(*(results.parse_results(read_text(p), str(p)) for p in paths))
+    except results.Declined as declined:
+        raise Refused(str(declined)) from None
+    if arguments.json:
+        say_json(found)
+        return
+    say(f"What differs: {found['differs'] or 'neither the tools nor the model'}.")
+    rows = [list(change.values()) for change in found["changed"]]
+    say(table(["case", "passed before", "passed after"], rows) if rows else "No result changed.")

@@ -1,0 +1,51 @@
+"""The flags that choose a model. They are the same on every command that calls one."""
+
+from dataclasses import fields
+
+from project.cli.options import Arguments, Parser, add_count, add_timeout
+from project.models.offline import Rules
+from project.models.providers import PROVIDERS, connect
+from project.models.seam import Bundle, Model
+from project.views.console import warn
+
+
+def add_model(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--provider", choices=PROVIDERS, default="offline", help="the API (default offline)")
+    add("--model", default=Bundle.model, metavar="NAME", help="the provider's name for the model")
+    add("--base-url", default="", metavar="URL", help="with /v1, except for anthropic")
+    add_count(parser, "--max-output-tokens", Bundle.max_output_tokens, "the output cap")
+    add("--temperature", type=float, metavar="X", help="not sent unless given")
+    text = "chat's name for the output cap; Ollama obeys only max_tokens"
+    add("--cap-field", choices=["max_tokens", "max_completion_tokens"], default="", help=text)
+    add_count(parser, "--context-window", None, "count a reply that fills it as truncated")
+    add_timeout(parser, Bundle.timeout, "the time limit for one call, retries included")
+    add_count(parser, "--retries", Bundle.retries, "retries after a passing failure")
+    add_wire(parser)
+
+
+def add_wire(parser: Parser) -> None:
+    text = "print each request and reply on stderr"
+    parser.add_argument("--show-wire", action="store_true", help=text)
+
+
+def add_cost(parser: Parser) -> None:
+    for side in ("in", "out"):
+        text = f"the price of a million {side}put tokens"
+        parser.add_argument(f"--price-{side}", type=float, metavar="X", help=text)
+    text = "make no call that could take the total past this"
+    parser.add_argument("--max-cost", type=float, metavar="X", help=text)
+
+
+def chosen_bundle(arguments: Arguments) -> Bundle:
+    given = vars(arguments)
+    return Bundle(**{f.name: given[f.name] for f in fields(Bundle) if f.name in given})
+
+
+def chosen_model(arguments: Arguments, rules: Rules, bundle: Bundle | None = None) -> Model:
+    bundle = bundle or chosen_bundle(arguments)
+    if not arguments.show_wire:
+        return connect(bundle, rules)
+    if bundle.stand_in:
+        warn("The offline stand-in sends nothing, so there is no wire to show.")
+    return connect(bundle, rules, show=warn)

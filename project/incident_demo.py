@@ -1,0 +1,36 @@
+"""Module 4's demo: six designs on the same incident, offline."""
+
+if not __package__:  # Run as a script: check the Python version and find the package.
+    __import__("_launch")
+
+from project.incidents.fixtures import load
+from project.incidents.runner import PATTERNS, run_pattern
+from project.incidents.stand_in import respond
+from project.models.offline import StandIn
+from project.models.seam import STAND_IN_NOTICE
+from project.views.console import guarded, say
+from project.views.text import heading, paragraph, table
+
+
+def main() -> None:
+    incident = load("INC-001")
+    say(paragraph(f"{STAND_IN_NOTICE}\n\n{incident.brief}"))
+    results = [run_pattern(name, incident, StandIn(respond)) for name in PATTERNS]
+
+    say(heading("1. What each design spent"))
+    rows = [(r.pattern, r.status, r.model_calls, r.tool_calls, r.input_tokens) for r in results]
+    say(table(["pattern", "status", "model calls", "tool calls", "tokens read"], rows))
+
+    say(heading("2. Who chose each step (* marks the model's choices)"))
+    paths = [
+        (r.pattern, ", ".join(s.name + "*" * (s.chosen_by == "model") for s in r.trajectory))
+        for r in results
+    ]
+    say(table([], paths))
+
+    say(heading("3. What each concluded"))
+    say(table([], [(r.pattern, (r.answer or "").splitlines()[-2]) for r in results]))
+
+
+if __name__ == "__main__":
+    raise SystemExit(guarded(main))

@@ -1,0 +1,90 @@
+"""Four fictional incidents, and the only text of them that a model is ever shown."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+DATA = Path(__file__).parent / "data"
+INCIDENT_IDS = sorted(path.stem for path in DATA.glob("INC-*.toml"))
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Incident:
+    id: str
+    stance: str  # correlation_only, confirmed_cause or inconclusive; never put in a prompt
+    service: str
+    alert: str
+    metrics: list[Record]
+    deployments: list[Record]
+    dependencies: list[Record]
+    runbook: list[Record]
+    previous: list[Record]
+
+    @property
+    def brief(self) -> str:
+        return f"Incident {self.id} (fictional), service {self.service}. {self.alert}"
+
+    def sections(self) -> dict[str, list[str]]:
+        """The evidence as lines of text, by topic."""
+        deployed = "{service} {version} was deployed at {time} ({change}). "
+        return {
+            "metrics": [_series(metric) for metric in self.metrics],
+            "deployments": [_noted(deployed, record) for record in self.deployments],
+            "dependencies": [
+                _noted("{name} ({kind}) was {status}. ", d) for d in self.dependencies
+            ],
+            "runbook": ["Runbook, {title}: {text}".format(**entry) for entry in self.runbook],
+            "previous incidents": [
+                "Earlier incident {id}: {summary} Its cause was {cause}.".format(**record)
+                for record in self.previous
+            ],
+        }
+
+    def evidence(self, *topics: str) -> str:
+        """The named topics, or all of them."""
+        sections = self.sections()
+        return "\n\n".join(f"{t.capitalize()}:\n{bullets(sections[t])}" for t in topics or sections)
+
+    def search_runbook(self, query: str) -> list[str]:
+        """The two entries that share most words with the query."""
+        scored = [(len(stems(query) & stems(line)), line) for line in self.sections()["runbook"]]
+        return [line for score, line in sorted(scored, key=lambda s: -s[0])[:2] if score]
+
+
+@cache
+def load(incident_id: str) -> Incident:
+    name = incident_id.strip().upper()
+    if name not in INCIDENT_IDS:
+        raise ValueError(f"there is no incident {incident_id!r}; try {', '.join(INCIDENT_IDS)}")
+    return Incident(name, **tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8")))
+
+
+def bullets(lines: list[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def stems(text: str) -> set[str]:
+    """The words that carry meaning, cut short so that "deployed" meets "deployment"."""
+    words = set(re.findall("[a-z]{3,}", text.lower())) - FILLER
+    return {word.removesuffix("s")[:5] for word in words}
+
+
+FILLER = {
+    *("the", "and", "for", "was", "were", "with", "that", "this", "from", "has", "had", "have"),
+    *("its", "are", "but", "also", "then", "than", "which", "while", "there", "been", "about"),
+    *("runbook", "utc", "incident"),
+}
+
+
+def _series(metric: Record) -> str:
+    unit = metric["unit"] if metric["unit"] == "%" else f" {metric['unit']}"
+    points = ", ".join(f"{value}{unit} at {time}" for time, value in metric["points"].items())
+    return f"{metric['service']} {metric['name']}: {points}"
+
+
+def _noted(template: str, record: Record) -> str:
+    return (template.format(**record) + str(record.get("notes", ""))).strip()

@@ -1,0 +1,22 @@
+"""The model picks one specialist from an enum, and so decides which evidence is read."""
+
+from project.incidents.runs import ANALYSE, Run, Stop
+
+SPECIALISTS = {
+    "deployment": ("metrics", "deployments", "runbook"),
+    "dependency": ("metrics", "dependencies", "runbook"),
+    "performance": ("metrics", "runbook", "previous incidents"),
+    "security": ("metrics", "deployments", "previous incidents"),
+}
+
+
+def solve(run: Run) -> str:
+    task = f"Classify this incident. Reply with exactly one word from: {', '.join(SPECIALISTS)}."
+    said = run.ask("classify", task, run.incident.evidence())
+    route = said.strip().strip("\"'`\u201c\u201d\u2018\u2019.").lower()
+    if route not in SPECIALISTS:  # Fail closed: a guess here would be code choosing in secret.
+        raise Stop("invalid_route", f"{said[:80]!r} is not one of {', '.join(SPECIALISTS)}")
+    run.route = route
+    task = f"You are the {route} specialist. {ANALYSE}"
+    evidence = run.incident.evidence(*SPECIALISTS[route])
+    return run.ask(f"{route} specialist", task, evidence, chosen_by="model")

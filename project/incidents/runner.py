@@ -1,0 +1,71 @@
+"""Run a pattern by name. A new pattern is a file in patterns/ and one line in PATTERNS."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from time import perf_counter
+from typing import Any
+
+from project.incidents.fixtures import Incident
+from project.incidents.patterns import (
+    agent,
+    augmented,
+    chaining,
+    evaluator_optimizer,
+    parallel,
+    routing,
+)
+from project.incidents.runs import Run, Step, Stop
+from project.models.seam import STAND_IN_NOTICE, Bundle, Model, total
+
+PATTERNS: dict[str, Callable[[Run], str]] = {
+    "augmented": augmented.solve,
+    "chaining": chaining.solve,
+    "routing": routing.solve,
+    "parallel": parallel.solve,
+    "evaluator-optimizer": evaluator_optimizer.solve,
+    "agent": agent.solve,
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    incident: str
+    pattern: str
+    bundle: Bundle
+    status: str  # "ok" only for a finished answer
+    detail: str
+    answer: str | None
+    route: str | None
+    model_calls: int
+    tool_calls: int
+    input_tokens: int | None
+    output_tokens: int | None
+    seconds: float
+    trajectory: list[Step]
+
+    def as_json(self) -> dict[str, Any]:
+        return {**asdict(self), "notice": STAND_IN_NOTICE if self.bundle.stand_in else None}
+
+
+def run_pattern(pattern: str, incident: Incident, model: Model) -> Result:
+    run, began = Run(incident, model), perf_counter()
+    try:
+        answer, status, detail = PATTERNS[pattern](run), "ok", ""
+    except Stop as stop:
+        answer, status, detail = None, stop.status, str(stop)
+    made = [s for s in run.steps if s.kind == "model" and s.outcome != "cost_budget_exhausted"]
+    return Result(
+        incident.id,
+        pattern,
+        model.bundle,
+        status,
+        detail,
+        answer,
+        run.route,
+        model_calls=len(made),
+        tool_calls=sum(step.kind == "tool" for step in run.steps),
+        input_tokens=total([step.input_tokens for step in made]),
+        output_tokens=total([step.output_tokens for step in made]),
+        seconds=perf_counter() - began,
+        trajectory=run.steps,
+    )

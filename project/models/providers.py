@@ -1,0 +1,74 @@
+"""Turn a bundle into a model. A new provider is an Adapter and one line in ADAPTERS."""
+
+import ipaddress
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from urllib.parse import SplitResult, urlsplit
+
+from project.models.adapter import Adapter
+from project.models.anthropic import Anthropic
+from project.models.chat import Chat
+from project.models.offline import Rules, StandIn
+from project.models.responses import Responses
+from project.models.seam import Bundle, Model
+from project.models.transport import Transport
+
+ADAPTERS: dict[str, type[Adapter]] = {"anthropic": Anthropic, "responses": Responses, "chat": Chat}
+PROVIDERS = ["offline", *ADAPTERS]
+KEY_VARIABLES = {"api.groq.com": "GROQ_API_KEY"}  # Hosts that must not get OpenAI's key.
+OLLAMA_PORT = 11434
+
+
+def connect(bundle: Bundle, rules: Rules, show: Callable[[str], None] = lambda text: None) -> Model:
+    """Check the settings and fill in defaults, calling nothing. `rules` drive the stand-in."""
+    if bundle.max_output_tokens < 1:
+        raise ValueError("the output cap must be at least 1 token")
+    if bundle.stand_in:
+        if bundle.base_url or bundle.model != Bundle.model:
+            raise ValueError(f"a model or base URL needs a provider: {', '.join(ADAPTERS)}")
+        return StandIn(rules, bundle)
+    if bundle.model in ("", Bundle.model):
+        raise ValueError(f"the provider {bundle.provider} needs a model's name (--model)")
+    adapter = ADAPTERS[bundle.provider]
+    if adapter is Anthropic and bundle.temperature is not None:
+        raise ValueError(f"{adapter.API} refuses a temperature; leave it out")
+
+    base_url = (bundle.base_url or adapter.BASE_URL).rstrip("/")
+    address = _address(base_url)
+    if adapter is Chat and not bundle.cap_field:  # Ollama silently ignores the newer name.
+        field = "max_tokens" if address.port == OLLAMA_PORT else "max_completion_tokens"
+        bundle = replace(bundle, cap_field=field)
+    key = _key(address.hostname or "", adapter.KEY_VARIABLE)
+    transport = Transport(
+        base_url + adapter.PATH, adapter.HEADERS, bundle.timeout, bundle.retries, key, show
+    )
+    return adapter(replace(bundle, base_url=base_url, api=adapter.API), transport)
+
+
+def _address(base_url: str) -> SplitResult:
+    # The URL is recorded as evidence, so it may hold no password and no query.
+    address = urlsplit(base_url)
+    if not re.fullmatch(r"https?://[!-~]+", base_url) or re.search("[@?#]", base_url):
+        raise ValueError("the base URL must look like http://127.0.0.1:11434/v1, with no @, ? or #")
+    if not address.hostname or address.port == 0:  # Reading the port also checks it.
+        raise ValueError("the base URL names no host")
+    return address
+
+
+def _key(host: str, variable: str) -> str:
+    variable = KEY_VARIABLES.get(host, variable)
+    key = os.environ.get(variable, "").strip()
+    if not re.fullmatch("[!-~]*", key):
+        raise ValueError(f"{variable} holds a space or a character that no key has")
+    if not key and not _is_loopback(host):
+        raise ValueError(f"set {variable}: only a server on this machine needs no key")
+    return key
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

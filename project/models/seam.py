@@ -1,0 +1,107 @@
+"""The seam: messages and tool declarations go in, and one Reply comes out.
+
+Lesson code knows nothing else about a model, so any provider can stand behind it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Protocol
+
+STAND_IN_NOTICE = (
+    "Offline stand-in: fixed rules played the model. This shows the machinery and says"
+    " nothing about real models."
+)
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Everything that shaped a reply. A result belongs to all of this, not to the model."""
+
+    provider: str = "offline"
+    model: str = "stand-in"
+    api: str = "none"
+    base_url: str = ""
+    max_output_tokens: int = 1024
+    temperature: float | None = None
+    cap_field: str = ""  # what Chat Completions calls the output cap
+    context_window: int | None = None
+    timeout: float = 120.0  # for one call, retries included
+    retries: int = 2
+
+    @property
+    def stand_in(self) -> bool:
+        return self.provider == "offline"
+
+    def __str__(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: object  # Whatever the model wrote. It has not been checked.
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call_id: str
+    content: str
+    is_error: bool = False
+
+
+class Outcome(StrEnum):
+    FINISHED = "finished"
+    WANTS_TOOLS = "wants_tools"
+    TRUNCATED = "truncated"
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int | None = None  # None is unknown, which is not zero.
+    output_tokens: int | None = None
+
+
+def total(counts: Sequence[int | None]) -> int | None:
+    """A sum with an unknown part is unknown."""
+    return None if None in counts else sum(count or 0 for count in counts)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()  # Empty unless the outcome is WANTS_TOOLS.
+    outcome: Outcome = Outcome.FINISHED
+    usage: Usage = Usage()
+    seconds: float = 0.0
+    raw: Any = field(default=None, repr=False)  # The provider's own turn, to send back as it came.
+
+
+Message = str | Reply | ToolResult  # A plain string is the user's.
+
+
+class ModelError(Exception):
+    """There is no usable reply. `status` is the cause in one word."""
+
+    def __init__(self, status: str, detail: str) -> None:
+        super().__init__(detail)
+        self.status = status
+
+
+class Model(Protocol):
+    @property
+    def bundle(self) -> Bundle: ...
+
+    def complete(
+        self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
+    ) -> Reply:
+        """Give the next turn, or raise ModelError."""

@@ -1,0 +1,179 @@
+"""POST one JSON request, with bounds on retries, reply size and total time.
+
+The key goes into one header and nowhere else. Redirects are not followed, and a server
+that echoes the key has it blanked before anything can print or store it.
+"""
+
+import json
+import random
+import ssl
+import time
+import urllib.request
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from http.client import HTTPException
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any, NamedTuple
+
+from project.models.seam import ModelError
+
+MAX_REPLY_BYTES = 4_000_000
+MAX_DEPTH = 50
+LONGEST_WAIT = 60.0
+
+
+class Response(NamedTuple):
+    status: int  # 0 when the connection failed
+    headers: dict[str, str]
+    text: str
+
+
+@dataclass
+class Transport:
+    url: str
+    headers: dict[str, str]
+    timeout: float
+    retries: int
+    key: str = field(default="", repr=False)
+    show: Callable[[str], None] = lambda text: None
+    sleep: Callable[[float], None] = time.sleep
+
+    def post(self, payload: object, deadline: float) -> Any:
+        body, attempt = json.dumps(payload), 0
+        while True:
+            response = self._exchange(body, deadline)
+            if 200 <= response.status < 300:
+                return parse_json(response.text)
+            wait = _wait(response.headers, attempt)
+            affordable = wait <= LONGEST_WAIT and time.monotonic() + wait < deadline
+            if attempt == self.retries or not _retryable(response) or not affordable:
+                raise _failure(response)
+            self.sleep(wait)
+            attempt += 1
+
+    def _exchange(self, body: str, deadline: float) -> Response:
+        headers = {
+            "Content-Type": "application/json",
+            "User-Agent": "north-quay-lab",
+            **self.headers,
+        }
+        secret = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        shown = headers | dict.fromkeys(secret, "Bearer [key]")
+        self.show(_wire(f"> POST {self.url}", shown, self._blank(body)))
+        request = urllib.request.Request(self.url, body.encode(), headers | secret)
+
+        # A socket's timeout restarts with every byte, so only a second thread can keep time.
+        box: SimpleQueue[Response | Exception] = SimpleQueue()
+        Thread(target=lambda: box.put(_fetch(request, deadline)), daemon=True).start()
+        try:
+            result = box.get(timeout=max(deadline - time.monotonic(), 0))
+        except Empty:
+            result = TimeoutError()
+        if isinstance(result, Exception):
+            if time.monotonic() >= deadline:
+                raise ModelError("timeout", f"no complete reply within {self.timeout:g} s")
+            cause = getattr(result, "reason", result)
+            final = isinstance(cause, ssl.SSLCertVerificationError | ValueError)
+            advice = {"x-should-retry": "false"} if final else {}
+            result = Response(0, advice, f"{self.url}: {cause}")
+        response = Response(
+            result.status,
+            {self._blank(name): self._blank(value) for name, value in result.headers.items()},
+            self._blank(result.text),
+        )
+        self.show(_wire(f"< {response.status or 'no reply'}", response.headers, response.text))
+        return response
+
+    def _blank(self, text: str) -> str:
+        if len(self.key) < 8:  # A placeholder such as "x". Blanking it would corrupt replies.
+            return text
+        text = text.replace(self.key, "[key]")
+        with suppress(ModelError):  # It may also hide behind JSON's escapes.
+            if self.key in (plain := json.dumps(parse_json(text))):
+                return plain.replace(self.key, "[key]")
+        return text
+
+
+def parse_json(text: str) -> Any:
+    try:
+        value = json.loads(text, parse_constant=int)  # int refuses NaN and Infinity
+        _require_shallow(value, MAX_DEPTH)
+        return value
+    except (ValueError, RecursionError):
+        raise ModelError("provider_error", f"the reply is not JSON: {text[:200]!r}") from None
+
+
+def _require_shallow(value: object, levels: int) -> None:
+    """A value that only just parsed would overflow the stack later, on being copied or saved."""
+    if isinstance(value, dict | list):
+        if levels == 0:
+            raise RecursionError
+        for inner in value.values() if isinstance(value, dict) else value:
+            _require_shallow(inner, levels - 1)
+
+
+def _fetch(request: urllib.request.Request, deadline: float) -> Response | Exception:
+    opener = urllib.request.OpenerDirector()  # Built by hand, so it has no redirect handler.
+    opener.add_handler(urllib.request.ProxyHandler())
+    opener.add_handler(urllib.request.HTTPHandler())
+    opener.add_handler(urllib.request.UnknownHandler())
+    try:
+        if request.type == "https":
+            opener.add_handler(urllib.request.HTTPSHandler(context=ssl.create_default_context()))
+        with opener.open(request, timeout=max(deadline - time.monotonic(), 0.001)) as reply:
+            data = bytearray()
+            while time.monotonic() < deadline and (chunk := reply.read1(65536)):
+                data += chunk
+                if len(data) > MAX_REPLY_BYTES:
+                    return ValueError(f"the reply is larger than {MAX_REPLY_BYTES:,} bytes")
+            if reply.length or time.monotonic() >= deadline:
+                return ConnectionError("the reply was cut short")
+            headers = {name.lower(): value for name, value in reply.headers.items()}
+            return Response(reply.status, headers, data.decode("utf-8", "replace"))
+    except (OSError, HTTPException, ValueError) as error:
+        return error
+
+
+def _retryable(response: Response) -> bool:
+    by_status = response.status in (0, 408, 409, 429) or response.status >= 500
+    return {"true": True, "false": False}.get(response.headers.get("x-should-retry", ""), by_status)
+
+
+def _wait(headers: dict[str, str], attempt: int) -> float:
+    """The server's first usable hint, or else a doubling wait with jitter."""
+    hints: list[Callable[[], float]] = [
+        lambda: float(headers["retry-after-ms"]) / 1000,
+        lambda: float(headers["retry-after"]),
+        lambda: parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(),
+    ]
+    for hint in hints:
+        with suppress(KeyError, ValueError, OverflowError):
+            if (seconds := hint()) >= 0:
+                return seconds
+    return min(0.5 * 2.0 ** min(attempt, 4), 8) * random.uniform(0.75, 1)
+
+
+def _failure(response: Response) -> ModelError:
+    detail, status = response.text, "provider_error"
+    with suppress(ModelError, LookupError, TypeError):  # Servers shape their errors freely.
+        detail = str(parse_json(response.text)["error"]["message"])
+    if response.status == 429:
+        status = "rate_limited"
+    elif response.status == 400 and "tool_use_failed" in response.text:
+        status = "invalid_tool_call"  # The model's failure, not an outage.
+    elif any(code in response.text for code in ("exceed_context_size", "context_length_exceeded")):
+        status = "context_exceeded"
+    elif 300 <= response.status < 400:
+        detail = "a redirect, which is never followed; give the final address as the base URL"
+    request_id = response.headers.get("request-id") or response.headers.get("x-request-id")
+    detail = detail[:300] + (f" (request {request_id[:80]})" if request_id else "")
+    return ModelError(status, f"HTTP {response.status}: {detail}" if response.status else detail)
+
+
+def _wire(first: str, headers: dict[str, str], body: str) -> str:
+    return "\n".join(
+        [first, *(f"{name}: {value}" for name, value in headers.items()), "", body, ""]
+    )

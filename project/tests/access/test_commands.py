@@ -1,0 +1,144 @@
+"""The offline stand-in, the access commands, and the two exercises of their own kind."""
+
+import json
+import os
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+from project.access.desk import Desk
+from project.access.world import World
+from project.course.check import check_one
+from project.course.exercises import select
+from project.course.submissions import Submission
+from project.tests import ROOT
+from project.tests.course.classroom import solutions
+from project.tests.models.fakes import BUILDERS, flags, serve, strict
+from project.tests.support import quay, scratch, sql
+
+TEXT = "Priya is locked out of payroll"
+
+
+class StandInTests(unittest.TestCase):
+    def test_paraphrases_that_are_not_in_the_cases(self):
+        for text, employee, resource in [
+            ("Hi team, could you reinstate VPN for Tomas?", "E-104", "vpn"),
+            ("NOOR HADDAD NEEDS THE WIKI AGAIN", "E-105", "wiki"),
+            ("sarah okafor lost her salary system login", "E-103", "payroll"),
+            ("Our new analyst Priya Nair was removed from Payroll by mistake.", "E-101", "payroll"),
+            ("Let Tomas back on the remote network", "E-104", "vpn"),
+            ("Nair\u2019s vpn stopped working, please fix", "E-101", "vpn"),
+            ("Put Sarah Chen back in the CRM. Thanks, Tomas", "E-102", "crm"),
+            ("Turn the handbook back on for noor", "E-105", "wiki"),
+            ("Sarah Chen doesn't have CRM access any more", "E-102", "crm"),
+            ("Urgent: Priya from Finance can no longer see payroll", "E-101", "payroll"),
+            ("restore E-104 vpn", "E-104", "vpn"),
+        ]:
+            with self.subTest(text):
+                proposal = Desk().start(text).proposal
+                self.assertEqual((proposal.employee_id, proposal.resource), (employee, resource))
+
+    def test_it_asks_when_it_cannot_tell(self):
+        for text in [
+            "Restore Priya's access",
+            "Restore payroll",
+            "Restore payroll and vpn for Priya",
+            "Restore vpn for Priya and Tomas",
+            "Restore vpn for Priya, Tomas",
+            "Do not restore Priya's payroll access",
+            "Revoke Tomas's wiki access again",
+            "Does Priya like the wiki?",
+        ]:
+            self.assertEqual(Desk().start(text).status, "needs_clarification", text)
+
+
+class CommandTests(unittest.TestCase):
+    def setUp(self):
+        self.db = scratch(self) / "access.db"
+
+    def access(self, *arguments):
+        return quay("access", *arguments, "--db", self.db)
+
+    def test_propose_approve_later_and_clean_up(self):
+        self.assertEqual((self.access("show").code, self.db.exists()), (2, False))
+        digest = self.access("run", TEXT).out.split()[-1]
+        self.assertEqual(self.access("resume", "RUN-1", "--approve", "").code, 1)
+        self.assertEqual(self.access("resume", "RUN-1", "--tenant", "borealis").code, 2)
+        done = self.access("resume", "RUN-1", "--approve", digest, "--json").json
+        self.assertEqual((done["reason"], done["spent"]["steps"]), ("restored", 6))
+        self.assertIn("has ended", self.access("resume", "RUN-1").err)
+        self.assertIn("undone", self.access("cleanup", "RUN-1").out)
+        self.assertRegex(self.access("show").out, r"Priya Nair +E-101 +payroll +3 +revoked")
+
+    @unittest.skipIf(os.name == "nt", "needs a POSIX pseudo-terminal")
+    def test_approving_at_the_prompt(self):
+        for typed, status in (("no", "revoked"), ("yes", "active")):
+            ours, theirs = os.openpty()
+            self.addCleanup(os.close, ours)
+            self.addCleanup(os.close, theirs)
+            os.write(ours, f"{typed}\n".encode())
+            command = [sys.executable, "-m", "project", "access", "run", TEXT, "--db", self.db]
+            subprocess.run(
+                command, cwd=ROOT, stdin=theirs, stdout=theirs, stderr=theirs, timeout=60
+            )
+            with World(self.db) as world:
+                self.assertEqual(world.record("acme", "E-101", "payroll").status, status)
+
+    def test_any_provider_by_the_same_flags(self):
+        for provider, build in BUILDERS.items():
+            find = build("", [("a", "find_employee", {"name": "Priya"})])
+            server = serve(self, strict(provider, find, build("QUESTION: which?")))
+            receipt = self.access("run", TEXT, *flags(provider, server), "--json").json
+            self.assertEqual((receipt["detail"], receipt["notice"]), ("which?", None))
+
+    def test_format_one_opens_whole(self):
+        data = Path(__file__).parents[1] / "data"
+        sql(self.db, (data / "access-format-1.sql").read_text())
+        digest = self.access("show", "RUN-1", "--json").json["proposal"]["proposal_digest"]
+        self.assertIn("(restored)", self.access("resume", "RUN-1", "--approve", digest).out)
+
+    def test_every_schema_is_closed(self):
+        tools = quay("access", "schemas", "--json").json["tools"]
+        self.assertEqual(len(tools), 5)
+        for schema in (tool[side] for tool in tools for side in ("input_schema", "output_schema")):
+            self.assertIs(schema["additionalProperties"], False)
+            self.assertEqual(schema["required"], list(schema["properties"]))
+        self.assertIn("proposal_digest", quay("access", "schemas").out)
+
+    def test_saved_results_compare_only_when_one_thing_differs(self):
+        old, new = scratch(self), scratch(self)
+        self.assertIn("30 of 30", quay("access", "cases", "--out", old).out)
+        self.assertEqual(quay("access", "cases", "--out", old).code, 2)
+        self.assertEqual(len(json.loads((old / "final_state.json").read_text())), 50)
+        ran = quay("access", "cases", "--max-output-tokens", 1, "--out", new, "--json")
+        self.assertEqual((ran.code, ran.json["passed_every_time"]), (1, 0))
+        self.assertIn("What differs: model", quay("access", "compare", old, new).out)
+        (new / "results.json").write_text(json.dumps({**ran.json, "tools_digest": "other"}))
+        declined = quay("access", "compare", old, new)
+        self.assertEqual((declined.code, declined.out), (1, ""))
+        self.assertIn("both the tools and the model", declined.err)
+
+
+class ExerciseTests(unittest.TestCase):
+    def verdict(self, exercise_id, old, new):
+        (exercise,) = select(exercise_id=exercise_id)
+        work = solutions()[exercise.path].replace(old.encode(), new.encode(), 1)
+        return check_one(exercise, Submission("x", {exercise.path: work}))
+
+    def test_the_checkpoint_separates_relevant_from_legal(self):
+        found = self.verdict("m3-next-tool", "inspect_access", "propose_restore")
+        self.assertIn("sounds relevant, but it is not legal in this state", found.message)
+
+    def test_a_schema_is_tried_on_good_and_bad_arguments(self):
+        self.assertEqual(self.verdict("m3-schema", "[0-9]", "\\\\d").status, "passed")
+        for old, new, message in [
+            ("false", "true", "smuggled tenant"),
+            ("30", "29", "refuses the good"),
+            ("$", "", "text after the ID"),
+            ("minimum", "min", "'min' is not among"),
+            ("integer", "int", "not a value"),
+            ("false", "false,", "line"),
+            ("^E", "(", "cannot be used"),
+        ]:
+            self.assertIn(message, self.verdict("m3-schema", old, new).message)
