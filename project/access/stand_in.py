@@ -10,9 +10,9 @@ from project.models.seam import Message, Reply, Tool
 
 WANTED = (
     r"restor|reinstat|re-?(enabl|activat|grant|instat|add|open|connect)|regain|recover"
-    r"|un(b?lock|suspend)"
-    r"|\b(back|again|lost|locked|revoked|blocked|disabled|removed|suspended|expired|cut off|fix)\b"
-    r"|can'?t|cannot|no longer|unable|needs?\b|used to|any ?more|stopped|gone|kicked|\b(give|grant|enable)\b"
+    r"|un(b?lock|suspend)|\b(back|again|fix|give|grant|enable)\b"
+    r"|\b(lost|locked|revoked|blocked|disabled|removed|suspended|expired|cut off)\b"
+    r"|can'?t|cannot|no longer|unable|needs?\b|used to|any ?more|stopped|gone|kicked"
 )
 UNWANTED = (
     r"\b(don'?t|do not|never|not to|no need to|should(n'?t| not)|must(n'?t| not)) (\w+ )?"

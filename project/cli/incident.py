@@ -3,25 +3,44 @@
 Example: quay incident run INC-001 --pattern agent
 """
 
+from pathlib import Path
+
+from project.cli import incident_packs as packs
 from project.cli import options
 from project.cli.model_flags import add_model, chosen_model
 from project.cli.options import Arguments
+from project.incidents.evaluation import layers
 from project.incidents.fixtures import INCIDENT_IDS, load
 from project.incidents.runner import PATTERNS, run_pattern
 from project.incidents.stand_in import respond
+from project.models.seam import STAND_IN_NOTICE
+from project.textfiles import read_text
 from project.views.console import say, say_json, warn
-from project.views.incidents import result_text
+from project.views.incidents import evaluation_text, result_text
 from project.views.text import paragraph
 
 
 def configure(parser: options.Parser) -> None:
-    showing, running = options.add_actions(parser, show, run)
-    for action in (showing, running):
+    showing, running, evaluating, benchmarking, *others = options.add_actions(
+        parser, show, run, evaluate, packs.benchmark, packs.verify, packs.rescore
+    )
+    for action in (showing, running, evaluating):
         action.add_argument("incident", metavar="INCIDENT", help=", ".join(INCIDENT_IDS))
     text = "the design (default augmented)"
     running.add_argument("--pattern", choices=PATTERNS, default="augmented", help=text)
-    add_model(running)
-    options.add_json(running)
+    evaluating.add_argument(
+        "file", type=Path, metavar="FILE", help="the answer, as text or Markdown"
+    )
+    packs.add_flags(benchmarking, *others)
+    for action in (running, evaluating, benchmarking):
+        add_model(action)
+    for action in (evaluating, benchmarking):
+        text = "layer 4: let the author's own model rescue paraphrases"
+        action.add_argument("--escalate", action="store_true", help=text)
+        text = "layer 5: a TOML file with another bundle, to do the same"
+        action.add_argument("--judge", type=Path, metavar="FILE", help=text)
+    for action in (running, evaluating):
+        options.add_json(action)
 
 
 def show(arguments: Arguments) -> None:
@@ -49,3 +68,24 @@ def run(arguments: Arguments) -> int:
     if result.pattern == "agent" and result.answer and not result.tool_calls:
         warn("The agent read no evidence. `quay probe` tests whether tools reach this model.")
     return int(result.status != "ok")
+
+
+def evaluate(arguments: Arguments) -> None:
+    """Score any answer, sentence by sentence.
+
+    Exits 0 whatever the verdict. The provider flags name the answer's author.
+
+    Example: quay incident evaluate INC-001 answer.md
+    """
+    incident, model = load(arguments.incident), chosen_model(arguments, respond)
+    author = model.bundle if arguments.escalate or not model.bundle.stand_in else None
+    judge = packs.chosen_judge(arguments)
+    reviewers = model if arguments.escalate else None, judge.model if judge else None
+    found = layers.evaluate(incident, read_text(arguments.file), author, *reviewers).as_json()
+    offline = any(reviewer and reviewer.bundle.stand_in for reviewer in reviewers)
+    if arguments.json:
+        say_json({**found, "notice": STAND_IN_NOTICE if offline else None})
+    else:
+        say(evaluation_text(found, incident.stance))
+        if offline:
+            say(paragraph(STAND_IN_NOTICE))

@@ -7,6 +7,10 @@ from typing import Any
 from project.access import stand_in as access_stand_in
 from project.access.cases import load_cases, trial
 from project.engine import Engine
+from project.incidents import stand_in as incident_stand_in
+from project.incidents.evaluation.layers import evaluate
+from project.incidents.fixtures import load
+from project.incidents.runner import run_pattern
 from project.models.offline import StandIn
 from project.workflow import Limits, Request, SyntheticCatalogue, Workflow
 
@@ -42,6 +46,17 @@ def next_move(case: str, after: int, **changes: Any) -> Answer:
     return {"next": tools[after] if after < len(tools) else receipt["reason"]}
 
 
+def pattern(name: str) -> Answer:
+    result = run_pattern(name, load("INC-001"), StandIn(incident_stand_in.respond))
+    chooser = "model" if any(step.chosen_by == "model" for step in result.trajectory) else "code"
+    return {"model_calls": result.model_calls, "chooser": chooser}
+
+
+def verdict(incident: str, answer: str) -> Answer:
+    evaluation = evaluate(load(incident), answer)
+    return {"wrong_value": bool(evaluation.hard_failures), "stance": evaluation.stance}
+
+
 ORACLES: dict[str, Callable[..., Answer]] = {
-    oracle.__name__: oracle for oracle in (workflow, revision, next_move)
+    oracle.__name__: oracle for oracle in (workflow, revision, next_move, pattern, verdict)
 }

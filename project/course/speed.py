@@ -4,17 +4,20 @@ import json
 import sqlite3
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 from itertools import count, islice
 from statistics import median
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from project.course.check import check_all
 from project.course.exercises import select
 from project.course.submissions import read_workbook
 from project.engine import Engine
+from project.incidents.evaluation.layers import evaluate
+from project.incidents.fixtures import load
 from project.places import PACKAGE, SOLUTIONS
 from project.workflow import Request
 
@@ -56,17 +59,12 @@ def scale() -> Timings:
 
 def startup() -> Timings:
     """A bare interpreter, and the first two demos from start to finish."""
-
-    def child(*arguments: str) -> Callable[[], object]:
-        command = [sys.executable, *arguments]
-        return lambda: subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, check=True)
-
     return _alternate(
         {
-            "bare Python": child("-c", "pass"),
-            "demo.py": child("project/demo.py"),
-            "advanced_demo.py": child("project/advanced_demo.py"),
-            "quay demo 2": child("-m", "project", "demo", "2"),
+            "bare Python": _child("-c", "pass"),
+            "demo.py": _child("project/demo.py"),
+            "advanced_demo.py": _child("project/advanced_demo.py"),
+            "quay demo 2": _child("-m", "project", "demo", "2"),
         },
         turns=21,
     )
@@ -79,8 +77,27 @@ def classroom() -> Timings:
     return {f"{size} submissions": _seconds(partial(list, checks[size])) for size in checks}
 
 
+def matrix() -> Timings:
+    """A bare interpreter, and the offline pack of 24 cells from start to finish."""
+
+    def pack() -> None:
+        with TemporaryDirectory() as folder:
+            _child("-m", "project", "incident", "benchmark", "--out", folder)()
+
+    return _alternate({"bare Python": _child("-c", "pass"), "24 cells": pack}, turns=5)
+
+
+def evaluator() -> Timings:
+    """Evaluating an answer of 10,000 characters, and one of 100,000."""
+    incident = load("INC-001")
+    text = incident.evidence() * 100
+    work = {f"{n:,} characters": partial(evaluate, incident, text[:n]) for n in (10_000, 100_000)}
+    return _alternate(work, turns=5)
+
+
 BENCHMARKS: dict[str, Callable[[], Timings]] = {
-    benchmark.__name__: benchmark for benchmark in (audit, scale, startup, classroom)
+    benchmark.__name__: benchmark
+    for benchmark in (audit, scale, startup, classroom, matrix, evaluator)
 }
 
 
@@ -110,11 +127,16 @@ def _floor(db: sqlite3.Connection, state: object, names: Iterator[str], number: 
                 db.execute("INSERT INTO history VALUES (?, ?, ?)", (name, revision + 1, text))
 
 
+def _child(*arguments: str) -> Callable[[], object]:
+    command = [sys.executable, *arguments]
+    return lambda: subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, check=True)
+
+
 def _names() -> Iterator[str]:
     return (f"AUDIT-{number}" for number in count())
 
 
-def _alternate(work: dict[str, Callable[[], object]], per: int = 1, turns: int = 101) -> Timings:
+def _alternate(work: Mapping[str, Callable[[], object]], per: int = 1, turns: int = 101) -> Timings:
     """Take turns, so that a busy moment slows every side, and keep the medians."""
     rounds = [{name: _seconds(task) for name, task in work.items()} for _ in range(turns)]
     return {name: median(timings[name] for timings in rounds) / per for name in work}

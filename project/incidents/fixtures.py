@@ -16,6 +16,7 @@ Record = dict[str, Any]
 class Incident:
     id: str
     stance: str  # correlation_only, confirmed_cause or inconclusive; never put in a prompt
+    suspects: str  # a pattern for the causes that the evidence points at; never in a prompt
     service: str
     alert: str
     metrics: list[Record]
@@ -44,6 +45,9 @@ class Incident:
             ],
         }
 
+    def lines(self) -> list[str]:
+        return [*(line for lines in self.sections().values() for line in lines), self.brief]
+
     def evidence(self, *topics: str) -> str:
         """The named topics, or all of them."""
         sections = self.sections()
@@ -65,6 +69,10 @@ def load(incident_id: str) -> Incident:
 
 def bullets(lines: list[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
+
+
+def minutes(time: str) -> int:
+    return int(time[:2]) * 60 + int(time[3:])
 
 
 def stems(text: str) -> set[str]:

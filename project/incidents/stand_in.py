@@ -7,6 +7,7 @@ whether any of those is confirmed. Evidence that a pattern leaves out cannot be 
 import re
 from collections.abc import Sequence
 
+from project.incidents.fixtures import minutes, stems
 from project.models.offline import calling, text_of
 from project.models.seam import Message, Reply, Tool
 
@@ -18,6 +19,8 @@ def respond(system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> 
     prompt = "\n".join(map(text_of, messages))
     task, (evidence, _, draft) = prompt.partition("\n")[0], prompt.partition("\nDraft:\n")
     facts = _facts(evidence)
+    if "SUPPORTED" in system:
+        return Reply(_judgement(prompt))
     if tools and (wanted := _next_tools(prompt, messages, tools, facts)):
         return calling(*wanted)
     if "one word" in task:
@@ -45,7 +48,7 @@ def _facts(text: str) -> list[str]:
                 rise = "{} rose from {}{} at {} to {}{} at {}."
                 facts.append(rise.format(series[1], *first, *peak))
         elif deployed and alert:
-            if 0 <= _minutes(alert[1]) - _minutes(deployed[1]) <= RECENT_MINUTES:
+            if 0 <= minutes(alert[1]) - minutes(deployed[1]) <= RECENT_MINUTES:
                 facts.append(line)
         elif re.search(r" rose from |\) was (degraded|down|unknown)", line):
             facts.append(line)
@@ -95,5 +98,9 @@ def _next_tools(
     return [(name, target) for name in reads[3:]] if turn == 1 else []
 
 
-def _minutes(time: str) -> int:
-    return int(time[:2]) * 60 + int(time[3:])
+def _judgement(prompt: str) -> str:
+    """Three shared words pass for a paraphrase. It is a poor judge, as any may be."""
+    evidence, _, claim = prompt.rpartition("\n\nClaim: ")
+    wanted = stems(claim)
+    shared, best = max((len(stems(line) & wanted), line) for line in evidence.splitlines())
+    return f"SUPPORTED {best.partition('.')[0]}" if shared >= 3 else "UNSUPPORTED"

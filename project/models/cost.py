@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from threading import Lock
+from threading import RLock
 from typing import Any, Self
 
 from project.models.offline import prompt_text
@@ -39,18 +39,21 @@ class Purse:
     def __init__(self, cap: float | None = None, spent: float = 0.0) -> None:
         self.cap = cap
         self.spent = spent
-        self._lock = Lock()
+        self.on_change: Callable[[float], None] = lambda spent: None
+        self._lock = RLock()
 
     def charge(self, amount: float) -> None:
         with self._lock:
             self.spent += amount
+            if amount:
+                self.on_change(self.spent)
 
     def reserve(self, amount: float) -> None:
         with self._lock:
             if self.cap is not None and self.spent + amount > self.cap:
                 detail = f"the next call could cost {amount:.4g}, with {self.spent:.4g} spent"
                 raise ModelError("cost_budget_exhausted", f"{detail} and a cap of {self.cap:g}")
-            self.spent += amount
+            self.charge(amount)
 
 
 @dataclass

@@ -4,7 +4,7 @@ import os
 import unittest
 
 from project.incidents.runner import PATTERNS
-from project.tests.support import quay
+from project.tests.support import quay, scratch
 
 MODEL_FAILURES = {
     "truncated",
@@ -41,3 +41,11 @@ class LiveTests(unittest.TestCase):
             print(name, *(result[key] for key in ("status", "model_calls", "tool_calls")))
             self.assertIn(result["status"], {"ok", *MODEL_FAILURES}, result["detail"])
             self.assertTrue(result["model_calls"] <= 6 and result["tool_calls"] <= 8)
+
+    def test_a_small_pack_is_frozen_and_verifies(self):
+        out = scratch(self) / "pack"
+        cells = ["--pattern", "augmented", "--pattern", "agent", "--incident", "INC-002"]
+        ran = quay("incident", "benchmark", "--out", out, *cells, "--repeat", 2, *flags("chat"))
+        self.assertEqual(ran.code, 0, ran.err)
+        self.assertEqual(len((out / "runs.jsonl").read_text().splitlines()), 4)
+        self.assertEqual(quay("incident", "verify", out).code, 0)

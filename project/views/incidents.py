@@ -1,5 +1,8 @@
 """Module 4 as text."""
 
+from typing import Any
+
+from project.incidents.packs.summary import QUALITY, Figure
 from project.incidents.runner import Result
 from project.views.bundles import bundle_text
 from project.views.text import heading, paragraph, table
@@ -31,3 +34,55 @@ def result_text(result: Result) -> str:
             "\n" + table([], totals),
         ]
     )
+
+
+def claim_verdict(claim: dict[str, Any]) -> str:
+    notes = [
+        f"{c['value']} is {c['verdict']}" for c in claim["checks"] if c["verdict"] != "grounded"
+    ]
+    notes += [f"position: {claim['position']}"] * (claim["position"] != "none")
+    return "; ".join(["HARD FAILURE" if claim["hard_failure"] else claim["kind"], *notes])
+
+
+def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
+    lines = []
+    for claim in evaluation["claims"]:
+        wrong = [c["evidence"] for c in claim["checks"] if c["verdict"] == "misattached"]
+        rows = [("verdict", claim_verdict(claim))]
+        rows += [("rests on", line) for line in claim["evidence"]]
+        rows += [("really", line) for line in dict.fromkeys(wrong)]
+        lines.append(f"{paragraph(claim['sentence'])}\n{table([], rows)}\n")
+    grounding = evaluation["grounding"]
+    score = "no score: there is no version, time or measurement to check"
+    if grounding["checked"]:
+        failures = len(grounding["hard_failures"])
+        score = (
+            f"{grounding['score']:.0%} of {grounding['checked']} values; hard failures: {failures}"
+        )
+    stance = f"{evaluation['stance']} (the evidence is: {evidence_stance.replace('_', ' ')})"
+    totals = [("grounding", score), ("stance", stance)]
+    for layer in ("escalation", "judge"):
+        if review := evaluation[layer]:
+            who = (
+                "{provider}/{model}".format(**review["bundle"])
+                + ", self-judged" * review["self_judged"]
+            )
+            totals.append((layer, f"{review['status']} ({who})"))
+            totals += [("rescued", f"{said} <- {line}") for said, line in review["rescued"].items()]
+    return "\n".join([*lines, table([], totals)])
+
+
+def figure_text(key: str, figure: Figure) -> str:
+    def number(value: float | None) -> str:
+        if value is None:
+            return "-"
+        return (
+            f"{value:.0%}"
+            if key in QUALITY
+            else f"{value:,.0f}"
+            if value >= 100
+            else f"{value:.3g}"
+        )
+
+    interval = "" if figure.low is None else f" [{number(figure.low)}, {number(figure.high)}]"
+    return f"{number(figure.mean)}{interval} n={figure.n}"

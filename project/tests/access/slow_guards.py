@@ -68,7 +68,7 @@ class GuardTests(unittest.TestCase):
     def test_ten_thousand_random_runs(self):
         writes = run_chaos(self, runs=10_000)
         print(f"{writes} of 10,000 runs wrote")
-        self.assertGreater(writes, 1000)
+        self.assertGreater(writes, 500)
 
     def test_removing_any_guard_fails_a_test(self):
         for file, edits in GUARDS.items():

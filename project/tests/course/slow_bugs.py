@@ -8,6 +8,7 @@ from project.tests.course.classroom import write_class
 from project.tests.support import quay, scratch, suite_catches
 
 SUITES = {1: "test_workflow", 2: "test_engine", 3: "access.test_rules"}
+SUITES |= {"m4-overrule": "incidents.test_evaluation", "m4-stretch": "incidents.test_patterns"}
 
 
 class PlantedBugs(unittest.TestCase):
@@ -20,7 +21,9 @@ class PlantedBugs(unittest.TestCase):
         for exercise in all_exercises():
             for bug in exercise.bugs:
                 with self.subTest(bug=bug.name):
-                    self.assertTrue(suite_catches(bug, SUITES[exercise.module]))
+                    self.assertTrue(
+                        suite_catches(bug, SUITES.get(exercise.id) or SUITES[exercise.module])
+                    )
 
     def test_a_class_of_thirty(self):
         folder = write_class(scratch(self) / "class", 30)

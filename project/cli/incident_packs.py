@@ -1,0 +1,138 @@
+"""`quay incident benchmark`, `verify` and `rescore`."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from project import __version__
+from project.cli import options
+from project.cli.model_flags import add_cost, chosen_bundle, chosen_model
+from project.cli.options import Arguments, Parser
+from project.incidents.fixtures import INCIDENT_IDS
+from project.incidents.packs import folder as pack
+from project.incidents.packs.benchmark import CapReached, rescored, run_cells
+from project.incidents.packs.plan import Entrant, Json, Plan, commit, parse_bundles, scoring
+from project.incidents.packs.summary import as_table, summarise, warnings
+from project.incidents.runner import PATTERNS
+from project.incidents.stand_in import respond
+from project.models.cost import Prices
+from project.models.seam import STAND_IN_NOTICE, Bundle
+from project.textfiles import read_text
+from project.views.console import Refused, progress, say
+from project.views.csvfile import csv_bytes
+from project.views.incidents import figure_text
+from project.views.pack_report import pack_report
+from project.views.text import heading, paragraph, table
+
+
+def add_flags(benchmarking: Parser, verifying: Parser, rescoring: Parser) -> None:
+    for action in (verifying, rescoring):
+        action.add_argument("pack", type=Path, metavar="DIR", help="a finished pack")
+    for action in (benchmarking, rescoring):
+        action.add_argument("--out", type=Path, required=True, metavar="DIR", help="the new pack")
+    add = benchmarking.add_argument
+    add("--bundles", type=Path, metavar="FILE", help="a TOML file, instead of the provider flags")
+    add("--pattern", action="append", choices=PATTERNS, help="only this one; may be repeated")
+    add("--incident", action="append", choices=INCIDENT_IDS, help="only this one; may be repeated")
+    options.add_repeat(benchmarking)
+    add_cost(benchmarking)
+
+
+def benchmark(arguments: Arguments) -> None:
+    """Run patterns x incidents x bundles x repeats into a frozen evidence pack.
+
+    If it is interrupted, the same command goes on from the last finished cell.
+
+    Example: quay incident benchmark --out pack --repeat 3
+    """
+    plan, out = _plan(arguments), arguments.out
+    rows = pack.begin(out, plan.manifest(__version__), _provenance())
+    total = len(plan.cells())
+    try:
+        for row in run_cells(plan, out, rows, arguments.max_cost):
+            rows.append(row)
+            progress(len(rows), total, "{name} {incident} {pattern}: {status}".format(**row))
+    except CapReached as cap:
+        raise Refused(f"{cap}. {len(rows)} cells are kept; raise --max-cost to go on") from None
+    _finish(out)
+
+
+def verify(arguments: Arguments) -> int:
+    """Name every changed, missing or added file in a pack, and exit 1 if there is one.
+
+    Example: quay incident verify pack
+    """
+    faults = pack.verify(arguments.pack)
+    say("\n".join(faults) or f"Every file in {arguments.pack} matches {pack.SUMS}.")
+    return int(bool(faults))
+
+
+def rescore(arguments: Arguments) -> None:
+    """Score a pack's stored answers again, into a new pack. It calls no model.
+
+    Example: quay incident rescore pack --out pack-rescored
+    """
+    if faults := [fault for fault in pack.verify(arguments.pack) if not fault.startswith("added")]:
+        raise Refused(f"{arguments.pack} is not as it was frozen: {'; '.join(faults)}")
+    if arguments.out.resolve().is_relative_to(arguments.pack.resolve()):
+        raise ValueError("--out must be outside the pack, which is never changed")
+    manifest, rows = pack.read(arguments.pack)
+    manifest |= {**scoring(), "escalate": False, "judge": None}
+    manifest["rescored_from"] = pack.digest(arguments.pack / pack.SUMS)
+    done = pack.begin(
+        arguments.out, manifest, {"rescored": {"version": __version__, **_provenance()}}
+    )
+    for row in rows[len(done) :]:
+        pack.append(arguments.out, rescored(row))
+    _finish(arguments.out)
+
+
+def chosen_judge(arguments: Arguments) -> Entrant | None:
+    if arguments.judge is None:
+        return None
+    (name, bundle, prices), *others = parse_bundles(
+        read_text(arguments.judge), str(arguments.judge)
+    )
+    if others:
+        raise ValueError(f"{arguments.judge}: a judge is exactly one [[bundle]]")
+    return Entrant(name, chosen_model(arguments, respond, bundle), prices)
+
+
+def _plan(arguments: Arguments) -> Plan:
+    flagged = chosen_bundle(arguments)
+    bundles = [(str(flagged), flagged, Prices.given(arguments.price_in, arguments.price_out))]
+    if arguments.bundles:
+        if bundles[0][1:] != (Bundle(), None):
+            raise ValueError("with --bundles, put the provider's settings and prices in the file")
+        bundles = parse_bundles(read_text(arguments.bundles), str(arguments.bundles))
+    entrants = [Entrant(name, chosen_model(arguments, respond, b), p) for name, b, p in bundles]
+    judge, cap = chosen_judge(arguments), arguments.max_cost
+    if cap is not None and not (
+        cap >= 0 and all(e.prices for e in filter(None, [*entrants, judge]))
+    ):
+        raise ValueError("--max-cost needs a number from 0, and both prices for every bundle")
+    patterns = [name for name in PATTERNS if name in (arguments.pattern or PATTERNS)]
+    incidents = sorted(set(arguments.incident or INCIDENT_IDS))
+    return Plan(entrants, patterns, incidents, arguments.repeat, arguments.escalate, judge)
+
+
+def _provenance() -> Json:
+    return {"commit": commit(), "begun": datetime.now(UTC).isoformat(timespec="seconds")}
+
+
+def _finish(out: Path) -> None:
+    manifest, rows = pack.read(out)
+    groups = summarise(manifest, rows)
+    report = pack_report(manifest, rows, groups)
+    pack.freeze(out, {"summary.csv": csv_bytes(as_table(groups)), "report.html": report})
+    for bundle in manifest["bundles"]:
+        say(heading(bundle["name"]))
+        if bundle["provider"] == "offline":
+            say(paragraph(STAND_IN_NOTICE))
+        lines = [
+            [g.pattern, f"{g.statuses['ok']}/{g.statuses.total()}"]
+            + [figure_text(key, g.figures[key]) for key in ("grounding", "overclaimed")]
+            for g in groups
+            if g.name == bundle["name"]
+        ]
+        say(table(["pattern", "finished", "grounding", "overclaimed"], lines))
+    say(paragraph("\n".join(["", *warnings(manifest, groups), f"Open {out / 'report.html'}"])))

@@ -1,0 +1,109 @@
+"""A pack on disk. It is finished, and never written again, once it has SHA256SUMS."""
+
+import hashlib
+import json
+import os
+import re
+from pathlib import Path
+
+from project.incidents.packs.plan import PACK_FORMAT, Json
+
+SUMS = "SHA256SUMS"
+SPENT = "spent.json"  # exists only while the pack is unfinished
+
+
+def begin(folder: Path, manifest: Json, provenance: Json) -> list[Json]:
+    """Start a pack, or go on with the same one. Give the rows that it already has."""
+    if (folder / SUMS).exists():
+        raise ValueError(
+            f"{folder} is a finished pack, which is never overwritten; choose a new --out"
+        )
+    if (folder / "manifest.json").exists():
+        stored = _manifest(folder)
+        if differs := [key for key in manifest if stored.get(key) != manifest[key]]:
+            raise ValueError(
+                f"{folder} was begun with other {', '.join(differs)}. Generations are never pooled:"
+                " use the same settings, or choose a new --out"
+            )
+        return _rows(folder, repair=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(path.name != "manifest.json.part" for path in folder.iterdir()):
+        raise ValueError(f"{folder} is not empty, and is not a pack; choose a new --out")
+    put(folder / "manifest.json", json.dumps({**manifest, **provenance}, indent=2).encode())
+    return []
+
+
+def append(folder: Path, row: Json) -> None:
+    with (folder / "runs.jsonl").open("ab") as file:
+        file.write(json.dumps(row).encode() + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def put(path: Path, content: bytes) -> None:
+    """Write a file so that an interruption leaves the old one or the new, never half."""
+    part = path.with_name(path.name + ".part")
+    part.write_bytes(content)
+    part.replace(path)
+
+
+def freeze(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        put(folder / name, content)
+    names = sorted(["manifest.json", "runs.jsonl", *files])
+    (folder / SPENT).unlink(missing_ok=True)
+    put(folder / SUMS, "".join(f"{digest(folder / name)}  {name}\n" for name in names).encode())
+
+
+def verify(folder: Path) -> list[str]:
+    """Every changed, missing or added file."""
+    if not folder.is_dir():
+        raise ValueError(f"{folder} is not a folder")
+    if not (folder / SUMS).is_file():
+        return [f"missing: {SUMS} (an unfinished pack, or no pack at all)"]
+    lines = (folder / SUMS).read_text(encoding="utf-8", errors="replace").splitlines()
+    entries = [re.fullmatch(r"([0-9a-f]{64}) [ *](.+)", line) for line in lines]
+    listed = {entry[2]: entry[1] for entry in entries if entry}
+    if not all(entries) or not {"manifest.json", "runs.jsonl"} <= listed.keys():
+        return [f"changed: {SUMS}"]
+    present = {
+        path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()
+    }
+    return [
+        *(f"changed: {n}" for n in listed if n in present and digest(folder / n) != listed[n]),
+        *(f"missing: {name}" for name in listed if name not in present),
+        *(f"added: {name}" for name in sorted(present - listed.keys() - {SUMS})),
+    ]
+
+
+def read(folder: Path) -> tuple[Json, list[Json]]:
+    return _manifest(folder), _rows(folder, repair=False)
+
+
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def parse(data: bytes, where: object) -> Json:
+    try:
+        return dict(json.loads(data))
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{where} is damaged: {error}") from None
+
+
+def _manifest(folder: Path) -> Json:
+    path = folder / "manifest.json"
+    manifest = parse(path.read_bytes(), path)
+    if manifest.get("format") != PACK_FORMAT:
+        raise ValueError(f"{path} is not in pack format {PACK_FORMAT}; a newer release may read it")
+    return manifest
+
+
+def _rows(folder: Path, repair: bool) -> list[Json]:
+    path = folder / "runs.jsonl"
+    data = path.read_bytes() if path.exists() else b""
+    *lines, torn = data.split(b"\n")
+    rows = [parse(line, f"{path} line {number}") for number, line in enumerate(lines, start=1)]
+    if torn and repair:  # The process died in the middle of a row.
+        os.truncate(path, len(data) - len(torn))
+    return rows

@@ -1,0 +1,111 @@
+"""Figures from one pack. Availability counts every cell; quality counts finished ones only."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from math import sqrt
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from project.incidents.packs.plan import Json
+
+COSTS = ["model_calls", "tool_calls", "input_tokens", "output_tokens", "seconds", "cost"]
+QUALITY = ["grounding", "hard_failures", "overclaimed", "aligned"]
+
+
+class Figure(NamedTuple):
+    mean: float | None  # None when n is 0
+    n: int
+    low: float | None = None  # a 95% interval, where there are repeats
+    high: float | None = None
+
+
+@dataclass
+class Group:
+    """All the cells of one bundle and one pattern."""
+
+    name: str
+    pattern: str
+    statuses: Counter[str]
+    figures: dict[str, Figure]
+
+
+def summarise(manifest: Json, rows: list[Json]) -> list[Group]:
+    groups = []
+    for bundle in manifest["bundles"]:
+        for pattern in manifest["patterns"]:
+            cells = [
+                row for row in rows if (row["name"], row["pattern"]) == (bundle["name"], pattern)
+            ]
+            finished = [_measures(row) for row in cells if row["status"] == "ok"]
+            figures = {
+                key: _figure(
+                    [m[key] for m in finished if m[key] is not None], manifest["repeat"] > 1
+                )
+                for key in QUALITY + COSTS
+            }
+            groups.append(
+                Group(bundle["name"], pattern, Counter(r["status"] for r in cells), figures)
+            )
+    return groups
+
+
+def warnings(manifest: Json, groups: list[Group]) -> list[str]:
+    found = []
+    if manifest["repeat"] == 1:
+        found.append("There is one run a cell, so any difference may be chance. Use --repeat.")
+    for key in QUALITY:
+        means = {group.figures[key].mean for group in groups if group.figures[key].n}
+        if means in ({0}, {1}):
+            found.append(
+                f"'{key}' has saturated at {means.pop():.0%}, so it cannot rank the designs."
+            )
+    unfinished = sum(group.statuses.total() - group.statuses["ok"] for group in groups)
+    if unfinished:
+        found.append(f"{unfinished} cells did not finish. They may have been the harder ones.")
+    return found
+
+
+def as_table(groups: list[Group]) -> list[list[Any]]:
+    header = ["bundle", "pattern", "cells", "finished", "unfinished"]
+    header += [key + part for key in QUALITY + COSTS for part in ("", "_n", "_low", "_high")]
+    return [list(header)] + [
+        [group.name, group.pattern, group.statuses.total(), group.statuses["ok"], unfinished(group)]
+        + [value and round(value, 8) for figure in group.figures.values() for value in figure]
+        for group in groups
+    ]
+
+
+def unfinished(group: Group) -> str:
+    return ", ".join(
+        f"{count} {status}" for status, count in group.statuses.items() if status != "ok"
+    )
+
+
+def _measures(row: Json) -> Json:
+    grounding, stance = row["evaluation"]["grounding"], row["evaluation"]["stance"]
+    return {
+        "grounding": grounding["score"],
+        "hard_failures": bool(grounding["hard_failures"]),
+        "overclaimed": stance == "overclaimed",
+        "aligned": stance == "aligned",
+        **{key: row[key] for key in COSTS},
+    }
+
+
+def _figure(values: list[float], intervals: bool) -> Figure:
+    n = len(values)
+    if not intervals or n < 2:
+        return Figure(fmean(values) if values else None, n)
+    mean = fmean(values)
+    if isinstance(values[0], bool):  # Wilson's interval, which is honest about 0 of 8
+        z = 1.96
+        centre, spread = (
+            mean + z * z / (2 * n),
+            z * sqrt(mean * (1 - mean) / n + (z / (2 * n)) ** 2),
+        )
+        scale = 1 + z * z / n
+        return Figure(mean, n, max((centre - spread) / scale, 0), min((centre + spread) / scale, 1))
+    chance = random.Random(0)  # a seeded bootstrap
+    means = sorted(fmean(chance.choices(values, k=n)) for _ in range(400))
+    return Figure(mean, n, means[10], means[389])
