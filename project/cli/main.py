@@ -36,12 +36,11 @@ def build_parser(chosen: list[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="quay", **parser_settings(about))
     parser.add_argument("--version", action="version", version=f"North Quay Lab {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        if name in chosen:
-            module = import_module(f"project.cli.{name}")
-            settings = parser_settings(module.__doc__ or summary)
-            module.configure(commands.add_parser(name, help=summary, **settings))
-        else:
+    for name in [name for name in chosen if name in COMMANDS]:
+        module = import_module(f"project.cli.{name}")
+        module.configure(commands.add_parser(name, **parser_settings(module.__doc__ or "")))
+    if not commands.choices:  # No command was named, so list them all.
+        for name, summary in COMMANDS.items():
             commands.add_parser(name, help=summary)
     return parser
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 
 from project.course.exercises import Exercise, Verdict
 from project.course.learner_tests import check_tests
@@ -14,30 +15,35 @@ from project.course.written import check_written
 SECONDS = 10.0
 
 
-def check_one(exercise: Exercise, submission: Submission, seconds: float = SECONDS) -> Verdict:
-    try:
-        if exercise.kind == "written":
-            return check_written(exercise, submission)
-        if exercise.kind == "prediction":
-            return check_prediction(exercise, submission)
-        if exercise.examples:
-            return check_schema(exercise, submission)
-        return check_tests(exercise, submission, seconds)
-    except ValueError as error:  # The file could not be read, or was ambiguous.
-        return Verdict(exercise, "failed", str(error))
-
-
 def check_all(
     exercises: Sequence[Exercise], submissions: Sequence[Submission], seconds: float = SECONDS
 ) -> Iterator[list[Verdict]]:
     """Each submission's verdicts, in order. One that could not be read has none."""
+    modules = [list(group) for _, group in groupby(exercises, lambda exercise: exercise.module)]
     pool = ThreadPoolExecutor(os.cpu_count())  # Threads will do: the work is in the children.
     try:
         rows = [
-            [] if s.problem else [pool.submit(check_one, e, s, seconds) for e in exercises]
+            [] if s.problem else [pool.submit(check_module, m, s, seconds) for m in modules]
             for s in submissions
         ]
         for row in rows:
-            yield [future.result() for future in row]
+            yield [verdict for future in row for verdict in future.result()]
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def check_module(
+    exercises: Sequence[Exercise], submission: Submission, seconds: float = SECONDS
+) -> list[Verdict]:
+    code = [exercise for exercise in exercises if exercise.bugs]
+    verdicts = check_tests(code, submission, seconds) if code else []
+    verdicts += [_check_text(exercise, submission) for exercise in exercises if not exercise.bugs]
+    return sorted(verdicts, key=lambda verdict: exercises.index(verdict.exercise))
+
+
+def _check_text(exercise: Exercise, submission: Submission) -> Verdict:
+    checks = {"written": check_written, "prediction": check_prediction, "tests": check_schema}
+    try:
+        return checks[exercise.kind](exercise, submission)
+    except ValueError as error:  # The file could not be read, or was ambiguous.
+        return Verdict(exercise, "failed", str(error))

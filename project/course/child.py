@@ -31,19 +31,27 @@ def main() -> None:
     plan = json.loads((scratch / "plan.json").read_text(encoding="utf-8"))
     folder = scratch / plan["folder"]
     sys.path += [str(scratch), str(folder), str(PACKAGE)]
-    try:
-        report = Trial(folder, plan["files"]).judge([Bug(**bug) for bug in plan["bugs"]])
-    except (Rejected, ValueError) as error:
-        report = {"problem": str(error)}
-    (scratch / "report.json").write_text(json.dumps(report), encoding="utf-8")
+    ours, asserting = set(modules_in(PACKAGE)), asserting_functions(folder)
+    for number, trial in enumerate(plan["trials"]):
+        forget(modules_in(PACKAGE).keys() - ours)  # in case the last trial patched a lesson
+        os.chdir(scratch)
+        try:
+            bugs = [Bug(**bug) for bug in trial["bugs"]]
+            report = Trial(folder, trial["files"], asserting).judge(bugs)
+        except (Rejected, ValueError) as error:
+            report = {"problem": str(error)}
+        if os.fstat(1).st_size > plan["max_output"]:
+            break  # The parent will see the flood, and say so.
+        os.ftruncate(1, os.lseek(1, 0, os.SEEK_SET))
+        (scratch / f"report-{number}.json").write_text(json.dumps(report), encoding="utf-8")
     os._exit(0)  # Do not wait for threads that a test left running.
 
 
 class Trial:
-    def __init__(self, folder: Path, files: list[str]) -> None:
+    def __init__(self, folder: Path, files: list[str], asserting: set[str]) -> None:
         self.folder = folder
         self.files = files
-        self.asserting = asserting_functions(folder)
+        self.asserting = asserting
         self.ignored: dict[str, str] = {}  # test name -> why it earns nothing
 
     def judge(self, bugs: list[Bug]) -> dict[str, Any]:
@@ -81,7 +89,7 @@ class Trial:
 
     def run(self, bug: Bug | None) -> "Outcome":
         with (self.folder.parent / "rounds.txt").open("a", encoding="utf-8") as rounds:
-            print(f"with the planted bug {bug.name}" if bug else "on the real code", file=rounds)
+            rounds.write(f"with the planted bug {bug.name}\n" if bug else "on the real code\n")
         outcome = Outcome(self.folder.parent / "where.txt")
         with planted(bug) if bug else nullcontext():
             forget(modules_in(self.folder))

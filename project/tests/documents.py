@@ -32,7 +32,8 @@ def check_commands(test, page, wanted=lambda command: True):
     clone = scratch(test)
     for folder in ("project", "solutions", "docs"):
         shutil.copytree(ROOT / folder, clone / folder)
-    shutil.copy(ROOT / "README.md", clone)
+    for file in ("README.md", "LICENSE"):
+        shutil.copy(ROOT / file, clone)
     for command, shown in commands(page):
         if not wanted(command):
             continue

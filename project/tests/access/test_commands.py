@@ -9,7 +9,7 @@ from pathlib import Path
 
 from project.access.desk import Desk
 from project.access.world import World
-from project.course.check import check_one
+from project.course.check import check_module
 from project.course.exercises import select
 from project.course.submissions import Submission
 from project.tests import ROOT
@@ -124,7 +124,7 @@ class ExerciseTests(unittest.TestCase):
     def verdict(self, exercise_id, old, new):
         (exercise,) = select(exercise_id=exercise_id)
         work = solutions()[exercise.path].replace(old.encode(), new.encode(), 1)
-        return check_one(exercise, Submission("x", {exercise.path: work}))
+        return check_module([exercise], Submission("x", {exercise.path: work}))[0]
 
     def test_the_checkpoint_separates_relevant_from_legal(self):
         found = self.verdict("m3-next-tool", "inspect_access", "propose_restore")

@@ -2,7 +2,7 @@
 
 import unittest
 
-from project.course.check import check_one
+from project.course.check import check_module
 from project.course.exercises import all_exercises, select
 from project.course.submissions import Submission
 from project.tests.course.classroom import solutions
@@ -13,7 +13,7 @@ INI = solutions()["module1/predictions.ini"].decode()
 
 def verdict(text, exercise_id="m1-traces", encoding="utf-8"):
     (exercise,) = select(exercise_id=exercise_id)
-    return check_one(exercise, Submission("x", {exercise.path: text.encode(encoding)}))
+    return check_module([exercise], Submission("x", {exercise.path: text.encode(encoding)}))[0]
 
 
 class PredictionTests(unittest.TestCase):

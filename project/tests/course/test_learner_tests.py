@@ -69,6 +69,14 @@ class LearnerTests(unittest.TestCase):
             self.assertEqual(found.status, "failed", pattern)
             self.assertRegex(found.message, pattern)
 
+    def test_one_exercises_accident_leaves_the_next_alone(self):
+        patching = CORRECT + "import workflow; workflow.fingerprint = lambda *_: ''"
+        sources = [(one_test("assert os._exit(0)"), "failed"), (one_test(patching), "passed")]
+        for source, status in sources:
+            work = Submission("x", {**solutions(), "module1/test_bounds.py": source.encode()})
+            (row,) = check_all([e for e in select(1) if e.bugs and not e.stretch], [work])
+            self.assertEqual([verdict.status for verdict in row], [status, "passed"])
+
     def test_an_endless_loop_meets_the_time_limit(self):
         (found,) = judge(one_test("while True: assert True"), seconds=0.5)
         self.assertEqual(found.status, "failed")

@@ -1,0 +1,103 @@
+"""What every command has in common."""
+
+import argparse
+import contextlib
+import io
+import os
+import shlex
+import unittest
+from unittest import mock
+
+from project import __version__
+from project.cli.main import COMMANDS, build_parser
+from project.tests.support import python, quay, scratch
+from project.views.console import guarded, say
+
+
+def parsers(parser):
+    yield parser
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for inner in action.choices.values():
+                yield from parsers(inner)
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+class CommandLineTests(unittest.TestCase):
+    def test_every_help_ends_with_an_example_that_parses(self):
+        top = build_parser(list(COMMANDS))
+        for parser in parsers(top):
+            example = parser.format_help().splitlines()[-1].strip()
+            self.assertTrue(example.startswith(parser.prog), parser.prog)
+            self.assertTrue(top.parse_args(shlex.split(example)[1:]).run)
+            self.assertEqual([a.dest for a in parser._actions if not (a.help or a.choices)], [])
+
+    def test_the_map_the_version_and_the_lessons(self):
+        self.assertIn("demo 1", quay().out.splitlines()[-1])
+        self.assertEqual(quay("--version").out, f"North Quay Lab {__version__}\n")
+        for number in (1, 2, 3, 4):
+            lesson = quay("lesson", number).out
+            for part in (
+                f"# Lesson {number}:",
+                "You need",
+                "Allow about",
+                "What this does not show",
+            ):
+                self.assertIn(part, " ".join(lesson.split()))
+
+    def test_a_mistake_is_a_message_on_stderr_and_exit_code_two(self):
+        self.enterContext(contextlib.chdir(scratch(self)))
+        with open("file", "w") as file:
+            file.write("text")
+        for call in [
+            "nonsense",
+            "demo 9",
+            "init file",
+            "check file",
+            "hint m9-x",
+            "compare nowhere --out report",
+            "audit --html .",
+            "audit --html file",
+            "job show A --db .",
+            "access run ' ' --db :memory:",
+            "access run x --db :memory: --tenant nobody",
+            "access run x --db :memory: --max-cost 1",
+            "access compare file file",
+            "access cases --repeat 0",
+            "incident evaluate INC-001 nowhere",
+            "incident run INC-001 --timeout nan",
+            "incident verify nowhere",
+            "incident benchmark --out .",
+            "probe --provider chat",
+        ]:
+            ran = quay(*shlex.split(call))
+            self.assertEqual((ran.code, ran.out, "error: " in ran.err), (2, "", True), call)
+
+    def test_ctrl_c_is_no_traceback(self):
+        with contextlib.redirect_stderr(io.StringIO()) as err:
+            self.assertEqual(guarded(mock.Mock(side_effect=KeyboardInterrupt)), 1)
+        self.assertEqual(err.getvalue(), "Interrupted.\n")
+
+    @unittest.skipIf(os.name == "nt", "there is no colour on Windows")
+    def test_colour_is_ours_alone_and_only_for_a_terminal_that_wants_it(self):
+        for stream, environment, escapes in [
+            (Terminal(), {}, 2),
+            (Terminal(), {"NO_COLOR": "1"}, 0),
+            (io.StringIO(), {}, 0),
+        ]:
+            with contextlib.redirect_stdout(stream), mock.patch.dict(os.environ, environment, True):
+                say("a model's \x1b[2J text", "red")
+            self.assertEqual(stream.getvalue().count("\x1b"), escapes)
+
+    def test_text_that_the_console_cannot_show_is_spelt_out(self):
+        call = ["-m", "project", "job", "start", "\u674e", "--db", ":memory:"]
+        self.assertIn("\\u674e", python(*call, PYTHONIOENCODING="ascii").out)
+
+    def test_a_demo_imports_only_what_it_needs(self):
+        ran = python("-X", "importtime", "-m", "project", "demo", 1)
+        self.assertIn("project.workflow", ran.err)
+        self.assertNotRegex(ran.err, r"sqlite3|project\.(course|models|access|incidents)")

@@ -1,0 +1,69 @@
+"""The shape of the code: which way imports run, and one way to do each thing."""
+
+import ast
+import re
+import sys
+import unittest
+
+from project.course.exercises import all_exercises
+from project.places import DOCS, PACKAGE, SOLUTIONS
+
+MAY_IMPORT = {
+    **{name: set() for name in ("workflow", "models", "database", "textfiles", "places")},
+    **{name: set() for name in ("_launch", "__init__")},
+    "checkpoints": {"database"},
+    "engine": {"workflow", "checkpoints", "database"},
+    "access": {"models", "database"},
+    "incidents": {"models"},
+}
+MAY_IMPORT["course"] = set(MAY_IMPORT)
+MAY_IMPORT["views"] = set(MAY_IMPORT)
+TOP = {*MAY_IMPORT, "cli", "__version__"}  # for the command line and the demos
+FILES = [
+    path for path in PACKAGE.rglob("*.py") if "bundled" not in path.parts[len(PACKAGE.parts) :]
+]
+SOURCE = [path for path in FILES if not path.is_relative_to(PACKAGE / "tests")]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{'.' * node.level}{node.module}.{alias.name}" for alias in node.names)
+
+
+class StructureTests(unittest.TestCase):
+    def test_only_the_standard_library_is_imported(self):
+        for path in [*FILES, *SOLUTIONS.rglob("*.py")]:
+            roots = {name.split(".")[0] for name in imports(path)}
+            self.assertEqual(roots - sys.stdlib_module_names - {"project"}, set(), path)
+
+    def test_imports_run_one_way(self):
+        self.assertGreater(len(SOURCE), 50)
+        for path in SOURCE:
+            part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+            used = {name.split(".")[1] for name in imports(path) if name.startswith("project.")}
+            self.assertEqual(used - {part} - MAY_IMPORT.get(part, TOP), set(), path)
+
+    def test_no_name_shadows_a_standard_module(self):
+        self.assertEqual({p.stem for p in PACKAGE.glob("[a-z]*")} & sys.stdlib_module_names, set())
+
+    def test_there_is_one_way_to_do_each_thing(self):
+        for sign, home in [
+            (r"\bprint\(", "console.py"),
+            (r"csv\.writer", "csvfile.py"),
+            (r"from html import", "page.py"),
+            (r"cp1252", "textfiles.py"),
+            (r"meta_path", "bugs.py"),
+        ]:
+            self.assertEqual(
+                [p.name for p in SOURCE if re.search(sign, p.read_text("utf-8"))], [home]
+            )
+
+    def test_each_lesson_lists_its_exercises_and_no_others(self):
+        for module in (1, 2, 3, 4):
+            listed = re.findall(
+                r"`(m\d-[\w-]+)`", (DOCS / f"lesson-{module}.md").read_text("utf-8")
+            )
+            self.assertEqual(set(listed), {e.id for e in all_exercises() if e.module == module})
