@@ -51,6 +51,11 @@ class Exercise:
     def path(self) -> str:
         return f"module{self.module}/{self.file}"
 
+    def hint_for(self, survivor: str) -> str:
+        """What to say of a planted bug, or a bad argument, that the learner's work let through."""
+        hints = {bug.name: bug.hint for bug in self.bugs}
+        return hints.get(survivor, "A schema allows whatever it does not forbid.")
+
     def idea(self, case: Case, name: str, wrong: object) -> str:
         """The most specific idea on offer for a wrong answer in this field."""
         general: str = self.fields[name]["idea"]

@@ -35,7 +35,8 @@ def check_schema(exercise: Exercise, submission: Submission) -> Verdict:
         if faults and "fault" not in example:
             return Verdict(exercise, "failed", f"It refuses the good {shown}: {faults[0]}.")
         if not faults and "fault" in example:
-            return Verdict(exercise, "failed", f"It accepts {example['fault']}: {shown}")
+            message = f"It accepts {example['fault']}: {shown}"
+            return Verdict(exercise, "failed", message, survivors=[example["fault"]])
     return Verdict(exercise, "passed", f"It judges all {len(found)} sets of arguments rightly.")
 
 

@@ -1,7 +1,9 @@
 """The instructor's report. Its first screen answers "what do I reteach tomorrow?"."""
 
+import re
+
 from project.course.compare import ClassResults
-from project.course.exercises import Exercise, all_bugs
+from project.course.exercises import Exercise
 from project.course.predictions import describe, real_answer
 from project.course.submissions import Submission
 from project.course.written import written_answer
@@ -41,7 +43,7 @@ def _reteach(results: ClassResults) -> Markup:
         for (case, guess), names in results.wrong_predictions(exercise)[:1]:
             topics.append((len(names), exercise, *_misprediction(exercise, case, guess)))
         for bug, names in results.survivors(exercise)[:1]:
-            topics.append((len(names), exercise, f"missed {bug}.", all_bugs()[bug].hint))
+            topics.append((len(names), exercise, f"did not catch {bug}.", exercise.hint_for(bug)))
     cards = [
         tag(
             "div",
@@ -127,7 +129,7 @@ def _predictions(results: ClassResults) -> Markup:
 def _survivors(results: ClassResults) -> Markup | None:
     groups = [(e, *group) for e in results.exercises for group in results.survivors(e)]
     rows = [
-        (len(names), f"{bug} ({e.id})", details(all_bugs()[bug].hint, ", ".join(names)))
+        (len(names), f"{bug} ({e.id})", details(e.hint_for(bug), ", ".join(names)))
         for e, bug, names in sorted(groups, key=lambda group: -len(group[2]))
     ]
     return html_table(["times", "bug", "hint, and who"], rows) if rows else None
@@ -135,7 +137,8 @@ def _survivors(results: ClassResults) -> Markup | None:
 
 def _written(results: ClassResults, solutions: Submission) -> Markup:
     def answer(title: str, text: str) -> list[Markup]:
-        return [tag("h3", title), tag("p", text, class_="prose")]
+        flowing = re.sub(r"(?<=\S)\n *(?=[A-Za-z`(])", " ", text)  # Undo an editor's line wrapping.
+        return [tag("h3", title), tag("p", flowing, class_="prose")]
 
     blocks = []
     for exercise in results.exercises:

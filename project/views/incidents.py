@@ -84,5 +84,7 @@ def figure_text(key: str, figure: Figure) -> str:
             else f"{value:.3g}"
         )
 
-    interval = "" if figure.low is None else f" [{number(figure.low)}, {number(figure.high)}]"
+    interval = (
+        "" if figure.low == figure.high else f" [{number(figure.low)}, {number(figure.high)}]"
+    )
     return f"{number(figure.mean)}{interval} n={figure.n}"

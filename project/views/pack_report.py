@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 
 from project.incidents.packs.plan import Json
-from project.incidents.packs.summary import COSTS, QUALITY, Group, unfinished, warnings
+from project.incidents.packs.summary import COSTS, QUALITY, Figure, Group, unfinished, warnings
 from project.models.seam import STAND_IN_NOTICE
 from project.views.incidents import claim_verdict, figure_text
 from project.views.page import Markup, details, html_table, join, page, tag
@@ -12,12 +12,13 @@ from project.views.page import Markup, details, html_table, join, page, tag
 
 def pack_report(manifest: Json, rows: list[Json], groups: list[Group]) -> bytes:
     models = [*manifest["bundles"], *filter(None, [manifest["judge"]])]
-    offline = any(bundle["provider"] == "offline" for bundle in models)
+    offline = [bundle["name"] for bundle in models if bundle["provider"] == "offline"]
+    notice = f"{STAND_IN_NOTICE} It applies to: {', '.join(dict.fromkeys(offline))}."
     cautions = [tag("li", warning) for warning in warnings(manifest, groups)]
     method = "Finished cells only. Brackets hold 95% intervals, where there are repeats."
     return page(
         "North Quay Lab: evidence pack",
-        tag("p", tag("strong", STAND_IN_NOTICE), class_="notice") if offline else None,
+        tag("p", tag("strong", notice), class_="notice") if offline else None,
         tag("p", f"{len(rows)} cells on fictional incidents. Each result belongs to its bundle."),
         tag("ul", cautions),
         [
@@ -46,15 +47,17 @@ def _bundle_section(name: str, groups: list[Group], method: str) -> Markup:
 
     availability = [
         (
-            f"{number}. {g.pattern}",
+            g.pattern,
             f"{g.statuses['ok']} of {g.statuses.total()}",
             unfinished(g) or "-",
         )
-        for number, g in enumerate(groups, start=1)
+        for g in groups
     ]
     left = tag("div", tag("h3", "Grounding against overclaims"), _chart(groups))
     right = tag(
-        "div", tag("h3", "Availability"), html_table(["pattern", "finished", "else"], availability)
+        "div",
+        tag("h3", "Availability"),
+        html_table(["pattern", "finished", "the rest"], availability),
     )
     return join(
         tag("h2", f"Bundle {name}"),
@@ -73,34 +76,26 @@ def _bundle_section(name: str, groups: list[Group], method: str) -> Markup:
 
 
 def _chart(groups: list[Group]) -> Markup:
-    """Each pattern is a dot, numbered as under Availability. Dots that are close share a label."""
-
-    def place(grounding: float, overclaims: float) -> tuple[int, int]:
-        return round(62 + 260 * grounding), round(200 - 170 * overclaims)
-
+    """A row a pattern, with its two bars side by side and a line for each interval."""
+    panels = {"grounding": (0, "longer is better"), "overclaimed": (185, "shorter is better")}
     marks = []
-    for share in (0, 0.25, 0.5, 0.75, 1):
-        (x, bottom), (left, y), (right, top) = place(share, 0), place(0, share), place(1, 1)
-        marks.append(tag("path", d=f"M{x} {top}V{bottom}M{left} {y}H{right}"))
-        marks.append(tag("text", f"{share:.0%}", x=x, y=bottom + 20))
-        marks.append(tag("text", f"{share:.0%}", x=left - 22, y=y + 4))
-    labels: dict[tuple[int, int], list[int]] = {}
-    for number, group in enumerate(groups, start=1):
-        grounding, overclaims = (group.figures[key].mean for key in ("grounding", "overclaimed"))
-        if grounding is not None and overclaims is not None:
-            x, y = place(grounding, overclaims)
-            marks.append(tag("circle", tag("title", group.pattern), cx=x, cy=y, r=5))
-            close = (spot for spot in labels if abs(spot[0] - x) < 45 and abs(spot[1] - y) < 18)
-            labels.setdefault(next(close, (x, y)), []).append(number)
-    for (x, y), numbers in labels.items():
-        marks.append(tag("text", ",".join(map(str, numbers)), x=x, y=y - 10, class_="point"))
-    marks.append(tag("text", "grounding (right is better)", x=192, y=240))
-    marks.append(
-        tag("text", "overclaims (low is better)", transform="translate(12 115) rotate(-90)")
-    )
-    note = "Numbers are those under Availability. A pattern with no grounding score has no dot."
-    chart = tag("svg", marks, viewBox="0 0 370 248", width=480, class_="chart", role="img")
-    return join(chart, tag("p", note, class_="soft"))
+    for key, (left, advice) in panels.items():
+        marks.append(tag("text", key, x=left, y=12, class_="title"))
+        marks.append(tag("text", advice, x=left, y=26))
+        for row, group in enumerate(groups):
+            figure, top = group.figures[key], 52 + 36 * row
+            marks.append(tag("rect", x=left, y=top, width=100, height=12, class_="track"))
+            marks.append(tag("rect", x=left, y=top, width=100 * (figure.mean or 0), height=12))
+            marks.append(
+                tag("text", figure_text(key, Figure(*figure[:2])), x=left + 104, y=top + 10)
+            )
+            if figure.low is not None and figure.high is not None:
+                ends = left + 100 * figure.low, top + 6, left + 100 * figure.high
+                marks.append(tag("path", d="M{:.1f} {}H{:.1f}".format(*ends)))
+    for row, group in enumerate(groups):
+        marks.append(tag("text", group.pattern, x=0, y=47 + 36 * row, class_="title"))
+    size = f"0 0 370 {36 + 36 * len(groups)}"
+    return tag("svg", marks, viewBox=size, width=460, class_="chart", role="img")
 
 
 def _routes(manifest: Json, rows: list[Json]) -> Markup:

@@ -107,7 +107,8 @@ def _bundle(table: Json) -> tuple[str, Bundle, Prices | None]:
         if key not in SETTINGS:
             raise ValueError(f"{key!r} is not one of the settings: {', '.join(SETTINGS)}")
         if type(value) not in SETTINGS[key] or not (type(value) is str or 0 <= value < 1e9):
-            raise ValueError(f"{key} must be a {SETTINGS[key][-1].__name__}, and not negative")
+            kind = {str: "text in quotes", int: "a whole number from 0", float: "a number from 0"}
+            raise ValueError(f"{key} must be {kind[SETTINGS[key][-1]]}")
     if table.get("provider") not in PROVIDERS:
         raise ValueError(f"each bundle needs a provider, one of: {', '.join(PROVIDERS)}")
     prices = Prices.given(table.pop("price_in", None), table.pop("price_out", None))

@@ -54,12 +54,12 @@ def warnings(manifest: Json, groups: list[Group]) -> list[str]:
     found = []
     if manifest["repeat"] == 1:
         found.append("There is one run a cell, so any difference may be chance. Use --repeat.")
-    for key in QUALITY:
-        means = {group.figures[key].mean for group in groups if group.figures[key].n}
-        if means in ({0}, {1}):
-            found.append(
-                f"'{key}' has saturated at {means.pop():.0%}, so it cannot rank the designs."
-            )
+    for bundle in manifest["bundles"]:
+        mine = [group.figures for group in groups if group.name == bundle["name"]]
+        means = {key: {figures[key].mean for figures in mine} - {None} for key in QUALITY}
+        if flat := [key for key in QUALITY if means[key] in ({0}, {1})]:
+            names = ", ".join(flat)
+            found.append(f"Saturated for {bundle['name']}, so unable to rank the designs: {names}.")
     unfinished = sum(group.statuses.total() - group.statuses["ok"] for group in groups)
     if unfinished:
         found.append(f"{unfinished} cells did not finish. They may have been the harder ones.")

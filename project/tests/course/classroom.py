@@ -17,6 +17,13 @@ SLIPS = [  # (how likely, file, the right text, what is written instead)
     (0.2, "module1/test_conflict.py", "self.assertEqual(", "print("),
     (0.4, "module2/predictions.ini", "steps = 1\nattempts = 1", "steps = 1\nattempts = 0"),
     (0.3, "module2/test_stale.py", "self.assertEqual(", "print("),
+    (0.5, "module3/predictions.ini", "next = step_budget_exhausted", "next = apply_restore"),
+    (0.2, "module3/predictions.ini", "next = approval_missing", "next = verify_approval"),
+    (0.45, "module3/suspend_access.json", "false", "true"),
+    (0.2, "module3/test_approval.py", 'proposal_digest=""', 'proposal_digest="x"'),
+    (0.4, "module4/predictions.ini", "stance = overclaimed", "stance = aligned"),
+    (0.3, "module4/predictions.ini", "chooser = model", "chooser = code"),
+    (0.1, "module4/test_overrule.py", "Latency reached 9999 ms.", "Latency reached 1200 ms."),
 ]
 ODD_NAMES = ["Zo\u00eb (fictional)", "\u674e\u660e (fictional)", "=1+1", "a&amp;b"]
 

@@ -37,7 +37,7 @@ class PackTests(unittest.TestCase):
         self.assertEqual({row["evaluation"]["stance"] for row in self.rows()}, {"aligned"})
         self.assertEqual({row["evaluation"]["grounding"]["score"] for row in self.rows()}, {1})
         top = (self.out / "report.html").read_text("utf-8").partition("<h2")[0]
-        for caution in ("says nothing about real models", "one run a cell", "saturated"):
+        for caution in ("says nothing about real models", "one run a cell", "Saturated"):
             self.assertIn(caution, top)
         self.assertIn("never overwritten", self.benchmark().err)
         if shutil.which("sha256sum"):
