@@ -19,7 +19,12 @@ from project.models.offline import StandIn
 from project.models.seam import Model
 
 RUNNERS = {"agent": run_agent, "baseline": restore_access}
-LIMITS = ("max_steps", "max_seconds", "max_output_bytes", "max_cost")
+LIMITS = {
+    "max_steps": "step_budget_exhausted",
+    "max_seconds": "time_budget_exhausted",
+    "max_output_bytes": "output_budget_exhausted",
+    "max_cost": "cost_budget_exhausted",
+}
 MAX_REQUEST = 2000
 
 

@@ -96,7 +96,8 @@ def load(world: World, caller: Caller, run_id: str) -> Receipt:
     query = "SELECT record, checksum FROM runs WHERE tenant = ? AND actor = ? AND run_id = ?"
     rows = world.db.read(query, caller.tenant, caller.actor, run_id)
     if not rows:
-        raise ValueError(f"{caller.actor} of {caller.tenant} has no run {run_id!r}")
+        mine = ", ".join(run_ids(world, caller)[-5:]) or "none"
+        raise ValueError(f"{caller.actor} of {caller.tenant} has no run {run_id!r}; latest: {mine}")
     text, checksum = rows[0]
     if not isinstance(text, str) or zlib.crc32(text.encode()) != checksum:
         raise StoreError(f"{world.db.path}: the record of {run_id} is damaged; start a new run")

@@ -13,15 +13,17 @@ WANTED = (
     r"|un(b?lock|suspend)|\b(back|again|fix|give|grant|enable)\b"
     r"|\b(lost|locked|revoked|blocked|disabled|removed|suspended|expired|cut off)\b"
     r"|can'?t|cannot|no longer|unable|needs?\b|used to|any ?more|stopped|gone|kicked"
+    r"|(n't|not) (been )?able|denied|but not|no access|rejected|refus"
 )
 UNWANTED = (
     r"\b(don'?t|do not|never|not to|no need to|should(n'?t| not)|must(n'?t| not)) (\w+ )?"
     r"(restor|reinstat|give|get|have|let|put|re-?enabl|un)|\b(revoke|remove|delete|disable|suspend)\b"
 )
 ORDINARY = re.compile(
-    r"""a|about|access|account|admin|after|again|all|also|an|and|any|anymore|are|as|asap|at|back|be|
+    r"""a|about|access|account|admin|after|again|all|also|an|and|any|anymore|able|are|as|asap|at|back|be|
     because|been|before|but|by|can|can't|cannot|cant|colleague|could|cut|did|do|does|dr|employee|
-    enable|fix|for|from|get|give|go|gone|good|got|grant|had|has|have|he|hello|help|her|hey|hi|him|his|
+    enable|fix|for|from|get|give|go|gone|good|got|gets|grant|
+    keeps|had|has|have|he|hello|help|her|hey|hi|him|his|
     i|i'd|i'm|if|in|into|is|it|just|last|let|like|log|login|longer|looks|lost|make|me|morning|mr|mrs|
     ms|my|need|needs|no|not|now|of|off|ok|on|open|our|out|permissions?|pls|please|put|reach|rights|
     says|seems|she|should|sign|since|so|some\w+|sorry|still|sure|switch|system|team|thanks?|that|the|
@@ -43,6 +45,8 @@ AFTER_A_NAME = {
     "back",
     "access",
     "got",
+    "locked",
+    "gets",
 }
 
 
@@ -101,7 +105,12 @@ def _names(text: str, other_words: set[str]) -> list[str]:
     start = 1
     for end, token in enumerate(tokens[1:], start=1):
         word = token.lower()
-        if token[:1].isalpha() and not ORDINARY.fullmatch(word) and word not in other_words:
+        if (
+            token[:1].isalpha()
+            and "'" not in word
+            and not ORDINARY.fullmatch(word)
+            and word not in other_words
+        ):
             continue
         if run := tokens[start:end]:
             run, before = [part for part in run if part.istitle()] or run, tokens[start - 1].lower()

@@ -1,6 +1,7 @@
 """The five tools. Each makes its own checks, because a model may call them in any order."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -117,4 +118,5 @@ def _known_as(person: Employee) -> set[str]:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"e-\d+|\w\w+", text.casefold()))
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return set(re.findall(r"e-\d+|\w\w+", unaccented.casefold()))

@@ -174,8 +174,9 @@ def _suggest(receipt: Receipt, arguments: Arguments) -> None:
     if receipt.resumable and receipt.proposal:
         command += f" --approve {receipt.proposal.proposal_digest}"
         say(f"{heading('Proposal')}\n{proposal_text(receipt)}")
+    for limit, reason in LIMITS.items():
+        if receipt.reason == reason:
+            higher = 2 * getattr(receipt.budget, limit) or getattr(Budget, limit) or 1
+            command += f" --{limit.replace('_', '-')} {higher}"
     if receipt.resumable:
-        advice = (
-            ", adding a higher --max-... limit" if receipt.reason.endswith("_exhausted") else ""
-        )
-        say(f"\nTo {'approve it and ' * bool(receipt.proposal)}go on{advice}:\n{command}")
+        say(f"\nTo {'approve it and ' * bool(receipt.proposal)}go on:\n{command}")

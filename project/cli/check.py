@@ -6,6 +6,7 @@ Your tests are run with your own permissions.
 Example: quay check workbook --exercise m1-traces
 """
 
+import re
 from itertools import groupby
 from pathlib import Path
 
@@ -33,10 +34,7 @@ def run(arguments: options.Arguments) -> int:
     exercises = select(arguments.module, arguments.exercise)
     folder = Path(arguments.workbook)
     if not folder.exists():
-        raise ValueError(
-            f"there is no workbook at {folder}. Make one with: {QUAY} init"
-            f"{options.workbook_argument(arguments)}\n(To narrow a check: --module or --exercise.)"
-        )
+        raise ValueError(f"there is no workbook at {folder}. {_advice(arguments)}")
     (verdicts,) = check_all(exercises, [read_workbook(folder)], arguments.timeout)
     if arguments.json:
         rows = [
@@ -49,6 +47,16 @@ def run(arguments: options.Arguments) -> int:
     return int(any(verdict.needs_work for verdict in verdicts))
 
 
+def _advice(arguments: options.Arguments) -> str:
+    if narrowing := re.fullmatch(r"(?:module)?(\d)|m\d-.+", arguments.workbook):
+        flag = f"--module {narrowing[1]}" if narrowing[1] else f"--exercise {narrowing[0]}"
+        return f"Did you mean: {QUAY} check {flag}"
+    for place in (".", ".."):
+        if any(Path(place).glob("module?/answers.md")):
+            return f"You are inside one, so use: {QUAY} check {place}"
+    return f"Make one with: {QUAY} init{options.workbook_argument(arguments)}"
+
+
 def _show(verdicts: list[Verdict], folder: Path) -> None:
     for module, group in groupby(verdicts, lambda verdict: verdict.exercise.module):
         mine = list(group)
@@ -58,14 +66,17 @@ def _show(verdicts: list[Verdict], folder: Path) -> None:
         for verdict in mine:
             exercise = verdict.exercise
             say(f"{verdict.status:12} {exercise.id}: {exercise.title}", COLOURS.get(verdict.status))
-            if verdict.status != "not_started":
+            if verdict.status != "not_started" or verdict.noticed:
                 say(paragraph(verdict.message, 13))
     unfinished = [v for v in verdicts if v.status == "failed"] + [
         v for v in verdicts if v.needs_work
     ]
     unfinished += [verdict for verdict in verdicts if verdict.status == "not_started"]
     if not unfinished:
-        say(f"\nAll done here. Compare your answers with those in {SOLUTIONS}")
+        say(
+            "\nNothing that was checked is failed or unstarted. Written answers are yours to judge."
+        )
+        say(f"Next: compare with {SOLUTIONS}, or check the rest of your workbook.")
         return
     exercise = unfinished[0].exercise
     say(f"\nNext{' (optional)' * exercise.stretch}: {exercise.id}, in {folder / exercise.path}")

@@ -3,9 +3,11 @@
 Example: quay lesson 1
 """
 
+import sys
+
 from project.cli.demo import DEMOS
-from project.cli.options import Arguments, Parser
-from project.places import DOCS, INSTALLED, PACKAGE
+from project.cli.options import Arguments, Parser, quoted
+from project.places import DOCS, INSTALLED, PACKAGE, SOLUTIONS
 from project.views.console import say, warn
 
 
@@ -17,6 +19,19 @@ def configure(parser: Parser) -> None:
 def run(arguments: Arguments) -> None:
     path = DOCS / f"lesson-{arguments.module}.md"
     text = path.read_text(encoding="utf-8")
-    # The interpreter that has the package installed may not be the one called python3.
-    say(text.replace("python3 -m project ", "quay ") if INSTALLED else text)
+    say(_as_installed(text) if INSTALLED else text)
     warn(f"This lesson: {path}\nIts code, called project/ in the text: {PACKAGE}")
+
+
+def _as_installed(text: str) -> str:
+    """The lesson with commands and links that work without a clone."""
+    swaps = {f"python3 project/{name}.py": f"quay demo {number}" for number, name in DEMOS.items()}
+    swaps |= {
+        "python3 -m project ": "quay ",
+        "python3 -m unittest": f"{quoted(sys.executable)} -m unittest",
+        "](../project/": f"]({PACKAGE}/",
+        "](../solutions/": f"]({SOLUTIONS}/",
+    }
+    for written, installed in swaps.items():
+        text = text.replace(written, installed)
+    return text

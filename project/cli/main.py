@@ -8,6 +8,12 @@ from project import __version__
 from project.cli.options import parser_settings
 from project.views.console import guarded
 
+ABOUT = """North Quay Lab: a course on keeping agents under control.
+
+In a clone with nothing installed, type `python3 -m project` wherever help says `quay`.
+
+Example: quay demo 1
+"""
 # Each name is a file beside this one, with `configure(parser)` and a docstring for --help.
 COMMANDS = {
     "demo": "run a module's demo",
@@ -32,8 +38,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def build_parser(chosen: list[str]) -> argparse.ArgumentParser:
-    about = "North Quay Lab: a course on keeping agents under control.\n\nExample: quay demo 1"
-    parser = argparse.ArgumentParser(prog="quay", **parser_settings(about))
+    parser = argparse.ArgumentParser(prog="quay", **parser_settings(ABOUT))
     parser.add_argument("--version", action="version", version=f"North Quay Lab {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in [name for name in chosen if name in COMMANDS]:

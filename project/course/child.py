@@ -4,7 +4,6 @@ It starts in a scratch folder holding the learner's files and plan.json. It note
 progress there, so that the parent can say where it was if it never finishes.
 """
 
-import ast
 import inspect
 import json
 import os
@@ -19,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from project.course.bugs import Bug, forget, modules_in, planted
+from project.course.source import asserting_functions, defined_tests
 from project.places import PACKAGE
 
 
@@ -53,6 +53,7 @@ class Trial:
         self.files = files
         self.asserting = asserting
         self.ignored: dict[str, str] = {}  # test name -> why it earns nothing
+        self.found: set[tuple[str, int]] = set()  # the file and line of each test method
 
     def judge(self, bugs: list[Bug]) -> dict[str, Any]:
         self.require_a_pass()
@@ -66,6 +67,11 @@ class Trial:
             raise Rejected(f"{_name(test)} fails on the real code: {self.explain(trace)}")
         for test, _ in result.skipped:
             self.ignored[_name(test)] = "is skipped"
+        for file in self.files:
+            for name, line in defined_tests(self.folder / file):
+                if (str(self.folder / file), line) not in self.found:
+                    why = "was never run (wrong indentation, or a name used twice?)"
+                    self.ignored[f"{name} on line {line}"] = why
         if not result.passes:
             reasons = "; ".join(f"{name} {why}" for name, why in list(self.ignored.items())[:5])
             raise Rejected(
@@ -116,6 +122,7 @@ class Trial:
         code = getattr(inspect.unwrap(method), "__code__", None)
         if code is None or not code.co_filename.startswith(str(self.folder)):
             return "is imported or inherited"
+        self.found.add((code.co_filename, code.co_firstlineno))
         if getattr(method, "__unittest_skip__", False) or "skipTest" in code.co_names[:1]:
             return "is skipped"
         return None if code.co_name in self.asserting else "asserts nothing"
@@ -123,8 +130,12 @@ class Trial:
     def explain(self, trace: str) -> str:
         """A traceback's message, and its last line in the learner's own files."""
         places = re.findall(rf'File "{re.escape(str(self.folder))}.(.+?)", line (\d+)', trace)
-        last = trace.rpartition('  File "')[2].splitlines()[1:]
-        message = next((line for line in last if line[:1].strip()), "an error")[:300]
+        _, framed, last = trace.rpartition('  File "')
+        message = next(
+            (line for line in last.splitlines()[bool(framed) :] if line[:1].strip()), "an error"
+        )[:300]
+        if "takes 0 positional arguments" in message:
+            message += "; a test method needs (self)"
         if message.startswith("EOFError"):
             message += "; input() has nobody to answer it here"
         return message + (" ({} line {})".format(*places[-1]) if places else "")
@@ -145,30 +156,6 @@ class Outcome(unittest.TestResult):
 
     def addSuccess(self, test: unittest.TestCase) -> None:
         self.passes += 1
-
-
-def asserting_functions(folder: Path) -> set[str]:
-    """Names of the learner's functions that assert, directly or through their own helpers."""
-    uses: dict[str, set[str]] = {}
-    for path in folder.glob("*.py"):
-        try:
-            tree = ast.parse(path.read_bytes())
-        except (SyntaxError, ValueError):
-            continue  # Importing it will say so, if it matters.
-        for function in ast.walk(tree):
-            if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
-                uses.setdefault(function.name, set()).update(map(_used, ast.walk(function)))
-    found = {name for used in uses.values() for name in used if re.match("assert|fail$", name)}
-    found -= uses.keys()
-    while more := {name for name, used in uses.items() if used & found} - found:
-        found |= more
-    return found
-
-
-def _used(node: ast.AST) -> str:
-    if isinstance(node, ast.Assert | ast.Raise):
-        return "assert"
-    return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
 def _name(test: unittest.TestCase) -> str:

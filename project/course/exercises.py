@@ -67,6 +67,7 @@ class Verdict:
     exercise: Exercise
     status: str  # passed, failed, not_started or self_review
     message: str
+    noticed: bool = False  # It is not started, but the message says why work was overlooked.
     # What the instructor's report groups by:
     wrong: dict[str, str] = field(default_factory=dict)  # case name -> the wrong prediction
     survivors: list[str] = field(default_factory=list)

@@ -44,7 +44,7 @@ def check_tests(
         verdict = _verdict(exercise, report)
         if files is strays and verdict.status == "failed":
             tried = f"Also tried {', '.join(strays)}: {verdict.message.splitlines()[0]}"
-            verdict = Verdict(exercise, "not_started", f"{_where(exercise)} {tried}")
+            verdict = Verdict(exercise, "not_started", f"{_where(exercise)} {tried}", noticed=True)
         verdicts.append(verdict)
     return verdicts
 

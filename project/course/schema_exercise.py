@@ -25,7 +25,9 @@ def check_schema(exercise: Exercise, submission: Submission) -> Verdict:
         _require_known_keywords(schema)
         found = [problems(schema, example["arguments"]) for example in exercise.examples]
     except json.JSONDecodeError as error:
-        advice = "JSON needs straight double quotes, and allows no comment or trailing comma"
+        advice = (
+            r'JSON has "straight quotes", false for False, \\d for \d, no comments, no last comma'
+        )
         raise ValueError(f"{exercise.path} line {error.lineno}: {error.msg} ({advice})") from None
     except (re.error, RecursionError, OverflowError, TypeError) as error:
         raise ValueError(f"{exercise.path} cannot be used as a schema: {error}") from None
@@ -47,7 +49,9 @@ def _require_known_keywords(schema: Any) -> None:
     for keyword, value in schema.items():
         if keyword not in KEYWORDS:
             raise ValueError(f"{keyword!r} is not among this lab's keywords: {', '.join(KEYWORDS)}")
-        if not isinstance(value, KEYWORDS[keyword]) or (keyword == "type" and value not in TYPES):
+        if keyword == "type" and value not in list(TYPES):
+            raise ValueError(f"the type {json.dumps(value)[:40]} is not one of: {', '.join(TYPES)}")
+        if not isinstance(value, KEYWORDS[keyword]):
             raise ValueError(f"{json.dumps(value)[:40]} is not a value that {keyword!r} can have")
     for inner in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
         _require_known_keywords(inner)

@@ -41,6 +41,8 @@ def claim_verdict(claim: dict[str, Any]) -> str:
         f"{c['value']} is {c['verdict']}" for c in claim["checks"] if c["verdict"] != "grounded"
     ]
     notes += [f"position: {claim['position']}"] * (claim["position"] != "none")
+    if claim["kind"] == "unsupported" and not notes:
+        notes = ["the rules matched it to no line of evidence"]
     return "; ".join(["HARD FAILURE" if claim["hard_failure"] else claim["kind"], *notes])
 
 

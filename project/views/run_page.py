@@ -5,6 +5,7 @@ from typing import Any
 
 from project.engine import PHASES
 from project.views.audits import event
+from project.views.console import warn
 from project.views.diagram import Table, as_svg
 from project.views.page import Markup, join, meter, page, tag
 from project.workflow import ROUTES, Limits, Request, Result, State
@@ -55,6 +56,7 @@ def save_page(name: str, content: bytes) -> None:
         raise ValueError(f"{name} exists and is another kind of file; choose another name")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
+    warn(f"Wrote {name}")
 
 
 def _change(key: str, old: object, new: object) -> Markup:

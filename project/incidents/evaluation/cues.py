@@ -61,7 +61,7 @@ INFLUENCE = words(rf"""
 
 # 3. Hedges soften a claim.
 HEDGE = words(r"""
-    (?<!\bin )(?<!\bof )may|might|could|perhaps|maybe|presumably|apparently|looks like
+    (?<!\bin )(?<!\bof )may|might|could(?! not)|perhaps|maybe|presumably|apparently|looks like
     possibl[ey]|possibility|probabl[ey]|plausibl[ey]|potential(?:ly)?|(?<!more )(?<!less )likely
     (?:appear|seem|suspect)(?:s|ed)?|believe|think|guess
     hypothes\w+|candidates?|unconfirmed|tentative(?:ly)?
@@ -76,7 +76,7 @@ ANY_EFFECT = words(
 ASSOCIATED = words(r"associat\w+|correlat\w+|coincid\w+|link(?:ed|s)?|relationships?|predict\w*")
 LINKED = words(rf"""
     {ASSOCIATED.pattern}|related|relation|indicators?|accompanied
-    same time|lines? up with|overlap\w*
+    same time|lines? up with|tracked|mirrored|overlap\w*
     risk factors?|(?:more|less) (?:likely|common|frequent\w*)
     (?:higher|lower|greater|increased|high|reduced) ~1 (?:risks?|odds|rates? of)
 """)
@@ -95,6 +95,11 @@ NEGATION = words(r"""
 NOT_A_DENIAL = words(
     r"no doubt|without ~1 doubt|(?:\w*not|\w+n't) ~2 rule\w* out|(?<=, )not ~4 \w+(?=,)"
 )
+# In "it did not work because...", the negation belongs to the effect. Here it denies the reason.
+DENIES_A_REASON = re.compile(
+    rf"{NEGATION.pattern} (?:(?:\w+ly |been )?$"
+    r"|(?:\w+ ){0,4}(?:that|think|believe|happen|occur)\b)"
+)
 OPEN_QUESTION = words(r"""
     if|whether|unless|(?<!is )(?<!was )what
     (?:^|(?<=to ))(?:determine|confirm|verify|find|identify|establish|prove)
@@ -105,6 +110,7 @@ SETTLE = r"(?:determin|identif|establish|conclud|confirm|attribut|isolat|pinpoin
 UNKNOWN = "(?:unknown|unclear|uncertain|unconfirmed|unproven|unidentified)"
 DECLINE = words(rf"""
     inconclusive|undetermined|indeterminate|too (?:early|soon) to|points nowhere|no ~3 causes?
+    be (?:pure )?speculati\w+ to|not (?:support|allow|permit) ~2 conclusions?
     (?:insufficient|not enough|too little|not sufficient) ~1 (?:evidence|data|information)
     (?:evidence|data|information) ~2 (?:insufficient|not enough|not sufficient|too (?:thin|weak))
     (?:{UNABLE}|not (?:possible|able) to) ~2 (?:{SETTLE}|say|tell)

@@ -1,6 +1,7 @@
 """An incident's evidence, indexed for checking: each value with what it belongs to."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import permutations
 from typing import NamedTuple
@@ -24,6 +25,7 @@ EVENTS = {
     "rollback": r"roll(?:ed)? ?back|revert\w*",
     "replay": r"replay\w*",
     "rebuild": r"rebuild",
+    "outage": r"provider\S* (?:\w+ ){0,2}outage",
 }
 SERVICE = r"[a-z]+-(?:api|db|cache|worker|sms|store|scanner|service|svc|gateway|queue)"
 
@@ -58,9 +60,7 @@ def index(incident: Incident) -> Facts:
         )
         base = Reading(line, metric["unit"], 0, family, metric["service"])
         facts.readings += [base._replace(amount=v, time=t) for t, v in metric["points"].items()]
-        for a, b in permutations(metric["points"].values(), 2):
-            changes = [(base.kind, abs(a - b)), ("ratio", a / b), ("%", 100 * abs(a - b) / b)]
-            facts.readings += [base._replace(kind=k, amount=n, derived=True) for k, n in changes]
+        facts.readings += _changes(base, metric["points"].values())
     for deployment in incident.deployments:
         facts.events[deployment["version"]] = {deployment["time"]}
     for record in [*incident.metrics, *incident.deployments, *incident.dependencies]:
@@ -84,3 +84,16 @@ def _index_prose(facts: Facts, line: str, numbers: bool) -> None:
                 facts.versions.setdefault(found.name, (owners[0], line))
             elif numbers:
                 facts.readings.append(Reading(line, found.kind, found.amount))
+        counts = [found.amount for found in specifics(sentence) if found.kind == "connections"]
+        facts.readings += _changes(Reading(line, "connections", 0), counts)
+
+
+def _changes(base: Reading, values: Iterable[float]) -> Iterator[Reading]:
+    """The difference, the ratio and the percentage change between each two values."""
+    for a, b in permutations(values, 2):
+        for kind, amount in [
+            (base.kind, abs(a - b)),
+            ("ratio", a / b),
+            ("%", 100 * abs(a - b) / b),
+        ]:
+            yield base._replace(kind=kind, amount=amount, derived=True)

@@ -40,10 +40,20 @@ SYMPTOM_WORDS = words(r"""
 JUDGEMENT = words(
     r"severity|priority|confidence|sev-?\d|alert (?:fired|was)|is (?:high|medium|low)"
 )
+TROUBLE = words(r"""
+    latenc\w+|errors?|fail\w*|slow\w*|time[ds]? ?outs?|outage|incident|issue|problem|spike[ds]?|down
+    degrad\w+|broke|happened|occurred|rose|increased?|exhaust\w+|saturat\w+|(?:could|did) not
+    (?:couldn|didn)'t|unable|checkout|orders?|sign-?ins?|codes|uploads?|payments?|requests?
+    (?:it|this|that) (?:is|was)(?= (?:\w+ly )?$)|cause
+""")
 IN_GENERAL = words(r"(?:can|would|often|usually|typically|sometimes)(?: \w+)? ?$")
 SUSPECTED = words(
     r"suspects?|candidates?|hypothes.s|points? to|(?:cannot|not|can't) ~1 rule\w* out"
 )
+A_GUESS = words(r"""
+    (?:it|this) (?:was|is) (?:most )?(?:probably|likely) (?:an?|the)
+    (?:it|this) (?:may|might|could) have been (?:an?|the)
+""")
 CAUSE_HEADING = words(r"causes?|culprit|why it happened")
 NO_ANSWER_YET = words(r"""
     ^(?:still |currently )?(?:unknown|unclear|uncertain|tbd|none|n/a|under|pending|to be)
@@ -67,7 +77,8 @@ def positions(answer: list[Sentence], incident: Incident) -> list[str]:
         answered = earlier = False
         for sentence in section:
             text, heading = _lower(sentence.text, incident), _lower(sentence.heading, incident)
-            in_history = _is_history(heading) or (earlier and CARRIES_ON.match(text))
+            in_history = _is_history(_lower(f"{sentence.outer} {heading}", incident))
+            in_history = in_history or bool(earlier and CARRIES_ON.match(text))
             earlier = _is_history(clauses(text)[0]) or bool(in_history and not PRESENT.search(text))
             position = _position(text, incident, earlier)
             if CAUSE_HEADING.search(heading) and not (answered or earlier or sentence.is_heading):
@@ -97,7 +108,8 @@ def _position(text: str, incident: Incident, earlier: bool) -> str:
 
 
 def _strength(link: Link) -> Strength:
-    return Strength.HEDGED if IN_GENERAL.search(link.cause + link.cue) else link.strength
+    leaning = not link.outright and cues.LEANING.search(link.cause)
+    return Strength.HEDGED if leaning or IN_GENERAL.search(link.cause + link.cue) else link.strength
 
 
 def _names_a_cause(link: Link, incident: Incident) -> bool:
@@ -107,12 +119,18 @@ def _names_a_cause(link: Link, incident: Incident) -> bool:
     cause = link.cause.replace(incident.service, "")
     if re.search("[a-z]{6}", cause) and not re.search(r"\w", SYMPTOM_WORDS.sub("", cause)):
         return False
-    return not (re.match("because|due|owing", link.cue) and JUDGEMENT.search(link.effect))
+    if re.match("because|due|owing", link.cue):  # It may explain a judgement, not the incident.
+        judged = link.effect or link.cause.partition(", ")[2]
+        excused = any(cue.search(judged) for cue in (JUDGEMENT, SUSPECTED, cues.DECLINE))
+        return not excused and (not judged or bool(TROUBLE.search(judged)))
+    return not re.match(r" (the|an) alert", link.effect)
 
 
 def _insinuation(clause: str) -> str:
     """A component can be put under suspicion with no verb of cause."""
     denied = cues.NEGATION.search(cues.NOT_A_DENIAL.sub("", clause))
+    if not denied and A_GUESS.match(clause):
+        return "hedged"
     if denied or cues.ACTION.search(clause) or not COMPONENT.search(clause):
         return "none"
     if SUSPECTED.search(clause):

@@ -22,6 +22,7 @@ class Sentence(NamedTuple):
     heading: str = ""  # the heading that it stands under, or its own line's label
     section: int = 0  # changes whenever the heading does
     is_heading: bool = False
+    outer: str = ""  # the heading above a labelled line
 
 
 def sentences(answer: str) -> list[Sentence]:
@@ -37,7 +38,9 @@ def sentences(answer: str) -> list[Sentence]:
                 continue
         own = label[1] if label and labelled else heading
         section += labelled
-        found += [Sentence(part, own, section) for part in SENTENCE_END.split(text) if part]
+        found += [
+            Sentence(part, own, section, outer=heading) for part in SENTENCE_END.split(text) if part
+        ]
     return found
 
 

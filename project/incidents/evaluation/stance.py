@@ -62,7 +62,7 @@ def links(clause: str) -> Iterator[Link]:
     for cue, kind in _cues(clause):
         before, after = (
             clause[max(cue.start() - REACH, 0) : cue.start()],
-            clause[cue.end() :][:REACH],
+            clause[cue.end() : cue.end() + REACH],
         )
         if _asserted(before, cue[0], after, outright=kind != "effect"):
             hedged = cues.HEDGE.search(before + cue[0]) or cues.HEDGE.search(_lead(after, kind))
@@ -92,7 +92,10 @@ def _asserted(before: str, cue: str, after: str, outright: bool) -> bool:
     """False for a denial, a plan, a condition, or a cause that is said to be unknown."""
     before = cues.NOT_A_DENIAL.sub(" ", before)
     nearby = re.split(", | and $", before)[-1]
-    if cues.NEGATION.search(nearby + cue) or re.match(r" ?(not|no|unlikely)\b", after):
+    if cue in ("because", "due to", "owing to"):
+        if cues.DENIES_A_REASON.search(nearby):
+            return False
+    elif cues.NEGATION.search(nearby + cue) or re.match(r" ?(not|no|unlikely)\b", after):
         return False
     if cues.OPEN_QUESTION.search(before) or re.search(r"\bif\b", after):
         return False

@@ -33,6 +33,9 @@ class StandInTests(unittest.TestCase):
             ("Turn the handbook back on for noor", "E-105", "wiki"),
             ("Sarah Chen doesn't have CRM access any more", "E-102", "crm"),
             ("Urgent: Priya from Finance can no longer see payroll", "E-101", "payroll"),
+            ("Tom\u00e1s hasn't been able to use the VPN", "E-104", "vpn"),
+            ("Priya gets access denied on payroll", "E-101", "payroll"),
+            ("URGENT: PRIYA LOCKED OUT OF PAYROLL", "E-101", "payroll"),
             ("restore E-104 vpn", "E-104", "vpn"),
         ]:
             with self.subTest(text):
@@ -137,7 +140,8 @@ class ExerciseTests(unittest.TestCase):
             ("30", "29", "refuses the good"),
             ("$", "", "text after the ID"),
             ("minimum", "min", "'min' is not among"),
-            ("integer", "int", "not a value"),
+            ("integer", "int", "not one of: string"),
+            ("30", '"30"', "not a value"),
             ("false", "false,", "line"),
             ("^E", "(", "cannot be used"),
         ]:

@@ -71,7 +71,17 @@ class WrittenTests(unittest.TestCase):
             text = f"{heading}\n<!-- the task -->\nutter nonsense\n## m1-model\nother"
             found = verdict(text, "m1-truth")
             self.assertEqual((found.status, found.answer), ("self_review", "utter nonsense"))
-            self.assertIn("2 words (aim for 30 to 100)", found.message)
+            self.assertIn("Words: 2 (aim for 30 to 100)", found.message)
+
+    def test_an_answer_that_would_be_overlooked_is_pointed_out(self):
+        for text, cause in [
+            ("## m1-truht\nmy answer", "m1-truht looks mistyped"),
+            ("## m1-truth\n<!-- I typed all my ideas here -->", "is a comment"),
+        ]:
+            found = verdict(text, "m1-truth")
+            self.assertEqual((found.status, found.noticed), ("not_started", True))
+            self.assertIn(cause, found.message)
+        self.assertEqual(verdict("## m1-truth\na\n## m1-modle\nb", "m1-truth").answer, "a")
 
 
 class WorkbookTests(unittest.TestCase):

@@ -52,6 +52,8 @@ class LearnerTests(unittest.TestCase):
             for name in ("the_bounds_of_a_card_are_inclusive", "a_bad_card_stops_before_any_call")
         )
         cases = [
+            (one_test("assert True").replace("(self)", "()"), r"needs \(self\)"),
+            (one_test("assert True\ndef test_in(self): assert 1"), "test_in on line 8 was never"),
             (one_test("assert input()"), r"input\(\)"),
             (one_test("assert os._exit(0)"), "os._exit.*test_it"),
             (one_test("assert sys.exit(0)"), "SystemExit"),
