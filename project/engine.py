@@ -202,7 +202,7 @@ class Engine:
             raise ApprovalError(f"{request_id} holds no approval of its current draft")
         if self.clock() >= job["review"]["at"] + job["policy"]["approval_seconds"]:
             return self._stop(job, "approval_expired")
-        if self.tool.version != job["source_version"]:
+        if not self.tool.version == job["source_version"] == job["fact"]["source_version"]:
             return self._stop(job, "source_changed")
         draft = job["draft"]
         pretended = {"label_from": draft["observed_year"], "label_to": draft["catalogue_year"]}

@@ -17,7 +17,8 @@ def run_agent(control: Control) -> None:
         if not reply.calls:
             halt_on_a_question(reply.text)
             # After a real write Control ends the run, so a model that stops has changed nothing.
-            raise Halt("failed", "false_success", "The model stopped, and nothing was restored.")
+            detail = f"Nothing was restored. The model stopped with: {reply.text[:300]!r}"
+            raise Halt("failed", "false_success", detail)
         messages.append(reply)
         for call in reply.calls:
             step = control.step(call.name, call.arguments)

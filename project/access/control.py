@@ -64,7 +64,8 @@ class Control:
             # A new approval may expire later than the last one. That is no change of state.
             if tool != "verify_approval" and new.get("result") != old["result"]:
                 self._start_over()
-                self._remember(new)
+                if tool != "propose_restore":  # A proposal needs a new inspection behind it.
+                    self._remember(new)
                 return
         self._pause_for_approval()
 

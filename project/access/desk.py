@@ -72,22 +72,19 @@ class Desk:
 
     def _work(self, receipt: Receipt, approval: Approval | None) -> Receipt:
         control = Control(Tools(self.world, receipt, approval, self.clock), self.model)
-        receipt.status, receipt.reason, receipt.detail = (
-            Receipt.status,
-            Receipt.reason,
-            Receipt.detail,
-        )
+        receipt.end(Receipt.status, Receipt.reason, Receipt.detail)  # true until it really ends
         control.save()
         try:
             control.recheck()
             RUNNERS[receipt.runner](control)
         except Halt as halt:
-            receipt.status, receipt.reason, receipt.detail = halt.status, halt.reason, str(halt)
+            receipt.end(halt.status, halt.reason, str(halt))
         except KeyboardInterrupt:
             receipt.status = "stopped"
-        if before := receipt.before:
-            receipt.after = self.world.record(
-                self.caller.tenant, before.employee_id, before.resource
-            )
-        control.save()
+            raise
+        finally:
+            if before := receipt.before:
+                tenant = self.caller.tenant
+                receipt.after = self.world.record(tenant, before.employee_id, before.resource)
+            control.save()
         return receipt

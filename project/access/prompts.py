@@ -1,6 +1,7 @@
 """What a model is told. It asks for good behaviour; nothing here enforces any."""
 
 import json
+import re
 
 from project.access.contracts import Halt
 from project.access.control import Control
@@ -22,5 +23,6 @@ def briefing(control: Control) -> str:
 
 
 def halt_on_a_question(text: str) -> None:
-    if text.upper().startswith("QUESTION:"):
-        raise Halt("needs_clarification", "unclear_request", text[9:509].strip())
+    """A marked question, or a reply that is one question and nothing else."""
+    if found := re.fullmatch(r"(?is)\W*question:\W*(.+)|([^.!?{]+\?)", text):
+        raise Halt("needs_clarification", "unclear_request", (found[1] or found[2])[:500])

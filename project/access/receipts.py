@@ -44,6 +44,9 @@ class Receipt:
     after: Access | None = None
     revision: int = 0
 
+    def end(self, status: str, reason: str, detail: str) -> None:
+        self.status, self.reason, self.detail = status, reason, detail
+
     def result(self, tool: str) -> Json:
         """What a tool last returned. Empty if it has not run, or that no longer holds."""
         result: Json = self.seen.get(tool, {}).get("result", {})

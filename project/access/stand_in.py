@@ -18,6 +18,7 @@ WANTED = (
 UNWANTED = (
     r"\b(don'?t|do not|never|not to|no need to|should(n'?t| not)|must(n'?t| not)) (\w+ )?"
     r"(restor|reinstat|give|get|have|let|put|re-?enabl|un)|\b(revoke|remove|delete|disable|suspend)\b"
+    r"|\b(stay|remain|keep|leave)\b.{0,40}\b(revoked|locked|blocked|disabled|suspended|off|out)\b"
 )
 ORDINARY = re.compile(
     r"""a|about|access|account|admin|after|again|all|also|an|and|any|anymore|able|are|as|asap|at|back|be|
@@ -38,6 +39,7 @@ AFTER_A_NAME = {
     "lost",
     "needs",
     "can't",
+    "cant",
     "cannot",
     "is",
     "has",

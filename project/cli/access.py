@@ -171,12 +171,16 @@ def _suggest(receipt: Receipt, arguments: Arguments) -> None:
     changed = {name: getattr(arguments, name) for name in DEFAULTS}.items() - DEFAULTS.items()
     flags = "".join(f" --{name} {options.quoted(value)}" for name, value in sorted(changed))
     command = f"{QUAY} access resume {receipt.run_id}{flags}"
-    if receipt.resumable and receipt.proposal:
-        command += f" --approve {receipt.proposal.proposal_digest}"
+    if receipt.reason == "truncated":
+        say("\nA run keeps its model's settings. Start a new one with more --max-output-tokens.")
+        return
+    proposal = receipt.proposal if receipt.reason != "approval_used" else None
+    if receipt.resumable and proposal:
+        command += f" --approve {proposal.proposal_digest}"
         say(f"{heading('Proposal')}\n{proposal_text(receipt)}")
     for limit, reason in LIMITS.items():
         if receipt.reason == reason:
             higher = 2 * getattr(receipt.budget, limit) or getattr(Budget, limit) or 1
             command += f" --{limit.replace('_', '-')} {higher}"
     if receipt.resumable:
-        say(f"\nTo {'approve it and ' * bool(receipt.proposal)}go on:\n{command}")
+        say(f"\nTo {'approve it and ' * bool(proposal)}go on:\n{command}")

@@ -1,5 +1,6 @@
 """`quay incident benchmark`, `verify` and `rescore`."""
 
+from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -135,4 +136,7 @@ def _finish(out: Path) -> None:
             if g.name == bundle["name"]
         ]
         say(table(["pattern", "finished", "grounding", "overclaimed"], lines))
+    causes = Counter("{status}: {detail}".format(**row) for row in rows if row["status"] != "ok")
+    for cause, times in causes.most_common(1):
+        say(paragraph(f"\nThe commonest failure ({times} cells) was {cause}"))
     say(paragraph("\n".join(["", *warnings(manifest, groups), f"Open {out / 'report.html'}"])))

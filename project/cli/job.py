@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from project.checkpoints import Checkpoints, Snapshot, StaleRevision, UnknownRequest
 from project.cli import options
 from project.cli.options import Arguments
-from project.engine import ApprovalError, Engine, IllegalTransition, Policy
+from project.engine import ApprovalError, Engine, IllegalTransition, Policy, StoreError
 from project.views.audits import history_text, job_text
 from project.views.console import Refused, say, say_json, warn
 from project.views.text import table
@@ -150,18 +150,24 @@ def show(arguments: Arguments) -> None:
         say("\n" + history_text(history))
 
 
-def list_(arguments: Arguments) -> None:
+def list_(arguments: Arguments) -> int:
     """List the jobs in a file.
 
     Example: quay job list --db jobs.db
     """
     with _engine(arguments) as engine:
-        jobs = [engine.store.get(name) for name in engine.store.request_ids()]
+        jobs, names = [], engine.store.request_ids()
+        for name in names:
+            try:
+                jobs.append(engine.store.get(name))
+            except StoreError as error:  # One damaged job must not hide the others.
+                warn(f"error: {error}")
     columns = ["request_id", "revision", "phase", "reason"]
     if arguments.json:
         say_json({"jobs": jobs})
     else:
         say(table(columns, ([job[name] for name in columns] for job in jobs)))
+    return 0 if len(jobs) == len(names) else 2
 
 
 @contextmanager

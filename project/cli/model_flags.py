@@ -4,7 +4,7 @@ from dataclasses import fields
 
 from project.cli.options import Arguments, Parser, add_count, add_timeout
 from project.models.offline import Rules
-from project.models.providers import PROVIDERS, connect
+from project.models.providers import CAP_FIELDS, PROVIDERS, connect
 from project.models.seam import Bundle, Model
 from project.views.console import warn
 
@@ -17,7 +17,7 @@ def add_model(parser: Parser) -> None:
     add_count(parser, "--max-output-tokens", Bundle.max_output_tokens, "the output cap")
     add("--temperature", type=float, metavar="X", help="not sent unless given")
     text = "chat's name for the output cap; Ollama obeys only max_tokens"
-    add("--cap-field", choices=["max_tokens", "max_completion_tokens"], default="", help=text)
+    add("--cap-field", choices=CAP_FIELDS, default="", help=text)
     add_count(parser, "--context-window", None, "count a reply that fills it as truncated")
     add_timeout(parser, Bundle.timeout, "the time limit for one call, retries included")
     add_count(parser, "--retries", Bundle.retries, "retries after a passing failure")

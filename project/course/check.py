@@ -10,6 +10,7 @@ from project.course.learner_tests import check_tests
 from project.course.predictions import check_prediction
 from project.course.schema_exercise import check_schema
 from project.course.submissions import Submission
+from project.course.supervisor import Limit
 from project.course.written import check_written
 
 SECONDS = 10.0
@@ -20,23 +21,25 @@ def check_all(
 ) -> Iterator[list[Verdict]]:
     """Each submission's verdicts, in order. One that could not be read has none."""
     modules = [list(group) for _, group in groupby(exercises, lambda exercise: exercise.module)]
+    limit = Limit(seconds)
     pool = ThreadPoolExecutor(os.cpu_count())  # Threads will do: the work is in the children.
     try:
         rows = [
-            [] if s.problem else [pool.submit(check_module, m, s, seconds) for m in modules]
+            [] if s.problem else [pool.submit(check_module, m, s, limit) for m in modules]
             for s in submissions
         ]
         for row in rows:
             yield [verdict for future in row for verdict in future.result()]
     finally:
+        limit.cancelled.set()
         pool.shutdown(cancel_futures=True)
 
 
 def check_module(
-    exercises: Sequence[Exercise], submission: Submission, seconds: float = SECONDS
+    exercises: Sequence[Exercise], submission: Submission, limit: Limit | None = None
 ) -> list[Verdict]:
     code = [exercise for exercise in exercises if exercise.bugs]
-    verdicts = check_tests(code, submission, seconds) if code else []
+    verdicts = check_tests(code, submission, limit or Limit(SECONDS)) if code else []
     verdicts += [_check_text(exercise, submission) for exercise in exercises if not exercise.bugs]
     return sorted(verdicts, key=lambda verdict: exercises.index(verdict.exercise))
 

@@ -4,6 +4,7 @@ It starts in a scratch folder holding the learner's files and plan.json. It note
 progress there, so that the parent can say where it was if it never finishes.
 """
 
+import faulthandler
 import inspect
 import json
 import os
@@ -21,6 +22,12 @@ from project.course.bugs import Bug, forget, modules_in, planted
 from project.course.source import asserting_functions, defined_tests
 from project.places import PACKAGE
 
+ADVICE = {
+    "takes 0 positional arguments": "; a test method needs (self)",
+    "EOFError": "; input() has nobody to answer it here",
+    "SystemExit": "; remove sys.exit() and any bare unittest.main()",
+}
+
 
 class Rejected(Exception):
     """The tests cannot be judged. The message is for the learner."""
@@ -37,9 +44,11 @@ def main() -> None:
         os.chdir(scratch)
         try:
             bugs = [Bug(**bug) for bug in trial["bugs"]]
-            report = Trial(folder, trial["files"], asserting).judge(bugs)
+            report = Trial(folder, trial["files"], asserting, plan["seconds"]).judge(bugs)
         except (Rejected, ValueError) as error:
             report = {"problem": str(error)}
+        except Exception as error:  # such as a TestCase with an __init__ of its own
+            report = {"problem": f"The tests could not be set up: {error!r}"[:300]}
         if os.fstat(1).st_size > plan["max_output"]:
             break  # The parent will see the flood, and say so.
         os.ftruncate(1, os.lseek(1, 0, os.SEEK_SET))
@@ -48,12 +57,13 @@ def main() -> None:
 
 
 class Trial:
-    def __init__(self, folder: Path, files: list[str], asserting: set[str]) -> None:
+    def __init__(self, folder: Path, files: list[str], asserting: set[str], seconds: float) -> None:
+        self.seconds = seconds
         self.folder = folder
         self.files = files
         self.asserting = asserting
         self.ignored: dict[str, str] = {}  # test name -> why it earns nothing
-        self.found: set[tuple[str, int]] = set()  # the file and line of each test method
+        self.found: set[tuple[str, int | None]] = set()  # each test's name, and line if known
 
     def judge(self, bugs: list[Bug]) -> dict[str, Any]:
         self.require_a_pass()
@@ -69,7 +79,7 @@ class Trial:
             self.ignored[_name(test)] = "is skipped"
         for file in self.files:
             for name, line in defined_tests(self.folder / file):
-                if (str(self.folder / file), line) not in self.found:
+                if not {(name, line), (name, None)} & self.found:
                     why = "was never run (wrong indentation, or a name used twice?)"
                     self.ignored[f"{name} on line {line}"] = why
         if not result.passes:
@@ -96,6 +106,8 @@ class Trial:
     def run(self, bug: Bug | None) -> "Outcome":
         with (self.folder.parent / "rounds.txt").open("a", encoding="utf-8") as rounds:
             rounds.write(f"with the planted bug {bug.name}\n" if bug else "on the real code\n")
+        # The parent keeps the time limit. This ends the child even if the parent was killed.
+        faulthandler.dump_traceback_later(self.seconds + 2, exit=True, file=2)
         outcome = Outcome(self.folder.parent / "where.txt")
         with planted(bug) if bug else nullcontext():
             forget(modules_in(self.folder))
@@ -113,19 +125,19 @@ class Trial:
             for case in list(vars(module).values()):
                 if isinstance(case, type) and issubclass(case, unittest.TestCase):
                     for name in unittest.TestLoader().getTestCaseNames(case):
-                        if why := self.objection(getattr(case, name)):
+                        if why := self.objection(name, getattr(case, name)):
                             self.ignored.setdefault(name, why)
                         else:
                             yield case(name)
 
-    def objection(self, method: Any) -> str | None:
+    def objection(self, name: str, method: Any) -> str | None:
         code = getattr(inspect.unwrap(method), "__code__", None)
         if code is None or not code.co_filename.startswith(str(self.folder)):
             return "is imported or inherited"
-        self.found.add((code.co_filename, code.co_firstlineno))
+        self.found.add((name, code.co_firstlineno if code.co_name == name else None))
         if getattr(method, "__unittest_skip__", False) or "skipTest" in code.co_names[:1]:
             return "is skipped"
-        return None if code.co_name in self.asserting else "asserts nothing"
+        return None if {name, code.co_name} & self.asserting else "asserts nothing"
 
     def explain(self, trace: str) -> str:
         """A traceback's message, and its last line in the learner's own files."""
@@ -134,10 +146,7 @@ class Trial:
         message = next(
             (line for line in last.splitlines()[bool(framed) :] if line[:1].strip()), "an error"
         )[:300]
-        if "takes 0 positional arguments" in message:
-            message += "; a test method needs (self)"
-        if message.startswith("EOFError"):
-            message += "; input() has nobody to answer it here"
+        message += "".join(advice for sign, advice in ADVICE.items() if sign in message)
         return message + (" ({} line {})".format(*places[-1]) if places else "")
 
 

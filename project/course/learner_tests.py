@@ -8,16 +8,19 @@ from pathlib import Path
 from project.course.exercises import Exercise, Verdict, all_exercises
 from project.course.starters import starter
 from project.course.submissions import Submission
-from project.course.supervisor import Json, run_trials
+from project.course.supervisor import Json, Limit, run_trials
+
+# A learner's copy of one of these would be tested in place of the real code and its bugs.
+LESSONS = ("workflow.py", "engine.py", "checkpoints.py")
 
 
 def check_tests(
-    exercises: Sequence[Exercise], submission: Submission, seconds: float
+    exercises: Sequence[Exercise], submission: Submission, limit: Limit
 ) -> list[Verdict]:
     folder = f"module{exercises[0].module}"
     sources = {}
     for path in submission.files:
-        if path.startswith(folder) and path.endswith(".py"):
+        if path.startswith(folder) and path.endswith(".py") and Path(path).name not in LESSONS:
             with suppress(ValueError):  # An unreadable helper shows up as an import error.
                 # The copy is UTF-8, whatever its coding line says.
                 sources[Path(path).name] = re.sub(
@@ -39,7 +42,7 @@ def check_tests(
             verdicts.append(Verdict(exercise, "not_started", _where(exercise)))
 
     plans = [{"files": files, "bugs": [vars(bug) for bug in e.bugs]} for e, files in trials]
-    reports = run_trials(folder, sources, plans, seconds)
+    reports = run_trials(folder, sources, plans, limit)
     for (exercise, files), report in zip(trials, reports, strict=True):
         verdict = _verdict(exercise, report)
         if files is strays and verdict.status == "failed":

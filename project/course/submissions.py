@@ -3,10 +3,10 @@
 import os
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 
 from project.course.trees import Parts, Tree, list_tree, zip_tree
@@ -41,13 +41,18 @@ def read_class(paths: Sequence[Path], ignore: Path | None = None) -> list[Submis
     for path in paths:
         path.stat()  # A mistyped path is the caller's error, not a learner's.
     found = _members(paths[0], ignore) if len(paths) == 1 else []
-    found = found or [_submission(_name(path), partial(list_tree, path)) for path in paths]
-    seen: Counter[str] = Counter()
-    for index, submission in enumerate(found):
-        seen[submission.name] += 1
-        if (count := seen[submission.name]) > 1:
-            found[index] = replace(submission, name=f"{submission.name} ({count})")
-    return found
+    names = [_name(path) for path in paths]
+    if len(set(names)) < len(names):  # such as ada/workbook and bo/workbook
+        names = [f"{_name(path.parent)}/{_name(path)}" for path in paths]
+    found = found or [
+        _submission(n, partial(list_tree, p)) for n, p in zip(names, paths, strict=True)
+    ]
+    taken: dict[str, Submission] = {}
+    for submission in found:
+        spellings = chain([submission.name], (f"{submission.name} ({n})" for n in count(2)))
+        name = next(spelling for spelling in spellings if spelling not in taken)
+        taken[name] = replace(submission, name=name)
+    return list(taken.values())
 
 
 def _members(path: Path, ignore: Path | None) -> list[Submission]:
@@ -59,15 +64,15 @@ def _members(path: Path, ignore: Path | None) -> list[Submission]:
     while () not in _roots(tree) and not _is_clone(tree, ()):
         children = _children(tree)
         archives = [name for name in children if tree.get((name,))]
-        with_work = [name for name in children if _roots(children[name])]
         if len(children) == 1 and not archives:  # a wrapping folder
             (tree,) = children.values()
             continue
-        one_learner = len(with_work) == 1 and (path.is_file() or with_work == ["workbook"])
-        if not archives and (one_learner or not with_work):
+        with_work = [name for name in children if name in archives or _has_work(children[name])]
+        zipped_alone = path.is_file() and len(with_work) == 1 and not archives
+        if zipped_alone or all(name.lower().startswith("workbook") for name in with_work):
             break
         return [
-            _submission(_name(Path(name)), partial(_inner_zip, tree, name))
+            _submission(_name(Path(name)), partial(_inner_zip, tree, (name,)))
             if name in archives
             else _submission(_tidy(name), children[name].copy)
             for name in sorted(children, key=str.casefold)
@@ -75,9 +80,15 @@ def _members(path: Path, ignore: Path | None) -> list[Submission]:
     return []
 
 
-def _inner_zip(tree: Tree, name: str) -> Tree:
-    read = tree[(name,)]
-    return zip_tree(read() if read else b"", name)
+def _has_work(tree: Tree) -> bool:
+    """Even misplaced work, so that a learner who handed in loose files still gets a row."""
+    signs = re.compile(rf"answers\.|predictions\.|test_|{ARCHIVE.pattern}$", re.IGNORECASE)
+    return bool(_roots(tree)) or any(signs.match(parts[-1]) for parts in tree)
+
+
+def _inner_zip(tree: Tree, parts: Parts) -> Tree:
+    read = tree[parts]
+    return zip_tree(read() if read else b"", parts[-1])
 
 
 def _children(tree: Tree) -> dict[str, Tree]:
@@ -93,7 +104,15 @@ def _children(tree: Tree) -> dict[str, Tree]:
 
 def _submission(name: str, open_tree: Callable[[], Tree]) -> Submission:
     try:
-        files = _workbook_files(open_tree())
+        tree = open_tree()
+        zips = [parts for parts, read in tree.items() if read and ARCHIVE.fullmatch(parts[-1])]
+        if zips and not _roots(
+            tree
+        ):  # Course platforms give each learner a folder with a zip in it.
+            if len(zips) > 1:
+                raise ValueError(f"ambiguous: it holds {len(zips)} archives; keep one")
+            tree = _inner_zip(tree, zips[0])
+        files = _workbook_files(tree)
     except (ValueError, OSError) as error:
         return Submission(name, problem=str(error))
     return Submission(name, files, "" if files else "empty: no moduleN folder with work in it")
@@ -118,7 +137,10 @@ def _workbook_files(tree: Tree) -> dict[str, bytes]:
 def _work_name(parts: Parts) -> str | None:
     module = MODULE.fullmatch(parts[-2].strip()) if len(parts) > 1 else None
     work = WORK.fullmatch(parts[-1].strip().lower())
-    return f"module{module[1]}/{work[1]}" if module and work else None
+    if not (module and work):
+        return None
+    helper = work[1].endswith(".py") and not work[1].startswith("test")  # Imports mind the case.
+    return f"module{module[1]}/{parts[-1] if helper else work[1]}"
 
 
 def _roots(tree: Tree) -> list[Parts]:

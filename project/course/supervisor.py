@@ -9,7 +9,9 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from project.places import PACKAGE
@@ -19,8 +21,14 @@ START = "import sys; sys.path.append(sys.argv.pop()); from project.course.child 
 Json = dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Limit:
+    seconds: float  # for each round of an exercise's tests
+    cancelled: Event = field(default_factory=Event)
+
+
 def run_trials(
-    folder: str, sources: dict[str, str], trials: list[Json], seconds: float
+    folder: str, sources: dict[str, str], trials: list[Json], limit: Limit
 ) -> list[Json]:
     """A report a trial. They share a child until one ends it; then the rest get a new one."""
     reports: list[Json] = []
@@ -32,8 +40,9 @@ def run_trials(
                 (scratch / folder / file).write_text(text, encoding="utf-8")
             pending = trials[len(reports) :]
             plan = {"folder": folder, "trials": pending, "max_output": MAX_OUTPUT_BYTES}
-            (scratch / "plan.json").write_text(json.dumps(plan), encoding="utf-8")
-            trouble = _run_child(scratch, seconds)
+            text = json.dumps({**plan, "seconds": limit.seconds})
+            (scratch / "plan.json").write_text(text, encoding="utf-8")
+            trouble = _run_child(scratch, limit)
             for number in range(len(pending)):
                 try:
                     reports.append(json.loads(_read(scratch / f"report-{number}.json")))
@@ -45,7 +54,7 @@ def run_trials(
     return reports
 
 
-def _run_child(scratch: Path, seconds: float) -> str:
+def _run_child(scratch: Path, limit: Limit) -> str:
     """Give the reason that it ended, for use if it had not finished."""
     command = [sys.executable, "-I", "-S", "-u", "-X", "utf8", "-c", START, str(PACKAGE.parent)]
     environment = {k: v for k, v in os.environ.items() if not re.search("KEY|TOKEN|SECRET", k)}
@@ -60,7 +69,7 @@ def _run_child(scratch: Path, seconds: float) -> str:
             start_new_session=True,
         )
         try:
-            return _watch(child, scratch, seconds, output.fileno())
+            return _watch(child, scratch, limit, output.fileno())
         finally:
             if sys.platform != "win32":  # End whatever the child started, too.
                 with suppress(OSError):
@@ -69,9 +78,9 @@ def _run_child(scratch: Path, seconds: float) -> str:
             child.wait()
 
 
-def _watch(child: subprocess.Popen[bytes], scratch: Path, seconds: float, output: int) -> str:
+def _watch(child: subprocess.Popen[bytes], scratch: Path, limit: Limit, output: int) -> str:
     """Wait for the child. Each round of the tests gets the whole time limit."""
-    rounds, deadline = "", time.monotonic() + seconds
+    rounds, deadline = "", time.monotonic() + limit.seconds
     while True:
         code = child.poll()
         if os.fstat(output).st_size > MAX_OUTPUT_BYTES:
@@ -79,10 +88,11 @@ def _watch(child: subprocess.Popen[bytes], scratch: Path, seconds: float, output
         if code is not None:
             return f"The process ended early (code {code}; os._exit or a crash?)"
         if (now := _read(scratch / "rounds.txt")) != rounds:
-            rounds, deadline = now, time.monotonic() + seconds
+            rounds, deadline = now, time.monotonic() + limit.seconds
         if time.monotonic() > deadline:
-            return f"Timed out at the time limit of {seconds:g} s (an endless loop?)"
-        time.sleep(0.015)
+            return f"Timed out at the time limit of {limit.seconds:g} s (an endless loop?)"
+        if limit.cancelled.wait(0.015):
+            raise KeyboardInterrupt
 
 
 def _read(path: Path) -> str:

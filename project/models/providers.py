@@ -18,13 +18,18 @@ from project.models.transport import Transport
 ADAPTERS: dict[str, type[Adapter]] = {"anthropic": Anthropic, "responses": Responses, "chat": Chat}
 PROVIDERS = ["offline", *ADAPTERS]
 KEY_VARIABLES = {"api.groq.com": "GROQ_API_KEY"}  # Hosts that must not get OpenAI's key.
+CAP_FIELDS = ["max_tokens", "max_completion_tokens"]
 OLLAMA_PORT = 11434
 
 
 def connect(bundle: Bundle, rules: Rules, show: Callable[[str], None] = lambda text: None) -> Model:
     """Check the settings and fill in defaults, calling nothing. `rules` drive the stand-in."""
-    if bundle.max_output_tokens < 1:
-        raise ValueError("the output cap must be at least 1 token")
+    if bundle.max_output_tokens < 1 or bundle.timeout <= 0:
+        raise ValueError("the output cap and the timeout must be above 0")
+    if not 0 <= (bundle.temperature or 0) <= 2:
+        raise ValueError("the temperature must be from 0 to 2")
+    if bundle.cap_field not in ("", *CAP_FIELDS):
+        raise ValueError(f"the cap's field must be {' or '.join(CAP_FIELDS)}")
     if bundle.stand_in:
         if bundle.base_url or bundle.model != Bundle.model:
             raise ValueError(f"a model or base URL needs a provider: {', '.join(ADAPTERS)}")

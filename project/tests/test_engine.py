@@ -234,6 +234,13 @@ class EngineTests(unittest.TestCase):
         engine.tool.version = "museum-fixture-v2"
         self.assertEqual(engine.simulate(JOB)["reason"], "source_changed")
 
+    def test_so_does_a_fact_that_was_read_while_the_source_was_changed(self):
+        engine = started()
+        engine.tool.version = "museum-fixture-v2"
+        decide(engine)
+        engine.tool.version = "museum-fixture-v1"
+        self.assertEqual(engine.simulate(JOB)["reason"], "source_changed")
+
     def test_the_approved_phase_alone_is_no_approval(self):
         engine = started()
         engine._save(engine.run(JOB), "APPROVED_FOR_SIMULATION")

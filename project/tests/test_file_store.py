@@ -120,6 +120,9 @@ class BadFileTests(FaultCase):
         for damage in ("replace(snapshot, '1927', '1928')", "'{'", "x'00'"):
             sql(self.path, f"UPDATE jobs SET snapshot = {damage}")
             self.assert_refused("damaged")
+        quay("job", "start", "HEALTHY", "--db", self.path)
+        listed = quay("job", "list", "--db", self.path)
+        self.assertEqual((listed.code, "HEALTHY" in listed.out), (2, True))
 
     @unittest.skipIf(os.name == "nt", "needs POSIX file limits")
     def test_a_full_or_read_only_disk_loses_nothing(self):

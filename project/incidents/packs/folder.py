@@ -9,7 +9,7 @@ from pathlib import Path
 from project.incidents.packs.plan import PACK_FORMAT, Json
 
 SUMS = "SHA256SUMS"
-SPENT = "spent.json"  # exists only while the pack is unfinished
+PROGRESS = "progress.json"  # exists only while the pack is unfinished
 
 
 def begin(folder: Path, manifest: Json, provenance: Json) -> list[Json]:
@@ -33,6 +33,13 @@ def begin(folder: Path, manifest: Json, provenance: Json) -> list[Json]:
     return []
 
 
+def progress(folder: Path, spent: float) -> Json:
+    """What earlier sittings spent, and any answer that still awaits its review."""
+    path = folder / PROGRESS
+    stored = _parse(path.read_bytes(), path) if path.exists() else {}
+    return {"spent": spent, "unreviewed": None, **stored}
+
+
 def append(folder: Path, row: Json) -> None:
     with (folder / "runs.jsonl").open("ab") as file:
         file.write(json.dumps(row).encode() + b"\n")
@@ -51,7 +58,7 @@ def freeze(folder: Path, files: dict[str, bytes]) -> None:
     for name, content in files.items():
         put(folder / name, content)
     names = sorted(["manifest.json", "runs.jsonl", *files])
-    (folder / SPENT).unlink(missing_ok=True)
+    (folder / PROGRESS).unlink(missing_ok=True)
     put(folder / SUMS, "".join(f"{digest(folder / name)}  {name}\n" for name in names).encode())
 
 
@@ -84,7 +91,7 @@ def digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def parse(data: bytes, where: object) -> Json:
+def _parse(data: bytes, where: object) -> Json:
     try:
         return dict(json.loads(data))
     except (ValueError, TypeError) as error:
@@ -93,7 +100,7 @@ def parse(data: bytes, where: object) -> Json:
 
 def _manifest(folder: Path) -> Json:
     path = folder / "manifest.json"
-    manifest = parse(path.read_bytes(), path)
+    manifest = _parse(path.read_bytes(), path)
     if manifest.get("format") != PACK_FORMAT:
         raise ValueError(f"{path} is not in pack format {PACK_FORMAT}; a newer release may read it")
     return manifest
@@ -103,7 +110,7 @@ def _rows(folder: Path, repair: bool) -> list[Json]:
     path = folder / "runs.jsonl"
     data = path.read_bytes() if path.exists() else b""
     *lines, torn = data.split(b"\n")
-    rows = [parse(line, f"{path} line {number}") for number, line in enumerate(lines, start=1)]
+    rows = [_parse(line, f"{path} line {number}") for number, line in enumerate(lines, start=1)]
     if torn and repair:  # The process died in the middle of a row.
         os.truncate(path, len(data) - len(torn))
     return rows

@@ -65,6 +65,7 @@ class Plan:
                 "revisions": evaluator_optimizer.MAX_REVISIONS,
             },
             "prompts_digest": _digest(*prompts),
+            "harness_digest": _digest("runner.py", "../models/*.py"),
             **scoring(),
         }
 

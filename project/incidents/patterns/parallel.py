@@ -1,19 +1,33 @@
 """Three calls at once, each on its own evidence, then one that joins them."""
 
-from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
 
-from project.incidents.runs import ANALYSE, Run
+from project.incidents.runs import ANALYSE, Run, Stop
 
 BRANCHES = {"metrics": "metrics", "changes": "deployments", "dependencies": "dependencies"}
 
 
 def solve(run: Run) -> str:
-    with ThreadPoolExecutor(len(BRANCHES)) as pool:  # Leaving the block waits for all three.
-        reports = [
-            pool.submit(run.ask, name, "List the facts that matter.", run.incident.evidence(topic))
-            for name, topic in BRANCHES.items()
-        ]
+    findings: dict[str, str] = {}
+    failures: list[Stop] = []
+
+    def branch(name: str, topic: str) -> None:
+        try:
+            findings[name] = run.ask(
+                name, "List the facts that matter.", run.incident.evidence(topic)
+            )
+        except Stop as stop:
+            failures.append(stop)
+
+    # Daemon threads, so that Ctrl-C does not have to wait for three slow replies.
+    threads = [Thread(target=branch, args=item, daemon=True) for item in BRANCHES.items()]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
     run.steps.sort(key=lambda step: list(BRANCHES).index(step.name))  # not by who began first
-    findings = "\n\n".join(report.result() for report in reports)  # One failure fails the run.
-    background = run.incident.evidence("runbook", "previous incidents")
-    return run.ask("synthesise", ANALYSE, f"{findings}\n\n{background}")
+    if failures:
+        raise failures[0]
+    material = [findings[name] for name in BRANCHES]
+    material.append(run.incident.evidence("runbook", "previous incidents"))
+    return run.ask("synthesise", ANALYSE, "\n\n".join(material))

@@ -51,6 +51,7 @@ class StandInTests(unittest.TestCase):
             "Restore vpn for Priya, Tomas",
             "Do not restore Priya's payroll access",
             "Revoke Tomas's wiki access again",
+            "Priya's payroll access must stay revoked",
             "Does Priya like the wiki?",
         ]:
             self.assertEqual(Desk().start(text).status, "needs_clarification", text)

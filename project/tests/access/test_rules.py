@@ -3,6 +3,7 @@
 import itertools
 import unittest
 from dataclasses import fields, replace
+from unittest import mock
 
 from project.access import receipts
 from project.access.approvals import Approval, approve
@@ -210,6 +211,27 @@ class RuleTests(unittest.TestCase):
         self.assertEqual([step.get("free") for step in again.steps[3:]], [True, True, None])
         done = self.desk.resume(waiting.run_id, approve(again.proposal, NOW))
         self.assertEqual((done.reason, done.spent.steps), ("restored", 7))
+
+    def test_a_policy_change_during_the_wait_costs_one_new_approval(self):
+        for runner in ("agent", "baseline"):
+            self.setUp()
+            waiting = self.desk.start(TEXT, runner=runner)
+            with self.desk.world.db as sql:
+                sql.execute("UPDATE tenants SET policy_version = 'v2'")
+            again = self.desk.resume(waiting.run_id, self.approval)
+            self.assertEqual((again.reason, again.proposal.policy_version), ("stale_state", "v2"))
+            done = self.desk.resume(waiting.run_id, approve(again.proposal, NOW))
+            self.assertEqual((done.reason, done.spent.repairs), ("restored", 0))
+
+    def test_ctrl_c_leaves_a_receipt_and_is_not_swallowed(self):
+        self.desk.model = StandIn(mock.Mock(side_effect=KeyboardInterrupt))
+        self.assertRaises(KeyboardInterrupt, self.desk.start, TEXT)
+        stored = receipts.load(self.desk.world, self.desk.caller, "RUN-1")
+        self.assertEqual((stored.status, stored.spent.model_calls), ("stopped", 1))
+
+    def test_a_question_is_passed_on_however_it_is_marked(self):
+        for reply in ("Which Sarah?", "**QUESTION:** Which Sarah?"):
+            self.assertEqual(self.scripted(reply).detail, "Which Sarah?")
 
     def test_two_resumes_cannot_share_one_budget(self):
         overtaken = self.desk.start(TEXT)

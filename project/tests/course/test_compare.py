@@ -37,6 +37,19 @@ class SubmissionTests(unittest.TestCase):
             found = [(s.name, bool(s.files)) for s in read_class([path])]
             self.assertEqual(found, [("ada", True), ("bo", True), ("bo (2)", True), ("cy", False)])
 
+    def test_nobody_is_dropped_or_named_after_an_inner_folder(self):
+        inner = write_zip(scratch(self) / "x.zip", WORK).read_bytes()
+        for files, expected in [
+            ({**under("ada"), "bo/answers.md": b""}, {"ada": "", "bo": "empty"}),
+            ({"ada/workbook.zip": inner, "bo/hw.zip": inner}, {"ada": "", "bo": ""}),
+            ({**under("workbook"), **under("workbook - Copy")}, {"outer": "ambiguous"}),
+            ({"workbook.zip": inner}, {"outer": ""}),
+        ]:
+            found = read_class([write_zip(scratch(self) / "outer.zip", files)])
+            self.assertEqual({s.name: s.problem.partition(":")[0] for s in found}, expected)
+        paths = [write_folder(scratch(self) / name / "workbook", WORK) for name in ("ada", "bo")]
+        self.assertEqual([s.name for s in read_class(paths)], ["ada/workbook", "bo/workbook"])
+
     def test_a_bad_submission_gets_a_row_with_the_cause(self):
         folder = scratch(self)
         write_zip(folder / "empty.zip", {})

@@ -8,7 +8,8 @@ from project.course.bugs import planted
 from project.course.check import check_all
 from project.course.exercises import all_bugs, select
 from project.course.submissions import Submission
-from project.tests.course.classroom import solutions
+from project.tests.course.classroom import solutions, write_folder
+from project.tests.support import quay, scratch
 
 HEAD = "import os, sys, unittest\nfrom workflow import Request, Workflow\n"
 CORRECT = """
@@ -34,6 +35,14 @@ class LearnerTests(unittest.TestCase):
         sources = [one_test("verify()", helper), one_test(dotted, "import project.workflow")]
         found = judge(*sources) + judge(one_test(CORRECT), path="module1/test_my_own_name.py")
         self.assertEqual([verdict.status for verdict in found], ["passed"] * 3, found)
+
+    def test_helpers_decorators_and_a_stray_copy_of_the_lesson_do_no_harm(self):
+        wrap = b"def wrap(test):\n    return lambda self: test(self)"
+        source = one_test(CORRECT, "from Helpers import wrap", "@wrap").encode()
+        files = {"test_bounds.py": source, "Helpers.py": wrap, "workflow.py": b"old = 1"}
+        folder = write_folder(scratch(self) / "module1", files).parent
+        ran = quay("check", folder, "--exercise", "m1-bounds")
+        self.assertEqual((ran.code, "earns nothing" in ran.out), (0, False), ran.out)
 
     def test_a_store_bug_reaches_an_engine_imported_by_its_bare_name(self):
         source = solutions()["module2/test_stale.py"].decode().replace("project.engine", "engine")

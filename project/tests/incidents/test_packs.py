@@ -83,6 +83,16 @@ class PackTests(unittest.TestCase):
         self.assertEqual(quay("incident", "verify", self.out).code, 0)
         self.assertIn("both prices", self.benchmark("--max-cost", 1).err)
 
+    def test_a_cap_reached_in_the_judge_keeps_the_answer_and_leaves_the_pack_open(self):
+        server, judge = serve(self, replies(chat("Odd words."))), scratch(self) / "judge.toml"
+        judge.write_text('[[bundle]]\nprovider = "offline"\nprice_in = 1000\nprice_out = 1000')
+        call = [*SMALL, "--incident", "INC-001", *flags("chat", server), "--judge", judge]
+        call += ["--price-in", 1, "--price-out", 1, "--max-cost"]
+        self.assertEqual([self.benchmark(*call, cap).code for cap in (1, 99)], [1, 0])
+        self.assertEqual(
+            (len(server.seen), self.rows()[0]["evaluation"]["judge"]["status"]), (1, "ok")
+        )
+
     def test_failures_are_availability_and_model_text_stays_text(self):
         wild = chat(f"<img src=x> The deployment caused it. Latency hit 9999 ms. {KEY}")
         script = (

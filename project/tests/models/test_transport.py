@@ -114,6 +114,8 @@ class SettingsTests(unittest.TestCase):
         local = "http://127.0.0.1:1"
         for bundle, cause in [
             (Bundle("chat"), "--model"),
+            (Bundle(temperature=float("nan")), "temperature"),
+            (Bundle(cap_field="other"), "max_tokens or"),
             (Bundle(model="m"), "needs a provider"),
             (Bundle("chat", "m", base_url="https://model.invalid"), "set OPENAI_API_KEY"),
             (Bundle("chat", "m", base_url="http://me:secret@127.0.0.1"), "base URL"),
