@@ -87,7 +87,7 @@ class Database:
         from pathlib import Path  # Slow to import, and the demos never open a file.
 
         uri = f"{Path(self.path).absolute().as_uri()}?mode={mode}"
-        return sqlite3.connect(uri, BUSY_SECONDS, isolation_level="IMMEDIATE", uri=True)
+        return sqlite3.connect(uri, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE", uri=True)
 
     def _is_blank(self, connection: sqlite3.Connection) -> bool:
         """True for a new database, False for one of ours. Anything else raises."""

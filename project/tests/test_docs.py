@@ -7,9 +7,11 @@ import shlex
 import unittest
 
 from project.cli.main import build_parser
+from project.incidents.packs.plan import parse_bundles
 from project.places import DOCS
+from project.tests import test_workflow
 from project.tests.documents import PAGES, blocks, check_commands
-from project.tests.support import scratch
+from project.tests.support import python, scratch
 
 
 def anchors(page):
@@ -40,9 +42,25 @@ class DocsTests(unittest.TestCase):
                 if anchor:
                     self.assertIn(anchor, anchors(target), page.name)
 
-    def test_commands_that_cannot_be_run_here_at_least_parse(self):
-        for page in PAGES:
-            for block in blocks(page, "sh"):
-                for line in re.findall(r"^(?:quay|py(?:thon3)? -m project) (.+)", block, re.M):
-                    words = shlex.split(line)
-                    self.assertTrue(build_parser(words[:1]).parse_args(words).run, line)
+    def test_commands_in_prose_and_in_sh_blocks_at_least_parse(self):
+        command = r"(?:^|`)(?:quay|py(?:thon3)? -m project) ([a-z][^`\n]*)"
+        lines = [
+            line for page in PAGES for line in re.findall(command, page.read_text("utf-8"), re.M)
+        ]
+        self.assertGreater(len(lines), 5)
+        for words in map(shlex.split, lines):
+            self.assertTrue(build_parser(words[:1]).parse_args(words).run, words)
+
+    def test_lesson_ones_sample_test_can_be_pasted_in(self):
+        (method,) = blocks(DOCS / "lesson-1.md", "python")
+        names = {}
+        exec(method, vars(test_workflow), names)
+        (test,) = names.values()
+        test(test_workflow.WorkflowTests())
+
+    def test_the_sample_bundle_file_and_the_corpus_command(self):
+        (text,) = blocks(DOCS / "evaluation.md", "toml")
+        self.assertEqual([b[0] for b in parse_bundles(text, "")], ["offline/stand-in", "local"])
+        corpus = scratch(self) / "corpus.csv"
+        corpus.write_text("sentence,label\nThe release caused it.,1\n")
+        self.assertIn("macro-F1 0.250", python("-m", "project.tests.incidents.corpus", corpus).out)
