@@ -100,4 +100,4 @@ class CommandLineTests(unittest.TestCase):
     def test_a_demo_imports_only_what_it_needs(self):
         ran = python("-X", "importtime", "-m", "project", "demo", 1)
         self.assertIn("project.workflow", ran.err)
-        self.assertNotRegex(ran.err, r"sqlite3|project\.(course|models|access|incidents)")
+        self.assertNotRegex(ran.err, r"project\.(engine|course|models|access|incidents)")
