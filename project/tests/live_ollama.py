@@ -18,6 +18,8 @@ MODEL_FAILURES = {
 def flags(provider, cap=400):
     url = f"http://{os.environ['OLLAMA_HOST']}" + ("" if provider == "anthropic" else "/v1")
     chosen = ["--provider", provider, "--model", "tiny", "--base-url", url, "--timeout", 240]
+    if provider != "anthropic":  # On these two APIs Ollama overrides the Modelfile's temperature.
+        chosen += ["--temperature", 0]
     return [*chosen, "--max-output-tokens", cap, "--cap-field", "max_tokens"]
 
 
