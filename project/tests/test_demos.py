@@ -3,7 +3,10 @@
 import subprocess
 import sys
 import unittest
+from importlib import import_module
+from unittest import mock
 
+from project import engine
 from project.cli.demo import DEMOS
 from project.places import PACKAGE
 from project.tests.support import python, quay, scratch
@@ -40,6 +43,11 @@ class DemoTests(unittest.TestCase):
         for imports in (f"{bare}; {full}", f"import _launch; {full}; {bare}"):
             ran = python("-c", f"{imports}; {same}", cwd=PACKAGE)
             self.assertEqual(ran.out, "True True True True\n", ran.err)
+
+    def test_a_bare_import_later_in_a_process_finds_the_module_that_is_already_there(self):
+        self.enterContext(mock.patch.object(sys, "path", [str(PACKAGE), *sys.path]))
+        self.enterContext(mock.patch.dict(sys.modules))
+        self.assertIs(import_module("engine"), engine)
 
     def test_audit_reports_a_stop_with_exit_code_one(self):
         ran = quay("audit", "--failures", 1, "--max-tool-calls", 1, "--json")

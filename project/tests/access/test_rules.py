@@ -202,6 +202,19 @@ class RuleTests(unittest.TestCase):
                 receipt = desk.resume("RUN-1")
             self.assertEqual((receipt.reason, receipt.spent.steps), ("restored", 6))
 
+    def test_a_write_that_cannot_be_read_back_is_not_called_done_until_it_is(self):
+        real = Tools.inspect_access
+
+        def failing_after_the_write(tools, **target):
+            if tools.has_written():
+                raise ConnectionError
+            return real(tools, **target)
+
+        with mock.patch.object(Tools, "inspect_access", failing_after_the_write):
+            self.assertEqual(self.desk.start(TEXT, self.approval).reason, "write_unverified")
+        done = self.desk.resume("RUN-1")
+        self.assertEqual((done.reason, done.spent.steps), ("restored", 6))
+
     def test_a_resume_checks_afresh_and_ignores_the_receipt_in_hand(self):
         waiting = self.desk.start(TEXT)
         waiting.spent.steps = -99

@@ -36,9 +36,16 @@ class PredictionTests(unittest.TestCase):
             (" -> ", "\u2192"),
             (" -> ", ", State."),
             (" -> ", " "),
+            ("calls = 1", "calls = One"),
             ("[one-call]", "[ One Call ]"),
         ]:
             self.assertEqual(verdict(INI.replace(old, new)).status, "passed", new[:30])
+
+    def test_every_reference_prediction_agrees_with_the_real_code(self):
+        for exercise in all_exercises():
+            if exercise.kind == "prediction":
+                text = solutions()[exercise.path].decode().replace("= yes", "= True")
+                self.assertEqual(verdict(text, exercise.id).status, "passed")
 
     def test_feedback_names_only_the_first_difference(self):
         wrong = INI.replace("LOOKUP -> LOOKUP", "LOOKUP").replace("step_budget", "x")

@@ -58,8 +58,10 @@ class SubmissionTests(unittest.TestCase):
         write_zip(folder / "too large.zip", {"zeros": bytes(MAX_ZIP_BYTES + 1)})
         write_zip(folder / "too.zip", {str(n): b"" for n in range(MAX_ZIP_MEMBERS + 1)})
         (folder / "corrupt.zip").write_bytes(b"PK")
+        whole = write_zip(folder / "corr.zip", WORK).read_bytes()  # The damage is inside a member.
+        (folder / "corr.zip").write_bytes(whole[:50] + b"????" + whole[54:])
         found = read_class([folder])
-        self.assertEqual(len(found), 6)
+        self.assertEqual(len(found), 7)
         for submission in found:
             self.assertTrue(submission.problem.startswith(submission.name), submission)
 
