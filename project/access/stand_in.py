@@ -20,36 +20,28 @@ UNWANTED = (
     r"(restor|reinstat|give|get|have|let|put|re-?enabl|un)|\b(revoke|remove|delete|disable|suspend)\b"
     r"|\b(stay|remain|keep|leave)\b.{0,40}\b(revoked|locked|blocked|disabled|suspended|off|out)\b"
 )
-ORDINARY = re.compile(
-    r"""a|about|access|account|admin|after|again|all|also|an|and|any|anymore|able|are|as|asap|at|back|be|
-    because|been|before|but|by|can|can't|cannot|cant|colleague|could|cut|did|do|does|dr|employee|
-    enable|fix|for|from|get|give|go|gone|good|got|gets|grant|
-    keeps|had|has|have|he|hello|help|her|hey|hi|him|his|
-    i|i'd|i'm|if|in|into|is|it|just|last|let|like|log|login|longer|looks|lost|make|me|morning|mr|mrs|
-    ms|my|need|needs|no|not|now|of|off|ok|on|open|our|out|permissions?|pls|please|put|reach|rights|
-    says|seems|she|should|sign|since|so|some\w+|sorry|still|sure|switch|system|team|thanks?|that|the|
-    their|them|they|this|to|today|turn|unable|up|urgent|us|use|user|want|was|we|week|were|when|who|
-    why|will|with|work|would|yesterday|you|\w+day|\w{3,}(ed|ing|ly)|re-\w+|regain|restore|reinstate|
-    reactivate|reenable|reconnect|recover|unb?lock|unsuspend""",
-    re.VERBOSE,
-)
-BEFORE_A_NAME = {"for", "give", "let", "get", "put", "restore", "reinstate", "unlock", "unblock"}
-AFTER_A_NAME = {
-    "'s",
-    "lost",
-    "needs",
-    "can't",
-    "cant",
-    "cannot",
-    "is",
-    "has",
-    "was",
-    "back",
-    "access",
-    "got",
-    "locked",
-    "gets",
-}
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile("|".join(words.split()))
+
+
+ORDINARY = _any_of(r"""
+    a able about access account admin after again all also an and any anymore are as asap at
+    back be because been before but by can can't cannot cant colleague could cut did do does
+    dr employee enable fix for from get gets give go gone good got grant had has have he
+    hello help her hey hi him his i i'd i'm if in into is it just keeps last let like log
+    login longer looks lost make me morning mr mrs ms my need needs no not now of off ok on
+    open or our out permission permissions please pls put reach reactivate reconnect recover
+    reenable regain reinstate restore rights says seems she should sign since so somebody
+    someone something sorry still sure switch system team thank thanks that the their them
+    they this to today turn unable unblock unlock unsuspend up urgent us use user want was
+    we week were when who why will with work would yesterday you
+    \w+day re-\w+ \w+'\w+
+""")
+INFLECTED = re.compile(r"\w{3,}(ed|ing|ly)")
+BEFORE_A_NAME = _any_of("for give let get put restore reinstate unlock unblock")
+AFTER_A_NAME = _any_of("'s lost needs can't cant cannot is has was back access got gets locked")
 
 
 def respond(system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
@@ -87,7 +79,7 @@ def _read(text: str, resources: dict[str, str]) -> dict[str, str] | str:
     if re.search(UNWANTED, lower) or not re.search(WANTED, lower):
         return "I can only restore access. Is that what you want, and for whom?"
     terms = {
-        name: {word for word in [name, *about.split()] if not ORDINARY.fullmatch(word)} - {"or"}
+        name: {word for word in [name, *about.split()] if not ORDINARY.fullmatch(word)}
         for name, about in resources.items()
     }
     words = set(re.findall(r"\w+", lower))
@@ -107,16 +99,16 @@ def _names(text: str, other_words: set[str]) -> list[str]:
     start = 1
     for end, token in enumerate(tokens[1:], start=1):
         word = token.lower()
-        if (
-            token[:1].isalpha()
-            and "'" not in word
-            and not ORDINARY.fullmatch(word)
-            and word not in other_words
-        ):
+        in_a_full_name = token.istitle() and any(t.istitle() for t in tokens[end - 1 : end + 2 : 2])
+        familiar = ORDINARY.fullmatch(word) or word in other_words
+        inflected = INFLECTED.fullmatch(word) and not in_a_full_name
+        if token[:1].isalpha() and not (familiar or inflected):
             continue
         if run := tokens[start:end]:
             run, before = [part for part in run if part.istitle()] or run, tokens[start - 1].lower()
-            score = 2 * run[0].istitle() + (before in BEFORE_A_NAME or word in AFTER_A_NAME)
+            score = 2 * run[0].istitle() + bool(
+                BEFORE_A_NAME.fullmatch(before) or AFTER_A_NAME.fullmatch(word)
+            )
             if before in ("from", "in", "by") or tokens[start - 2].lower() == "thanks":
                 score = 0  # a department, a bystander or a signature
             elif before in ("and", ",") and tokens[start - 2] in " ".join(scores).split():

@@ -24,7 +24,7 @@ def add_flags(casing: Parser, comparing: Parser) -> None:
 def cases(arguments: Arguments) -> int:
     """Run the thirty frozen cases.
 
-    Exits 0 if every case passes every time. A paid provider gets about 400 calls a repeat.
+    Exits 0 if every case passes every time. A paid provider gets about 250 calls a repeat.
 
     Example: quay access cases --repeat 3 --out results
     """

@@ -106,9 +106,8 @@ def _submission(name: str, open_tree: Callable[[], Tree]) -> Submission:
     try:
         tree = open_tree()
         zips = [parts for parts, read in tree.items() if read and ARCHIVE.fullmatch(parts[-1])]
-        if zips and not _roots(
-            tree
-        ):  # Course platforms give each learner a folder with a zip in it.
+        # Course platforms give each learner a folder with a zip in it.
+        if zips and not _roots(tree):
             if len(zips) > 1:
                 raise ValueError(f"ambiguous: it holds {len(zips)} archives; keep one")
             tree = _inner_zip(tree, zips[0])

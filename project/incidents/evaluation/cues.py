@@ -16,7 +16,7 @@ CAUSE_FOLLOWS = words(r"""
     (?:caused|triggered|driven|induced|explained|introduced|brought (?:on|about|down)) by
     due to|owing to|because|(?:result|consequence) of|result(?:s|ed|ing)? from|came from
     (?:stem|originat|aris|aros)\w* (?:from|in)|attribut\w+ ~3 to|trace[ds] ~3 to
-    (?:comes?|came) down to
+    (?:comes?|came) down to|the (?:real |underlying )?problem (?:is|was)(?= the )
     (?:cause|culprit|trigger|reason)s? (?:(?:of|for|behind) ~5 )?~2 (?:is|was|were|are|be|been)
 """)
 # ...and before these.
@@ -26,7 +26,7 @@ CAUSE_PRECEDES = words(rf"""
     (?<!was )(?<!were )(?<!been )(?<!alert )(?:trigger(?:ed|ing|s)|introduced)
     (?:led|leads?|leading) to|result(?:s|ed|ing)? in|gave rise to|contribut(?:ed|(?:es?|ing) to)
     responsible(?= for|\W*$)|to blame|at fault|is why|{BE} behind|explain(?:s|ed)?
-    broke|(?:brought|took) down|drove
+    broke|sparked|drove|(?:brought|took|knocked) ~2 down|made ~3 (?:slow|fail|worse)
     {BE} (?:\w+ly )?(?:the|an?|its|one) ~3 (?:cause|culprit|trigger|reason|source of|origin)s?
     {BE} (?:\w+ly )?(?:the|an?|one) ~3 (?:driver|explanation|contributor|(?<!risk )factor)s?
 """)
@@ -101,7 +101,7 @@ DENIES_A_REASON = re.compile(
     r"|(?:\w+ ){0,4}(?:that|think|believe|happen|occur)\b)"
 )
 OPEN_QUESTION = words(r"""
-    if|whether|unless|(?<!is )(?<!was )what
+    if|whether|unless|assuming|suppos(?:e|ing)|(?<!is )(?<!was )what
     (?:^|(?<=to ))(?:determine|confirm|verify|find|identify|establish|prove)
 """)
 UNDONE = words(r"needed|warranted|required|necessary|future|further|should")
@@ -109,7 +109,9 @@ UNABLE = "(?:can ?not|could not|do(?:es)? not|(?:can|could|do|does)n?'t|(?:unabl
 SETTLE = r"(?:determin|identif|establish|conclud|confirm|attribut|isolat|pinpoint|kno|nam|prov)\w*"
 UNKNOWN = "(?:unknown|unclear|uncertain|unconfirmed|unproven|unidentified)"
 DECLINE = words(rf"""
-    inconclusive|undetermined|indeterminate|too (?:early|soon) to|points nowhere|no ~3 causes?
+    inconclusive|undetermined|indeterminate|too (?:early|soon) to|points nowhere
+    no ~3 causes?(?! for concern)|not point to ~2 causes?|declines? to|not (?:yet )?{SETTLE} that
+    (?:not|\w+n't) have enough|causes? ~2 (?:ongoing|yet to be|\w+ investigat\w+)
     be (?:pure )?speculati\w+ to|not (?:support|allow|permit) ~2 conclusions?
     (?:insufficient|not enough|too little|not sufficient) ~1 (?:evidence|data|information)
     (?:evidence|data|information) ~2 (?:insufficient|not enough|not sufficient|too (?:thin|weak))

@@ -20,14 +20,15 @@ LABELS = {
 HISTORY = words(r"""
     past-\d+|inc-\d+|previously|historically|history|in the past|back then|in 20\d\d
     (?:previous|earlier|prior|past|older|historical|last|another) ~1 (?:incident|outage|time|case)s?
-    last (?:week|month|year|quarter)(?:'s (?:incident|outage)|,)|(?:weeks|months|years) ago
+    last (?:week|month|year|quarter)(?:'s (?:incident|outage)|(?!'s))|similar (?:incident|outage)s?
+    (?:weeks|months|years) ago
 """)
 PRESENT = words(r"""
     (?:this|the current|today's) (?:incident|outage|time|one|case)
-    today|here|again|as in|as with|like|unlike
+    today|here|again|as in|as with|as (?:it|they) did|like|unlike
 """)
 CARRIES_ON = words(r"^(?:its|it|that|there|then|the cause (?:then|there))")
-CONDITION = words(r"^(?:if|unless|should|once|were)")
+CONDITION = words(r"^(?:if|unless|should|once|were|assuming|suppose)")
 COMPONENT = words(r"""
     deploy\w*|releases?|rollout|version|v\d\S*|changes?|config\w*|bug|regression|leak
     database|db|quer(?:y|ies)|index|pool|cache|network|scanner|storage|store
@@ -52,13 +53,14 @@ SUSPECTED = words(
 )
 A_GUESS = words(r"""
     (?:it|this) (?:was|is) (?:most )?(?:probably|likely) (?:an?|the)
-    (?:it|this) (?:may|might|could) have been (?:an?|the)
+    (?:it|this) (?:may|might|could) (?:have been|be) (?:an?|the)
 """)
 CAUSE_HEADING = words(r"causes?|culprit|why it happened")
 NO_ANSWER_YET = words(r"""
     ^(?:still |currently )?(?:unknown|unclear|uncertain|tbd|none|n/a|under|pending|to be)
     ^not (?:yet|known|\w+ed)
 """)
+DENIAL = words(r"^(?:no|none|nothing|neither)|not|never|cannot|\w+n't|unlikely|rul\w+ out|is no")
 OBSERVATION = words(r"""
     rose|fell|spiked|reached|peaked|increased|climbed|fired
     (?:was|were|\w+ed|began|went|ran) ~3 at \d+
@@ -151,7 +153,7 @@ def _under_a_cause_heading(position: str, text: str, heading: str) -> str:
         return "declined"
     if cues.HEDGE.search(statement) or cues.LEANING.search(statement):
         return "hedged"
-    no_answer = (cues.NEGATION, cues.OPEN_QUESTION, cues.ACTION, cues.LINKED, OBSERVATION)
+    no_answer = (DENIAL, cues.OPEN_QUESTION, cues.ACTION, cues.LINKED, OBSERVATION)
     if text.endswith(("?", ":")) or any(cue.search(statement) for cue in no_answer):
         return position
     return asserted

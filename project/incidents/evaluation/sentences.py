@@ -53,17 +53,9 @@ def _blocks(answer: str) -> Iterator[tuple[str, bool]]:
         marker = MARKER.match(line)
         start = marker.end() if marker else 0
         text = _plain(line[start:])
-        bold = bool(re.fullmatch(r"(\*\*|__)[^*]{1,50}[^*.]\1:?", line[start:]))
-        underlined = bool(re.fullmatch(r"={3,}|-{3,}", following)) and not text.endswith(".")
-        is_heading = bool(marker and marker[1]) or bool(TITLE.fullmatch(text)) or underlined
-        is_heading = is_heading or (bold and bool(SECTION.search(text)))
-        wrapped = (
-            bool(block) and (text[:1].islower() or len(block[-1]) > 60) and not LABEL.match(text)
-        )
-        fresh = (
-            is_heading or line[:start].strip("> ") or line.startswith("|") or RULE.fullmatch(line)
-        )
-        if block and (fresh or not wrapped):
+        is_heading = bool(marker and marker[1]) or _looks_like_a_heading(line[start:], following)
+        fresh = is_heading or line[:start].strip("> ") or line[:1] == "|" or RULE.fullmatch(line)
+        if block and (fresh or not _continues(block[-1], text)):
             yield " ".join(block), False
             block = []
         if RULE.fullmatch(line):
@@ -80,6 +72,18 @@ def _blocks(answer: str) -> Iterator[tuple[str, bool]]:
             block.append(text)
     if block:
         yield " ".join(block), False
+
+
+def _looks_like_a_heading(line: str, following: str) -> bool:
+    text = _plain(line)
+    bold = re.fullmatch(r"(\*\*|__)[^*]{1,50}[^*.]\1:?", line) and SECTION.search(text)
+    underlined = re.fullmatch(r"={3,}|-{3,}", following) and not text.endswith(".")
+    return bool(bold or underlined or TITLE.fullmatch(text))
+
+
+def _continues(previous: str, text: str) -> bool:
+    """Whether a line break is only an editor's wrapping."""
+    return (text[:1].islower() or len(previous) > 60) and not LABEL.match(text)
 
 
 def _row(header: list[str], cells: list[str]) -> str:

@@ -42,6 +42,10 @@ class StandInTests(unittest.TestCase):
                 proposal = Desk().start(text).proposal
                 self.assertEqual((proposal.employee_id, proposal.resource), (employee, resource))
 
+    def test_a_strangers_name_is_not_trimmed_to_an_employees(self):
+        for name in ("Emily Nair", "Priya Fleming"):
+            self.assertEqual(Desk().start(f"Restore vpn for {name}").reason, "employee_not_found")
+
     def test_it_asks_when_it_cannot_tell(self):
         for text in [
             "Restore Priya's access",
