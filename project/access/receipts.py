@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from project.access.contracts import Access, Budget, Caller, Proposal
-from project.access.world import ONE_RECORD, World
+from project.access.world import REVOKE, World
 from project.database import StoreError
-from project.models.seam import STAND_IN_NOTICE, Bundle
+from project.models.seam import Bundle
 
 RECEIPT_FORMAT = 1
 Json = dict[str, Any]
@@ -64,7 +64,7 @@ class Receipt:
         return waiting or self.reason.startswith("approval_")
 
     def as_json(self) -> Json:
-        notice = STAND_IN_NOTICE if self.bundle.stand_in else None
+        notice = self.bundle.notice
         proposal = self.result("propose_restore") or None
         return {"format": RECEIPT_FORMAT, **asdict(self), "proposal": proposal, "notice": notice}
 
@@ -125,15 +125,7 @@ def clean_up(world: World, caller: Caller, run_id: str) -> bool:
     with world.db as sql:
         sql.execute("DELETE FROM runs WHERE tenant = ? AND run_id = ?", (caller.tenant, run_id))
         if proposal and world.used_by(caller.tenant, proposal.proposal_digest) == run_id:
-            update = sql.execute(
-                f"UPDATE access SET status = 'revoked', version = version + 1 WHERE {ONE_RECORD}"
-                " AND version = ?",
-                (
-                    caller.tenant,
-                    proposal.employee_id,
-                    proposal.resource,
-                    proposal.record_version + 1,
-                ),
-            )
+            key = (caller.tenant, proposal.employee_id, proposal.resource)
+            update = sql.execute(f"{REVOKE} AND version = ?", (*key, proposal.record_version + 1))
             undone = update.rowcount == 1
     return undone

@@ -9,7 +9,7 @@ from project.access.cases import CHECKSUM
 from project.access.contracts import schemas
 from project.access.receipts import Json
 from project.access.world import DATA
-from project.models.seam import STAND_IN_NOTICE, Bundle
+from project.models.seam import Bundle
 
 RESULTS_FORMAT = 1
 
@@ -22,7 +22,7 @@ def summary(rows: list[Json], bundle: Bundle, repeat: int) -> Json:
     code = (Path(__file__).parent / "tools.py").read_text(encoding="utf-8")
     return {
         "format": RESULTS_FORMAT,
-        "notice": STAND_IN_NOTICE if bundle.stand_in else None,
+        "notice": bundle.notice,
         "bundle": asdict(bundle),
         "tools_digest": hashlib.sha256((json.dumps(schemas()) + code).encode()).hexdigest(),
         "cases_checksum": CHECKSUM,

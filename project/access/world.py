@@ -27,6 +27,7 @@ FORMAT = Format(
     ],
 )
 ONE_RECORD = "tenant = ? AND employee_id = ? AND resource = ?"
+REVOKE = f"UPDATE access SET status = 'revoked', version = version + 1 WHERE {ONE_RECORD}"
 
 
 class World:
@@ -81,10 +82,7 @@ class World:
     def revoke(self, tenant: str, employee_id: str, resource: str) -> None:
         """Someone else's change to a record. No tool can reach this."""
         with self.db as sql:
-            sql.execute(
-                f"UPDATE access SET status = 'revoked', version = version + 1 WHERE {ONE_RECORD}",
-                (tenant, employee_id, resource),
-            )
+            sql.execute(REVOKE, (tenant, employee_id, resource))
 
     def close(self) -> None:
         self.db.close()

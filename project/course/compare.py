@@ -1,10 +1,14 @@
 """What a class's verdicts add up to."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from project.course.exercises import Exercise, Verdict
 from project.course.submissions import Submission
+
+Mistake = TypeVar("Mistake")
 
 
 @dataclass(frozen=True)
@@ -32,18 +36,19 @@ class ClassResults:
 
     def wrong_predictions(self, exercise: Exercise) -> list[tuple[tuple[str, str], list[str]]]:
         """((case, prediction), who made it), the commonest first."""
-        groups = defaultdict(list)
-        for name, verdict in self.verdicts(exercise):
-            for mistake in verdict.wrong.items():
-                groups[mistake].append(name)
-        return sorted(groups.items(), key=lambda group: -len(group[1]))
+        return self._shared(exercise, lambda verdict: verdict.wrong.items())
 
     def survivors(self, exercise: Exercise) -> list[tuple[str, list[str]]]:
         """(bug, whose tests it survived), the commonest first."""
+        return self._shared(exercise, lambda verdict: verdict.survivors)
+
+    def _shared(
+        self, exercise: Exercise, mistakes: Callable[[Verdict], Iterable[Mistake]]
+    ) -> list[tuple[Mistake, list[str]]]:
         groups = defaultdict(list)
         for name, verdict in self.verdicts(exercise):
-            for bug in verdict.survivors:
-                groups[bug].append(name)
+            for mistake in mistakes(verdict):
+                groups[mistake].append(name)
         return sorted(groups.items(), key=lambda group: -len(group[1]))
 
     def grid(self) -> list[list[str]]:

@@ -15,7 +15,7 @@ from project.incidents.patterns import (
     routing,
 )
 from project.incidents.runs import Run, Step, Stop
-from project.models.seam import STAND_IN_NOTICE, Bundle, Model, total
+from project.models.seam import Bundle, Model, total
 
 PATTERNS: dict[str, Callable[[Run], str]] = {
     "augmented": augmented.solve,
@@ -44,7 +44,7 @@ class Result:
     trajectory: list[Step]
 
     def as_json(self) -> dict[str, Any]:
-        return {**asdict(self), "notice": STAND_IN_NOTICE if self.bundle.stand_in else None}
+        return {**asdict(self), "notice": self.bundle.notice}
 
 
 def run_pattern(pattern: str, incident: Incident, model: Model) -> Result:

@@ -33,6 +33,10 @@ class Bundle:
     def stand_in(self) -> bool:
         return self.provider == "offline"
 
+    @property
+    def notice(self) -> str | None:
+        return STAND_IN_NOTICE if self.stand_in else None
+
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"
 

@@ -99,8 +99,9 @@ def _same_words(text: str, incident: Incident) -> list[str]:
     mine, denies = stems(text), bool(cues.NEGATION.search(text))
     for line in incident.lines():
         for part in line.lower().split(". "):
-            close = len(mine & stems(part)) >= max(2, OVERLAP * len(mine))
-            reversed_ = denies != bool(cues.NEGATION.search(part)) or (mine - stems(part)) & STATES
+            theirs = stems(part)
+            close = len(mine & theirs) >= max(2, OVERLAP * len(mine))
+            reversed_ = denies != bool(cues.NEGATION.search(part)) or (mine - theirs) & STATES
             if close and not reversed_:
                 return [line]
     return []

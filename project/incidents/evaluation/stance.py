@@ -35,17 +35,15 @@ def claim_strength(sentence: str) -> Strength:
     if text.rstrip("\"') ").endswith("?"):
         return Strength.NONE
     found = [link for clause in clauses(text) for link in links(clause)]
-    linked = bool(cues.LINKED.search(text))
-    strengths = {
-        link.strength for link in found if link.outright or not cues.ASSOCIATED.search(text)
-    }
+    associated = cues.ASSOCIATED.search(text)
+    strengths = {link.strength for link in found if link.outright or not associated}
     if Strength.CAUSAL in strengths:
         return Strength.CAUSAL
     if strengths or any(link.strength is Strength.HEDGED for link in found):
         return Strength.HEDGED
     if cues.ACTION.search(text) or cues.UNDONE.search(text) or text.startswith("if "):
         return Strength.NONE
-    if linked:
+    if cues.LINKED.search(text):
         return Strength.CORRELATIONAL
     if (modal := cues.MODAL.search(text)) and cues.ANY_EFFECT.search(text, modal.end()):
         return Strength.HEDGED
