@@ -139,7 +139,8 @@ def _work_name(parts: Parts) -> str | None:
     if not (module and work):
         return None
     helper = work[1].endswith(".py") and not work[1].startswith("test")  # Imports mind the case.
-    return f"module{module[1]}/{parts[-1] if helper else work[1]}"
+    name = parts[-1].strip()[: len(work[1])] if helper else work[1]
+    return f"module{module[1]}/{name}"
 
 
 def _roots(tree: Tree) -> list[Parts]:

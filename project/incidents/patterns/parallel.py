@@ -2,22 +2,22 @@
 
 from threading import Thread
 
-from project.incidents.runs import ANALYSE, Run, Stop
+from project.incidents.runs import ANALYSE, Run
 
 BRANCHES = {"metrics": "metrics", "changes": "deployments", "dependencies": "dependencies"}
 
 
 def solve(run: Run) -> str:
     findings: dict[str, str] = {}
-    failures: list[Stop] = []
+    failures: list[Exception] = []
 
     def branch(name: str, topic: str) -> None:
         try:
             findings[name] = run.ask(
                 name, "List the facts that matter.", run.incident.evidence(topic)
             )
-        except Stop as stop:
-            failures.append(stop)
+        except Exception as error:  # A thread cannot raise to its caller, so hand it over.
+            failures.append(error)
 
     # Daemon threads, so that Ctrl-C does not have to wait for three slow replies.
     threads = [Thread(target=branch, args=item, daemon=True) for item in BRANCHES.items()]

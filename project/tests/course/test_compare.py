@@ -29,6 +29,10 @@ class SubmissionTests(unittest.TestCase):
             (found,) = read_class([write_zip(scratch(self) / "ada.zip", files)])
             self.assertEqual((found.name, found.files, found.problem), ("ada", WORK, ""))
 
+    def test_a_helper_keeps_its_case_and_loses_a_hidden_txt_ending(self):
+        (found,) = read_class([write_folder(scratch(self), {"module1/Helpers.py.txt": b"x = 1"})])
+        self.assertEqual(list(found.files), ["module1/Helpers.py"])
+
     def test_a_folder_or_a_zip_may_hold_many(self):
         inner = write_zip(scratch(self) / "x.zip", WORK).read_bytes()
         files = {**under("ada/workbook"), **under("bo"), "bo.zip": inner, "cy/notes.txt": b""}

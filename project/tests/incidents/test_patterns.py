@@ -62,6 +62,10 @@ class PatternTests(unittest.TestCase):
         result = run("parallel", "a", ModelError("rate_limited", "429"), "c")
         self.assertEqual(counts(result), ("rate_limited", 3, 0))
 
+    def test_any_other_error_in_a_branch_reaches_the_caller(self):
+        with self.assertRaisesRegex(OSError, "disk full"):
+            run("parallel", "a", OSError("disk full"), "c")
+
     def test_there_are_at_most_two_revisions(self):
         self.assertEqual(run("evaluator-optimizer", "a", "REVISE", "b", "**Pass**").answer, "b")
         endless = run("evaluator-optimizer", *["draft", "REVISE: more"] * 9)
