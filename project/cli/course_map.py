@@ -9,6 +9,7 @@ MODULES = [
     (2, "State that survives ambiguity", "engine.py"),
     (3, "Bound the agent loop and its tools", "access/"),
     (4, "Who chooses the next step?", "incidents/"),
+    (5, "Build your own", "yours, against trial/"),
 ]
 
 

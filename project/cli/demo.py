@@ -1,4 +1,4 @@
-"""Run a module's demo. It needs no key and no network, and writes no file.
+"""Run a module's demo. It needs no key and no network, and leaves no file.
 
 Example: quay demo 1
 """
@@ -7,7 +7,7 @@ from importlib import import_module
 
 from project.cli.options import Arguments, Parser
 
-DEMOS = {1: "demo", 2: "advanced_demo", 3: "access_demo", 4: "incident_demo"}
+DEMOS = {1: "demo", 2: "advanced_demo", 3: "access_demo", 4: "incident_demo", 5: "trial_demo"}
 
 
 def configure(parser: Parser) -> None:

@@ -27,6 +27,7 @@ COMMANDS = {
     "explore": "Module 2: try every schedule of two callers",
     "access": "Module 3: restore access with a bounded agent",
     "incident": "Module 4: run six designs on an incident, and measure them",
+    "trial": "Module 5: try to break a controller of your own",
     "probe": "test one tool round trip with a model provider",
     "diagram": "draw the workflow or the phases",
     "bench": "measure the lab's speed against a floor",
@@ -55,6 +56,6 @@ def _run(argv: list[str]) -> int | None:
         from project.cli.course_map import show
 
         return show()
-    arguments = build_parser(argv[:1]).parse_args(argv)
+    arguments = build_parser(argv[:1]).parse_args(argv, argparse.Namespace(argv=argv))
     code: int | None = arguments.run(arguments)
     return code

@@ -10,6 +10,8 @@ from project.places import DOCS, PACKAGE, SOLUTIONS
 
 MAY_IMPORT = {
     **{name: set() for name in ("workflow", "models", "database", "textfiles", "places")},
+    "processes": set(),
+    "trial": {"workflow", "processes", "places"},
     **{name: set() for name in ("_launch", "__init__")},
     "checkpoints": {"database"},
     "engine": {"workflow", "checkpoints", "database"},
@@ -35,7 +37,7 @@ def imports(path):
 
 class StructureTests(unittest.TestCase):
     def test_only_the_standard_library_is_imported(self):
-        for path in [*FILES, *SOLUTIONS.rglob("*.py")]:
+        for path in {*FILES, *SOLUTIONS.rglob("*.py")} - set(SOLUTIONS.glob("*/langgraph_*.py")):
             roots = {name.split(".")[0] for name in imports(path)}
             self.assertEqual(roots - sys.stdlib_module_names - {"project"}, set(), path)
 

@@ -1,0 +1,35 @@
+"""Module 5's demo. It launches a real controller, and tells what the services saw."""
+
+if not __package__:  # Run as a script: check the Python version and find the package.
+    __import__("_launch")
+
+from project.places import PACKAGE, QUAY
+from project.trial.judge import replay
+from project.trial.launch import python_file
+from project.views.console import guarded, say
+from project.views.text import heading, paragraph
+from project.views.trials import account
+
+NAIVE = PACKAGE / "trial" / "naive_controller.py"
+
+
+def show(title: str, schedule: str) -> None:
+    (played,) = replay(python_file(NAIVE), schedule).played
+    say(heading(title))
+    say(account(played))
+
+
+def main() -> None:
+    opening = (
+        "Once a person approves the finding, the fictional North Quay Museum orders one corrected"
+        " label from a print shop. The controller on trial is project/trial/naive_controller.py."
+        " The services are pretend, and run on this machine."
+    )
+    say(paragraph(opening))
+    show("1. It works", "lost-reply/undisturbed")
+    show("2. Until one reply is lost", "lost-reply/drop-landed")
+    say(f"\nNow build one that holds: {QUAY} lesson 5")
+
+
+if __name__ == "__main__":
+    raise SystemExit(guarded(main))
