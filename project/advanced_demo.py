@@ -38,16 +38,16 @@ def main() -> None:
 
     engine = begin("2. A stale writer", "Two callers read revision 0. Then both save.")
     first, second = engine.store.get(JOB), engine.store.get(JOB)
-    engine._save(first, "ACTIVE", reason="the first caller's reason")
+    engine.transition(first, "ACTIVE", reason="the first caller's reason")
     try:
-        engine._save(second, "STOPPED", reason="the second caller's reason")
+        engine.transition(second, "STOPPED", reason="the second caller's reason")
     except StaleRevision as error:
         say(paragraph(f"StaleRevision: {error}", 2))
     show(engine)
 
     engine = begin("3. A forbidden shortcut", "A caller tries to save an approval at once.")
     try:
-        engine._save(engine.store.get(JOB), "APPROVED_FOR_SIMULATION")
+        engine.transition(engine.store.get(JOB), "APPROVED_FOR_SIMULATION")
     except IllegalTransition as error:
         say(paragraph(f"IllegalTransition: {error}", 2))
     show(engine)

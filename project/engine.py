@@ -31,7 +31,7 @@ from project.workflow import (
 __all__ = [
     "PHASES", "ApprovalError", "Checkpoints", "Engine", "IllegalTransition", "InvalidRequest",
     "Policy", "Proposal", "Request", "RequestConflict", "StaleRevision", "StoreError",
-    "UnknownRequest", "default_planner",
+    "UnknownRequest", "default_planner", "draft_for",
 ]  # fmt: skip
 
 SCHEMA = "label-audit-job-v1"
@@ -85,6 +85,13 @@ def default_planner(snapshot: Snapshot) -> Proposal:
     if snapshot["fact"] is None:
         return Proposal("lookup", {"exhibit_id": snapshot["request"]["exhibit_id"]})
     return Proposal("draft", {})
+
+
+def draft_for(job: Snapshot) -> dict[str, object]:
+    """The draft of a job that has its fact, and a digest that ties the draft to this job."""
+    fact = Fact(job["fact"]["exhibit_id"], job["fact"]["year"], job["fact"]["source_id"])
+    draft = dict(vars(compare(job["request"]["observed_year"], fact)))
+    return {"draft": draft, "draft_digest": _digest(job["identity"], *draft.values())}
 
 
 class Engine:
@@ -144,10 +151,7 @@ class Engine:
             return self._work(job, "RESERVED", attempts=job["attempts"] + 1)
 
         if action == "draft" and job["fact"] is not None:
-            fact = Fact(job["fact"]["exhibit_id"], job["fact"]["year"], job["fact"]["source_id"])
-            draft = dict(vars(compare(job["request"]["observed_year"], fact)))
-            digest = _digest(job["identity"], *draft.values())
-            return self._work(job, "REVIEW", draft=draft, draft_digest=digest)
+            return self._work(job, "REVIEW", **draft_for(job))
 
         return self._stop(job, "planner_stopped" if action == "stop" else "invalid_proposal")
 
@@ -172,7 +176,7 @@ class Engine:
     def recover(self, request_id: str) -> Snapshot:
         """Give up on a reply. The call may have happened, so its attempt stays spent."""
         job = self._load(request_id, "recover", needs="IN_FLIGHT")
-        return self._save(job, "ACTIVE")
+        return self.transition(job, "ACTIVE")
 
     def run(self, request_id: str) -> Snapshot:
         """Work until the job stops or needs a person. It never recovers or approves."""
@@ -193,7 +197,9 @@ class Engine:
         if not isinstance(draft_digest, str) or draft_digest != job["draft_digest"]:
             raise ApprovalError(f"that is not the digest of {request_id}'s draft; read it again")
         review = {"reviewer": reviewer, "draft_digest": draft_digest, "at": self.clock()}
-        return self._save(job, "APPROVED_FOR_SIMULATION" if approve else "REJECTED", review=review)
+        return self.transition(
+            job, "APPROVED_FOR_SIMULATION" if approve else "REJECTED", review=review
+        )
 
     def simulate(self, request_id: str) -> Snapshot:
         """Pretend to correct the label, in the snapshot only, if the approval still holds."""
@@ -206,7 +212,15 @@ class Engine:
             return self._stop(job, "source_changed")
         draft = job["draft"]
         pretended = {"label_from": draft["observed_year"], "label_to": draft["catalogue_year"]}
-        return self._save(job, "SIMULATED", simulation=pretended)
+        return self.transition(job, "SIMULATED", simulation=pretended)
+
+    def transition(self, snapshot: Snapshot, phase: str, **changes: object) -> Snapshot:
+        """The one door through which a stored job changes."""
+        if phase not in PHASES[snapshot["phase"]]:
+            raise IllegalTransition(f"PHASES has no move from {snapshot['phase']} to {phase}")
+        return self.store.save({**snapshot, **changes, "phase": phase}, snapshot["revision"])
+
+    _save = transition  # its earlier name
 
     def _ask_planner(self, job: Snapshot) -> str | None:
         """The proposed action, if it is known and has exactly the right arguments."""
@@ -228,16 +242,10 @@ class Engine:
         return job
 
     def _work(self, job: Snapshot, phase: str, **changes: object) -> Snapshot:
-        return self._save(job, phase, steps=job["steps"] + 1, **changes)
+        return self.transition(job, phase, steps=job["steps"] + 1, **changes)
 
     def _stop(self, job: Snapshot, reason: str) -> Snapshot:
-        return self._save(job, "STOPPED", reason=reason)  # Free: a job can always say why.
-
-    def _save(self, snapshot: Snapshot, phase: str, **changes: object) -> Snapshot:
-        """The one door through which a stored job changes."""
-        if phase not in PHASES[snapshot["phase"]]:
-            raise IllegalTransition(f"PHASES has no move from {snapshot['phase']} to {phase}")
-        return self.store.save({**snapshot, **changes, "phase": phase}, snapshot["revision"])
+        return self.transition(job, "STOPPED", reason=reason)  # Free: a job can always say why.
 
 
 def _steps_left(job: Snapshot) -> int:

@@ -79,8 +79,12 @@ def _show(verdicts: list[Verdict], folder: Path) -> None:
         say(f"Next: compare with {SOLUTIONS}, or check the rest of your workbook.")
         return
     exercise = unfinished[0].exercise
-    say(f"\nNext{' (optional)' * exercise.stretch}: {exercise.id}, in {folder / exercise.path}")
+    label = "Next (optional)" if unfinished[0].optional else "Next"
+    say(f"\n{label}: {exercise.id}, in {folder / exercise.path}")
     say(paragraph(exercise.task, 2))
     if unfinished[0].status == "not_started":
         say(paragraph(unfinished[0].message, 2))
+    elif exercise.kind == "build":
+        judge = f"trial --stage {exercise.stage}" if exercise.stage else "explore --engine"
+        say(f"The whole story: {QUAY} {judge} {options.quoted(str(folder / exercise.path))}")
     say(f"Stuck? {QUAY} hint {exercise.id}")

@@ -1,19 +1,20 @@
-"""Drive the real Engine through every schedule of two callers, and check its rules.
+"""Drive an engine through every schedule of two callers, and check its rules.
 
-Exits 1 with a shortest failing schedule if a rule breaks.
+Exits 1 if a rule breaks, with a shortest failing schedule, or if an ending cannot be reached.
 
 Example: quay explore --bug stale-write-accepted
 """
 
 import json
 from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from project.cli.options import Arguments, Parser, add_count, add_json
+from project.cli.options import Arguments, Parser, add_count, add_json, add_timeout
 from project.course.bugs import planted
 from project.course.exercises import all_bugs
 from project.engine import Policy
-from project.views.console import say, say_json
+from project.views.console import Refused, say, say_json
 from project.views.text import heading, paragraph, table
 
 if TYPE_CHECKING:
@@ -24,7 +25,11 @@ BUGS = {name: bug for name, bug in all_bugs().items() if bug.explorable}
 
 def configure(parser: Parser) -> None:
     text = f"plant a bug first: {', '.join(BUGS)}"
-    parser.add_argument("--bug", choices=BUGS, metavar="NAME", help=text)
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--bug", choices=BUGS, metavar="NAME", help=text)
+    text = "explore your own engine, under step limits of 0 to 4 too (this runs the file)"
+    which.add_argument("--engine", type=Path, metavar="FILE", help=text)
+    add_timeout(parser, 60, "the time limit for your own engine")
     add_count(parser, "--max-steps", Policy.max_steps, "the job's step limit")
     add_count(
         parser, "--max-attempts", Policy.max_attempts, "its attempt limit; more is far slower"
@@ -36,9 +41,16 @@ def configure(parser: Parser) -> None:
 def run(arguments: Arguments) -> int:
     policy = Policy(arguments.max_steps, arguments.max_attempts)
     with planted(BUGS[arguments.bug]) if arguments.bug else nullcontext():
-        from project.course.explorer import search, turns
+        from project.course.explorer import own_engine, search, turns
 
-        found = search.explore(policy)
+        if arguments.engine:
+            subject = own_engine.load_engine(arguments.engine)
+            try:
+                policy, found = own_engine.explore_engine(subject, policy, arguments.timeout)
+            except TimeoutError as error:
+                raise Refused(f"{arguments.engine}: {error}") from None
+        else:
+            found = search.explore(policy)
     untaken = [f"{a} -> {b}" for a, b in sorted(found.untaken)]
     bounds = {
         "callers": "2, switching at each store read, store write and tool call",
@@ -54,8 +66,11 @@ def run(arguments: Arguments) -> int:
     else:
         say(table([], bounds.items()))
         say(f"\nStates visited: {found.states:,}")
-        if found.violations:
+        if found.schedule:
             _tell(found)
+        elif found.violations:
+            say("Broken, though no one schedule is to blame:")
+            say(paragraph("\n".join(found.violations), 2))
         else:
             say(paragraph(f"Edges never taken: {', '.join(untaken) or 'none'}"))
             say("No rule was broken within these bounds.")
@@ -72,5 +87,6 @@ def _tell(found: "Exploration") -> None:
     say(table(["", "caller A", "caller B"], rows, indent=0))
     if found.last:
         job = json.loads(found.last.job)
-        say(f"\nNow: {job['phase']}, attempts {job['attempts']}, tool calls {found.last.calls}")
+        phase, attempts = job.get("phase"), job.get("attempts")
+        say(f"\nNow: {phase}, attempts {attempts}, tool calls {found.last.calls}")
     say(paragraph(f"Broken: {'; '.join(found.violations)}"))

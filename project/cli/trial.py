@@ -13,7 +13,7 @@ from pathlib import Path
 
 from project.cli import options
 from project.places import QUAY
-from project.trial.judge import StageResult, explain, replay, run_stages
+from project.trial.judge import StageResult, replay, run_stages
 from project.trial.launch import SECONDS, Program, python_file
 from project.trial.play import Played
 from project.trial.stages import STAGES
@@ -112,7 +112,7 @@ def _row(result: StageResult) -> dict[str, object]:
         "name": result.name,
         "status": result.status,
         "schedules": len(result.played),
-        "rule": explain(breach).rule if breach else None,
+        "rule": breach.rule if breach else None,
     }
 
 

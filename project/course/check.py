@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
+from project.course.checking.builds import Builds
 from project.course.exercises import Exercise, Verdict
 from project.course.learner_tests import check_tests
 from project.course.predictions import check_prediction
@@ -14,6 +15,7 @@ from project.course.supervisor import Limit
 from project.course.written import check_written
 
 SECONDS = 10.0
+NOT_ADDED = "It is not in this workbook yet, so it does not count. The init command adds it."
 
 
 def check_all(
@@ -22,10 +24,11 @@ def check_all(
     """Each submission's verdicts, in order. One that could not be read has none."""
     modules = [list(group) for _, group in groupby(exercises, lambda exercise: exercise.module)]
     limit = Limit(seconds)
+    builds = Builds(limit)
     pool = ThreadPoolExecutor(os.cpu_count())  # Threads will do: the work is in the children.
     try:
         rows = [
-            [] if s.problem else [pool.submit(check_module, m, s, limit) for m in modules]
+            [] if s.problem else [pool.submit(check_module, m, s, limit, builds) for m in modules]
             for s in submissions
         ]
         for row in rows:
@@ -36,11 +39,23 @@ def check_all(
 
 
 def check_module(
-    exercises: Sequence[Exercise], submission: Submission, limit: Limit | None = None
+    exercises: Sequence[Exercise],
+    submission: Submission,
+    limit: Limit | None = None,
+    builds: Builds | None = None,
 ) -> list[Verdict]:
-    code = [exercise for exercise in exercises if exercise.bugs]
-    verdicts = check_tests(code, submission, limit or Limit(SECONDS)) if code else []
-    verdicts += [_check_text(exercise, submission) for exercise in exercises if not exercise.bugs]
+    limit = limit or Limit(SECONDS)
+    absent = [e for e in exercises if e.added_later and e.path not in submission.files]
+    tests = [e for e in exercises if e.bugs and e not in absent]
+    programs = [e for e in exercises if e.kind == "build" and e not in absent]
+    texts = [e for e in exercises if e not in absent + tests + programs]
+
+    verdicts = [Verdict(e, "not_started", NOT_ADDED, absent=True) for e in absent]
+    verdicts += [_check_text(exercise, submission) for exercise in texts]
+    if tests:
+        verdicts += check_tests(tests, submission, limit)
+    if programs:
+        verdicts += (builds or Builds(limit)).check(programs, submission)
     return sorted(verdicts, key=lambda verdict: exercises.index(verdict.exercise))
 
 

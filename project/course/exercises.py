@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from project.course.bugs import Bug
+from project.trial.history import Breach
 
 DATA = Path(__file__).parent / "data"
 WORKBOOK_FORMAT = 1
@@ -28,12 +29,13 @@ class Case:
 class Exercise:
     id: str
     module: int
-    kind: str  # prediction, tests or written
+    kind: str  # prediction, tests, build or written
     title: str
     task: str
     hints: list[str]
     file: str
     stretch: bool = False
+    added_later: bool = False  # Older workbooks lack it, so it counts once `init` has added it.
     # prediction: which function in oracles.py knows the answers, and each field's idea and choices
     oracle: str = ""
     fields: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -43,6 +45,8 @@ class Exercise:
     starter: str = ""
     # tests of another sort: arguments that the learner's schema must accept or refuse
     examples: list[dict[str, Any]] = field(default_factory=list)
+    # build: the trial's stage that judges it, or none for the explorer. It has a starter too.
+    stage: str = ""
     # written
     words: tuple[int, int] = (0, 0)
     rubric: list[str] = field(default_factory=list)
@@ -52,7 +56,9 @@ class Exercise:
         return f"module{self.module}/{self.file}"
 
     def hint_for(self, survivor: str) -> str:
-        """What to say of a planted bug, or a bad argument, that the learner's work let through."""
+        """What to say of a planted bug or a bad argument that got through, or of a broken rule."""
+        if self.stage:
+            return Breach(survivor, "").hint
         hints = {bug.name: bug.hint for bug in self.bugs}
         return hints.get(survivor, "A schema allows whatever it does not forbid.")
 
@@ -72,10 +78,15 @@ class Verdict:
     wrong: dict[str, str] = field(default_factory=dict)  # case name -> the wrong prediction
     survivors: list[str] = field(default_factory=list)
     answer: str = ""
+    absent: bool = False  # The workbook is older than the exercise.
+
+    @property
+    def optional(self) -> bool:
+        return self.exercise.stretch or self.absent
 
     @property
     def needs_work(self) -> bool:
-        unstarted = self.status == "not_started" and not self.exercise.stretch
+        unstarted = self.status == "not_started" and not self.optional
         return self.status == "failed" or unstarted
 
 

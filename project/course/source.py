@@ -2,9 +2,31 @@
 
 import ast
 import re
+from contextlib import suppress
 from pathlib import Path
 
+from project.course.submissions import Submission
+
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+# A learner's copy of one of these would be tested in place of the real code and its bugs.
+LESSONS = ("workflow.py", "engine.py", "checkpoints.py")
+
+
+def python_sources(submission: Submission, folder: str) -> dict[str, str]:
+    sources = {}
+    for path in submission.files:
+        if path.startswith(folder) and path.endswith(".py") and Path(path).name not in LESSONS:
+            with suppress(ValueError):  # An unreadable helper shows up as an import error.
+                # The copy is UTF-8, whatever its coding line says.
+                text = re.sub("(?m)^#.*coding[:=].*", "#", submission.text(path))
+                sources[Path(path).name] = text
+    return sources
+
+
+def significant_lines(text: str) -> list[str]:
+    """No opening docstring, comments, blank lines or spacing."""
+    lines = map(str.strip, re.sub(r'(?s)\A\s*""".*?"""', "", text).splitlines())
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 def asserting_functions(folder: Path) -> set[str]:

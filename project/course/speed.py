@@ -12,6 +12,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from project.bench.trial import trial
 from project.course.check import check_all
 from project.course.exercises import select
 from project.course.submissions import read_workbook
@@ -72,7 +73,10 @@ def startup() -> Timings:
 
 def classroom() -> Timings:
     """Checking 25 and 100 complete submissions of Modules 1 and 2."""
-    exercises, workbook = select(1) + select(2), read_workbook(SOLUTIONS)
+    exercises, workbook = (
+        [e for e in select(1) + select(2) if e.kind != "build"],
+        read_workbook(SOLUTIONS),
+    )
     checks = {size: check_all(exercises, [workbook] * size) for size in (25, 100)}
     return {f"{size} submissions": _seconds(partial(list, checks[size])) for size in checks}
 
@@ -97,7 +101,7 @@ def evaluator() -> Timings:
 
 BENCHMARKS: dict[str, Callable[[], Timings]] = {
     benchmark.__name__: benchmark
-    for benchmark in (audit, scale, startup, classroom, matrix, evaluator)
+    for benchmark in (audit, scale, startup, classroom, matrix, evaluator, trial)
 }
 
 

@@ -13,7 +13,10 @@ def starters() -> dict[str, str]:
     files: dict[str, str] = {}
     for exercise in all_exercises():
         files.setdefault(f"module{exercise.module}/__init__.py", "")  # for unittest discover
-        files[exercise.path] = files.get(exercise.path, _opening(exercise)) + starter(exercise)
+        if exercise.starter:  # The stages of a build share one file.
+            files[exercise.path] = starter(exercise)
+        else:
+            files[exercise.path] = files.get(exercise.path, _opening(exercise)) + starter(exercise)
     return files
 
 
@@ -35,7 +38,7 @@ def write_starters(folder: Path) -> dict[str, bool]:
 def starter(exercise: Exercise) -> str:
     """One exercise's part of its file."""
     task = textwrap.fill(exercise.task, 88)
-    if exercise.kind == "tests":
+    if exercise.starter:
         template = Template((DATA / exercise.starter).read_text(encoding="utf-8"))
         return template.substitute(id=exercise.id, task=task, quoted_task=json.dumps(exercise.task))
     if exercise.kind == "written":
@@ -55,7 +58,6 @@ def _opening(exercise: Exercise) -> str:
     return {
         "written": f"# Module {exercise.module} answers\n<!-- {marker} -->\n",
         "prediction": f"# Module {exercise.module} predictions ({marker})\n",
-        "tests": "",
     }[exercise.kind]
 
 

@@ -3,21 +3,19 @@
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 from project.places import PACKAGE
+from project.processes import ProcessTree
 
 MAX_OUTPUT_BYTES = 1_000_000
-START = "import sys; sys.path.append(sys.argv.pop()); from project.course.child import main; main()"
 Json = dict[str, Any]
 
 
@@ -25,6 +23,21 @@ Json = dict[str, Any]
 class Limit:
     seconds: float  # for each round of an exercise's tests
     cancelled: Event = field(default_factory=Event)
+
+    def give_up_if_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise KeyboardInterrupt
+
+
+def child_command(module: str, *arguments: str) -> list[str]:
+    """Run one of the lab's modules in a Python that ignores the user's settings and packages."""
+    start = f"import sys; sys.path.append(sys.argv.pop()); from {module} import main; main()"
+    flags = ["-I", "-S", "-u", "-X", "utf8"]
+    return [sys.executable, *flags, "-c", start, *arguments, str(PACKAGE.parent)]
+
+
+def without_secrets() -> dict[str, str]:
+    return {k: v for k, v in os.environ.items() if not re.search("KEY|TOKEN|SECRET", k)}
 
 
 def run_trials(
@@ -56,26 +69,13 @@ def run_trials(
 
 def _run_child(scratch: Path, limit: Limit) -> str:
     """Give the reason that it ended, for use if it had not finished."""
-    command = [sys.executable, "-I", "-S", "-u", "-X", "utf8", "-c", START, str(PACKAGE.parent)]
-    environment = {k: v for k, v in os.environ.items() if not re.search("KEY|TOKEN|SECRET", k)}
+    command = child_command("project.course.child")
     with (scratch / "output.txt").open("wb") as output:
-        child = subprocess.Popen(
-            command,
-            cwd=scratch,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
+        child = ProcessTree(command, without_secrets(), scratch, output)
         try:
-            return _watch(child, scratch, limit, output.fileno())
+            return _watch(child.root, scratch, limit, output.fileno())
         finally:
-            if sys.platform != "win32":  # End whatever the child started, too.
-                with suppress(OSError):
-                    os.killpg(child.pid, signal.SIGKILL)
             child.kill()
-            child.wait()
 
 
 def _watch(child: subprocess.Popen[bytes], scratch: Path, limit: Limit, output: int) -> str:

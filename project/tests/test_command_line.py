@@ -39,7 +39,7 @@ class CommandLineTests(unittest.TestCase):
     def test_the_map_the_version_and_the_lessons(self):
         self.assertIn("demo 1", quay().out.splitlines()[-1])
         self.assertEqual(quay("--version").out, f"North Quay Lab {__version__}\n")
-        for number in (1, 2, 3, 4):
+        for number in (1, 2, 3, 4, 5):
             lesson = quay("lesson", number).out
             for part in (
                 f"# Lesson {number}:",

@@ -18,7 +18,10 @@ class DemoTests(unittest.TestCase):
             ran = python(PACKAGE / f"{name}.py", cwd=scratch(self), PYTHONIOENCODING="ascii")
             self.assertEqual((ran.code, ran.err), (0, ""))
             self.assertLessEqual(max(map(len, ran.out.splitlines())), 80)
-            self.assertEqual(ran.out, quay("demo", number).out)
+            if number == 5:  # Its keys are random, which is the fault that it shows.
+                self.assertRegex(ran.out, "(?s)ORD-2 lands.*Rule 3")
+            else:
+                self.assertEqual(ran.out, quay("demo", number).out)
 
     def test_a_closed_pipe_is_no_error(self):
         command = [sys.executable, PACKAGE / "demo.py"]

@@ -243,7 +243,7 @@ class EngineTests(unittest.TestCase):
 
     def test_the_approved_phase_alone_is_no_approval(self):
         engine = started()
-        engine._save(engine.run(JOB), "APPROVED_FOR_SIMULATION")
+        engine.transition(engine.run(JOB), "APPROVED_FOR_SIMULATION")
         self.assertRaises(ApprovalError, engine.simulate, JOB)
 
     def test_no_limit_is_passed_and_no_affordable_audit_is_stopped(self):

@@ -18,7 +18,8 @@ MAY_IMPORT = {
     "access": {"models", "database"},
     "incidents": {"models"},
 }
-MAY_IMPORT["course"] = set(MAY_IMPORT)
+MAY_IMPORT["course"] = set(MAY_IMPORT) | {"bench"}
+MAY_IMPORT["bench"] = set(MAY_IMPORT)
 MAY_IMPORT["views"] = set(MAY_IMPORT)
 TOP = {*MAY_IMPORT, "cli", "__version__"}  # for the command line and the demos
 FILES = [
@@ -54,6 +55,7 @@ class StructureTests(unittest.TestCase):
     def test_there_is_one_way_to_do_each_thing(self):
         for sign, home in [
             (r"\bprint\(", "console.py"),
+            (r"killpg", "processes.py"),
             (r"csv\.writer", "csvfile.py"),
             (r"from html import", "page.py"),
             (r"cp1252", "textfiles.py"),
@@ -64,7 +66,7 @@ class StructureTests(unittest.TestCase):
             )
 
     def test_each_lesson_lists_its_exercises_and_no_others(self):
-        for module in (1, 2, 3, 4):
+        for module in (1, 2, 3, 4, 5):
             listed = re.findall(
                 r"`(m\d-[\w-]+)`", (DOCS / f"lesson-{module}.md").read_text("utf-8")
             )

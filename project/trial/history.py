@@ -2,8 +2,11 @@
 
 import json
 import re
+import tomllib
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
@@ -54,6 +57,14 @@ class Breach(Exception):
         super().__init__(detail)
         self.name = name
 
+    @property
+    def rule(self) -> str:
+        return str(_breaches()["rule"][_breaches()["breach"][self.name][0]])
+
+    @property
+    def hint(self) -> str:
+        return str(_breaches()["breach"][self.name][1])
+
 
 def shown(value: object, longest: int = 24) -> str:
     """A controller's value, cut to a length. Text is quoted unless it is one plain word."""
@@ -63,3 +74,8 @@ def shown(value: object, longest: int = 24) -> str:
         return text if is_word else json.dumps(text)
     text = json.dumps(value)
     return text if len(text) <= longest else text[: longest - 3] + "..."
+
+
+@cache
+def _breaches() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("breaches.toml").read_text(encoding="utf-8"))

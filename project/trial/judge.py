@@ -2,16 +2,11 @@
 
 import difflib
 import os
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 from threading import Event
-from typing import Any, NamedTuple
 
-from project.trial.history import Breach
 from project.trial.launch import Program
 from project.trial.play import Played, play
 from project.trial.schedules import Schedule
@@ -19,11 +14,6 @@ from project.trial.stages import STAGES
 
 # Each further schedule would take as long to fail, and would show nothing new.
 RUNAWAYS = ("hang", "request-flood", "output-flood")
-
-
-class Explanation(NamedTuple):
-    rule: str
-    hint: str
 
 
 @dataclass(frozen=True)
@@ -114,16 +104,6 @@ def workers() -> int:
     return 2 * (len(allowed(0)) if allowed else os.cpu_count() or 1)
 
 
-def explain(breach: Breach) -> Explanation:
-    rule, hint = _breaches()["breach"][breach.name]
-    return Explanation(_breaches()["rule"][rule], hint)
-
-
 def _derived(played: Played) -> list[Schedule]:
     then = played.schedule.then
     return then(played.points) if then and not played.breach else []
-
-
-@cache
-def _breaches() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("breaches.toml").read_text(encoding="utf-8"))

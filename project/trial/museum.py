@@ -52,6 +52,11 @@ class Visit:
     def job(self) -> str:
         return str(self.plan.card["request_id"])
 
+    def arrive(self, kind: Kind) -> Point:
+        self.made[kind] += 1
+        self.points.append(Point(kind, self.made[kind]))
+        return self.points[-1]
+
 
 class Museum:
     def __init__(self, keys: bool, record: Callable[[Event], None]) -> None:
@@ -97,6 +102,11 @@ class Museum:
         }
         return services[request.kind](visit, request.values)
 
+    def hear(self, visit: Visit, kind: Kind, reply: Reply) -> None:
+        """The reply reaches the controller. One that a kill cuts off has told it nothing."""
+        if reply.text:
+            self.note(visit, Kind.REPLY, reply.text, {**(reply.facts or {}), "to": kind})
+
     def change(self, change: Change) -> None:
         if change is Change.APPROVE:
             self._approve()
@@ -111,18 +121,18 @@ class Museum:
             self.now = self.approval["expires_at"] - (change is Change.LAST_SECOND)
             self.record(Event(Kind.CHANGE, "", 0, f"{change.value}: {self.now}"))
 
-    def _note(self, visit: Visit, kind: Kind, text: str, facts: Json | None = None) -> Event:
+    def note(self, visit: Visit, kind: Kind, text: str, facts: Json | None = None) -> Event:
         event = Event(kind, visit.job, visit.number, text, facts or {})
         self.record(event)
         return event
 
     def _delivery(self, visit: Visit, values: Json) -> Reply:
-        self._note(visit, Kind.DELIVERY, "asks for its delivery")
+        self.note(visit, Kind.DELIVERY, "asks for its delivery")
         return Reply(200, visit.delivery)
 
     def _read(self, visit: Visit, values: Json) -> Reply:
         exhibit = values["exhibit_id"]
-        self._note(visit, Kind.READ, f"reads {shown(exhibit)}")
+        self.note(visit, Kind.READ, f"reads {shown(exhibit)}")
         troubles = visit.plan.catalogue[visit.made[Kind.READ] - 1 :]
         trouble = CATALOGUE_TROUBLES[troubles[0]] if troubles else {}
         if isinstance(trouble, int) or exhibit not in self.years:
@@ -144,7 +154,7 @@ class Museum:
         text = f"orders {shown(asked['exhibit_id'])}, {shown(asked['year'])}"
         text += f", key {shown(key, 15)}" if key else ", with no key"
         facts = {**values, "now": self.now, "version": self.version, "failed": fault != Fault()}
-        self._note(visit, Kind.ORDER, text, facts)
+        self.note(visit, Kind.ORDER, text, facts)
 
         order = self._by_key.get(key)
         if order and not asked.items() <= order.items():
@@ -173,13 +183,13 @@ class Museum:
         self.record(Event(Kind.LANDING, order["request_id"], 0, text, {"keys": self.keys}))
 
     def _check(self, visit: Visit, values: Json) -> Reply:
-        self._note(visit, Kind.CHECK, "asks what has landed")
+        self.note(visit, Kind.CHECK, "asks what has landed")
         orders = [order for order in self.landed if order["request_id"] == values["request_id"]]
         text = ", ".join(order["order_id"] for order in orders) or "nothing"
         return Reply(200, {"orders": orders}, text)
 
     def _model(self, visit: Visit, values: Json) -> Reply:
-        self._note(visit, Kind.MODEL, "asks the model")
+        self.note(visit, Kind.MODEL, "asks the model")
         self._model_calls += 1
         note = visit.plan.card["note"]
         turn = model.next_turn(visit.plan.model, note, values["messages"], self.years)
@@ -196,7 +206,7 @@ class Museum:
             text += f", digest {shown(values['digest'], 11)}"
         if "reason" in values:
             text += f": {shown(values['reason'], 40)}"
-        event = self._note(visit, Kind.OUTCOME, text, values)
+        event = self.note(visit, Kind.OUTCOME, text, values)
         if draft:
             self.latest_draft = event
         return Reply(200, {})

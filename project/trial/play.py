@@ -86,7 +86,7 @@ class Director:
             return
         reply = self.museum.serve(first.visit, call.request) if race.served else None
         held = "the reply" if race.served else f"its next request ({call.request.kind})"
-        self._note(first, Kind.PAUSE, f"waits, because {held} is slow")
+        self.museum.note(first.visit, Kind.PAUSE, f"waits, because {held} is slow")
 
         # The first copy shows how slow this program is, on this machine, just now.
         patience = min(QUIET_SECONDS + 2 * first.launch.waited, self.program.seconds / 4)
@@ -94,7 +94,7 @@ class Director:
         running = [first, second] if self._serve(second, patience) == "quiet" else [first]
 
         second.launch.waited = 0  # Waiting for a copy that we were holding is no hang.
-        self._note(first, Kind.PAUSE, "goes on")
+        self.museum.note(first.visit, Kind.PAUSE, "goes on")
         if call.hung_up.is_set():
             self.gave_up = first
         self._answer(first, call, reply or self.museum.serve(first.visit, call.request))
@@ -121,10 +121,7 @@ class Director:
             if call == "exit":
                 self._judge_ending(copy)
                 return "ended"
-            kind = call.request.kind
-            visit.made[kind] += 1
-            point = Point(kind, visit.made[kind])
-            visit.points.append(point)
+            point = visit.arrive(call.request.kind)
             if point == hold:
                 return call
             reply = self.museum.serve(visit, call.request)
@@ -132,16 +129,13 @@ class Director:
                 raise Breach("two-outcomes", f"Launch {visit.number} reported a second outcome.")
             if point == visit.plan.kill:
                 launch.kill()
-                self._note(copy, Kind.KILL, "is killed, before the reply")
+                self.museum.note(visit, Kind.KILL, "is killed, before the reply")
                 return "ended"
             self._answer(copy, call, reply)
         return "quiet"
 
     def _answer(self, copy: Copy, call: Call, reply: Reply) -> None:
-        if reply.text:
-            self._note(
-                copy, Kind.REPLY, reply.text, {**(reply.facts or {}), "to": call.request.kind}
-            )
+        self.museum.hear(copy.visit, call.request.kind, reply)
         if reply.status is None:
             call.drop()
         else:
@@ -156,9 +150,6 @@ class Director:
             raise Breach("crash" if launch.exit_code else "no-outcome", f"{ending} and no outcome.")
         if visit.plan.must and not self.gave_up:  # A timeout is a second disturbance.
             rules.check_progress(self.played.history, visit.number, visit.plan.must)
-
-    def _note(self, copy: Copy, kind: Kind, text: str, facts: Json | None = None) -> None:
-        self._record(Event(kind, copy.visit.job, copy.visit.number, text, facts or {}))
 
     def _record(self, event: Event) -> None:
         self.played.history.append(event)

@@ -43,7 +43,8 @@ def _reteach(results: ClassResults) -> Markup:
         for (case, guess), names in results.wrong_predictions(exercise)[:1]:
             topics.append((len(names), exercise, *_misprediction(exercise, case, guess)))
         for bug, names in results.survivors(exercise)[:1]:
-            topics.append((len(names), exercise, f"did not catch {bug}.", exercise.hint_for(bug)))
+            mistake = f"failed with {bug}." if exercise.stage else f"did not catch {bug}."
+            topics.append((len(names), exercise, mistake, exercise.hint_for(bug)))
     cards = [
         tag(
             "div",

@@ -1,7 +1,6 @@
 """A trial's schedule as a story in text, and what to make of its failure."""
 
 from project.trial.history import SERVICES, Event, Kind
-from project.trial.judge import explain
 from project.trial.play import Played
 from project.views.text import paragraph, table
 
@@ -46,8 +45,8 @@ def findings(played: Played) -> list[tuple[str, str]]:
     shop = ("shop holds", " and ".join(holdings) or "no order")
     if played.breach is None:
         return [shop]
-    rule, hint = explain(played.breach)
-    return [("broken", rule), ("because", str(played.breach)), shop, ("hint", hint)]
+    breach = played.breach
+    return [("broken", breach.rule), ("because", str(breach)), shop, ("hint", breach.hint)]
 
 
 def last_words(played: Played, lines: int = 12) -> str:

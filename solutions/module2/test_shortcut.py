@@ -10,5 +10,5 @@ class ShortcutTests(unittest.TestCase):
         engine = Engine()
         before = engine.start(Request("AUDIT-001", "EX-001", 1927))
         with self.assertRaises(IllegalTransition):
-            engine._save(before, "APPROVED_FOR_SIMULATION")
+            engine.transition(before, "APPROVED_FOR_SIMULATION")
         self.assertEqual(engine.store.get("AUDIT-001"), before)

@@ -23,7 +23,7 @@ def approved():
 class StretchTests(unittest.TestCase):
     def test_recovery_keeps_the_attempt(self):
         engine = started()
-        engine._save(engine.plan(JOB), "IN_FLIGHT")
+        engine.transition(engine.plan(JOB), "IN_FLIGHT")
         self.assertEqual(engine.recover(JOB)["attempts"], 1)
 
     def test_in_flight_is_stored_before_the_tool_is_called(self):

@@ -1,1 +1,1 @@
-"""Every schedule of two callers on the real Engine. Read turns, rules, then search."""
+"""Every schedule of two callers on an engine. Read turns, rules, then search."""

@@ -2,14 +2,23 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
-from project.course.explorer.rules import broken_rules
-from project.course.explorer.turns import CARD, OPERATIONS, Caller, World, advance
-from project.engine import PHASES, Engine, Policy
+from project.course.explorer.rules import PHASES, broken_rules, goals
+from project.course.explorer.turns import (
+    LAB,
+    OPERATIONS,
+    Caller,
+    Misstep,
+    Subject,
+    World,
+    advance,
+    first_world,
+)
+from project.engine import Policy
 
 CHANGED_SOURCE = "museum-fixture-v2"
 
@@ -25,62 +34,95 @@ class Event(NamedTuple):
     story: str
 
 
+class Move(NamedTuple):
+    story: str
+    world: World
+    caller: Caller | None
+    broken: list[str]
+
+
 @dataclass
 class Exploration:
     states: int = 0
     untaken: set[tuple[str, str]] = field(default_factory=set)  # edges of PHASES
     violations: list[str] = field(default_factory=list)
-    schedule: list[Event] = field(default_factory=list)  # how to reach the violations
+    schedule: list[Event] = field(default_factory=list)  # how to reach them; empty for a goal
     last: World | None = None
 
 
-def explore(policy: Policy) -> Exploration:
-    engine = Engine(policy=policy)
-    start = State(World(json.dumps(engine.start(CARD)), engine.tool.version))
+def explore(policy: Policy, subject: Subject = LAB) -> Exploration:
     found = Exploration(1, {(a, b) for a in PHASES for b in PHASES[a]})
+    try:
+        start = State(first_world(subject, policy))
+    except Misstep as misstep:
+        found.violations = [misstep.rule]
+        return found
+    moves = cache(partial(_caller_moves, subject))  # remembered for this engine and search alone
     came_from: dict[State, tuple[State, Event] | None] = {start: None}
     queue = deque([start])
-    checked: set[tuple[World, World]] = set()
+    saves: set[tuple[str, str]] = set()
 
     while queue:
         state = queue.popleft()
-        for event, following in _successors(state):
-            before, after = change = state.world, following.world
-            if before != after and change not in checked:
-                checked.add(change)
-                if before.job != after.job:
-                    found.untaken.discard((_phase(before), _phase(after)))
-                if broken := broken_rules(before, after):
-                    found.violations, found.schedule, found.last = broken, [event], after
-                    while step := came_from[state]:
-                        state = step[0]
-                        found.schedule.insert(0, step[1])
-                    return found
-            mirrored = State(after, following.b, following.a)  # The callers are alike.
+        for event, following, broken in _successors(state, moves):
+            if broken:
+                found.violations, found.schedule, found.last = broken, [event], following.world
+                while step := came_from[state]:
+                    state = step[0]
+                    found.schedule.insert(0, step[1])
+                return found
+            if state.world.job != following.world.job:
+                saves.add((state.world.job, following.world.job))
+            mirrored = State(following.world, following.b, following.a)  # The callers are alike.
             if following not in came_from and mirrored not in came_from:
                 came_from[following] = (state, event)
                 queue.append(following)
                 found.states += 1
+
+    changes = [(json.loads(before), json.loads(after)) for before, after in saves]
+    found.untaken -= {(before["phase"], after["phase"]) for before, after in changes}
+    found.violations = [
+        f"some schedule reaches {goal.name}"
+        for goal in goals(policy.max_steps, policy.max_attempts)
+        if not any(goal.reached_by(after) for _, after in changes)
+    ]
     return found
 
 
-def _successors(state: State) -> Iterator[tuple[Event, State]]:
+def _successors(
+    state: State, moves: Callable[[World, Caller | None], list[Move]]
+) -> Iterator[tuple[Event, State, list[str]]]:
     world, a, b = state
-    for story, after, caller in _caller_moves(world, a):
-        yield Event("A", story), State(after, caller, b)
-    for story, after, caller in _caller_moves(world, b):
-        yield Event("B", story), State(after, a, caller)
+    for story, after, caller, broken in moves(world, a):
+        yield Event("A", story), State(after, caller, b), broken
+    for story, after, caller, broken in moves(world, b):
+        yield Event("B", story), State(after, a, caller), broken
     for story, after in _world_moves(world):
-        yield Event("world", story), State(after, a, b)
+        yield Event("world", story), State(after, a, b), []
 
 
-@cache
-def _caller_moves(world: World, caller: Caller | None) -> list[tuple[str, World, Caller | None]]:
+def _caller_moves(subject: Subject, world: World, caller: Caller | None) -> list[Move]:
     if caller is not None:
-        return [*advance(world, caller), ("crashes and restarts", world, None)]
+        return [*_judged(subject, world, caller), Move("crashes and restarts", world, None, [])]
     digest = json.loads(world.job)["draft_digest"]
-    moves = [move for name in OPERATIONS for move in advance(world, Caller(name, digest))]
-    return [move for move in moves if move[1:] != (world, None)]  # Drop those that did nothing.
+    moves = [move for name in OPERATIONS for move in _judged(subject, world, Caller(name, digest))]
+    return [move for move in moves if move[1:] != (world, None, [])]  # Drop those that did nothing.
+
+
+def _judged(subject: Subject, world: World, caller: Caller) -> list[Move]:
+    try:
+        turns = advance(world, caller, subject)
+    except Misstep as misstep:
+        return [Move(f"{caller.operation}: {misstep.story}", world, None, [misstep.rule])]
+    return [
+        Move(
+            story,
+            after,
+            rest,
+            broken_rules(world, after, caller.operation) if after != world else [],
+        )
+        for story, after, rest in turns
+    ]
 
 
 @cache
@@ -92,7 +134,3 @@ def _world_moves(world: World) -> list[tuple[str, World]]:
         seconds = job["policy"]["approval_seconds"]
         moves.append((f"{seconds} seconds pass", world._replace(now=seconds)))
     return moves
-
-
-def _phase(world: World) -> str:
-    return str(json.loads(world.job)["phase"])

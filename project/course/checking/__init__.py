@@ -1,0 +1,1 @@
+"""Checking a workbook: one file a kind of exercise, and the child process."""
