@@ -2,11 +2,9 @@
 
 import sys
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
+if sys.version_info >= (3, 11):  # noqa: UP036 (an older Python gets a message from _launch.py)
+    from project.moved import OldNames
 
-def __getattr__(name: str) -> object:
-    """Find `project.workflow` when it was first imported by its bare name."""
-    if f"project.{name}" not in sys.modules:
-        raise AttributeError(f"module 'project' has no attribute {name!r}")
-    return sys.modules[f"project.{name}"]
+    sys.meta_path.insert(0, OldNames())

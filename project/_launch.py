@@ -1,4 +1,9 @@
-"""Imported by code that starts inside project/: check Python, then find the package.
+"""What a lesson or a demo does when it is started from inside project/, not as part of it.
+
+Each has the same two lines near its top, which call `join`. Without them `workflow` and
+`project.workflow` would be two modules, each class would exist twice, and `except` and
+`isinstance` would quietly miss. A copy of a lesson in another folder does not find this
+file, and simply stands alone.
 
 Old Pythons must be able to parse this file and the demos, so they use no new syntax.
 """
@@ -14,7 +19,8 @@ if ROOT not in sys.path:
     sys.path.insert(0, ROOT)
 
 
-def alias(name: str) -> None:
-    """Make a bare name mean `project.<name>`, so that each class exists only once."""
-    __import__(f"project.{name}")
-    sys.modules[name] = sys.modules[f"project.{name}"]
+def join(name: str) -> None:
+    """Make the package importable, and make a bare name mean `project.<name>`."""
+    if name != "__main__":
+        __import__(f"project.{name}")
+        sys.modules[name] = sys.modules[f"project.{name}"]

@@ -1,7 +1,9 @@
 """Module 2's demo. Every table is a job's history, read back from the store."""
 
-if not __package__:  # Run as a script: check the Python version and find the package.
-    __import__("_launch")
+from importlib.util import find_spec
+
+if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
+    __import__("_launch").join(__name__)
 
 from project.engine import Engine, IllegalTransition, Proposal, Request, StaleRevision
 from project.views.audits import history_text
@@ -24,7 +26,7 @@ def show(engine: Engine, first_revision: int = 0) -> None:
 
 
 def decide(engine: Engine, approve: bool) -> None:
-    digest = engine.run(JOB)["draft_digest"]
+    digest = str(engine.run(JOB)["draft_digest"])
     engine.review(JOB, approve=approve, reviewer="demo reviewer", draft_digest=digest)
 
 
@@ -53,7 +55,7 @@ def main() -> None:
     show(engine)
 
     engine = begin("4. A recovered attempt", "A caller saves IN_FLIGHT and is never heard again.")
-    engine._work(engine.plan(JOB), "IN_FLIGHT")
+    engine.transition(engine.plan(JOB), "IN_FLIGHT", steps=2)
     engine.recover(JOB)
     engine.run(JOB)
     show(engine)

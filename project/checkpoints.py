@@ -6,19 +6,21 @@ writes both in one transaction, so a crash cannot leave them disagreeing.
 
 import json
 import os
-import zlib
-from typing import Any, Self
+from importlib.util import find_spec
+from typing import Self
 
-if not __package__:  # Imported by its bare name, from inside project/.
-    __import__("_launch").alias(__name__)
+if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
+    __import__("_launch").join(__name__)
 
 from project.database import MEMORY, Database, Format, StoreError
+from project.records import Table, checksum, is_intact
+from project.snapshots import Phase, Snapshot
 
-Snapshot = dict[str, Any]
+__all__ = ["Checkpoints", "Snapshot", "StaleRevision", "UnknownRequest"]
 
-# json.dumps and json.loads, without the checks that our own snapshots do not need.
-FROM_JSON = json.JSONDecoder().raw_decode
-TO_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+JOBS = Table("jobs", "snapshot", key="request_id = ?")
+PHASE_NAMED = {str(phase): phase for phase in Phase}
+COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 FORMAT = Format(
     name="North Quay checkpoint store",
@@ -69,16 +71,11 @@ class Checkpoints:
 
     def save(self, snapshot: Snapshot, expected_revision: int) -> Snapshot:
         """Store and return the next revision, or raise and change nothing."""
-        saved = {**snapshot, "revision": expected_revision + 1}
-        request_id, revision, text, checksum = row = _row(saved)
+        saved: Snapshot = {**snapshot, "revision": expected_revision + 1}
+        row = _row(saved)
+        request_id, _, text, _ = row
         with self._db as sql:
-            # The check and the write are one statement, so nobody can come between them.
-            update = sql.execute(
-                "UPDATE jobs SET revision = ?, snapshot = ?, checksum = ?"
-                " WHERE request_id = ? AND revision = ?",
-                (revision, text, checksum, request_id, expected_revision),
-            )
-            if update.rowcount == 0:
+            if not JOBS.save(sql, [request_id], expected_revision, text):
                 raise StaleRevision(
                     f"{request_id} is at revision {self.get(request_id)['revision']},"
                     f" not {expected_revision}; reload and reconsider"
@@ -106,10 +103,12 @@ class Checkpoints:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _parse(self, request_id: str, revision: int, text: object, checksum: int) -> Snapshot:
-        if isinstance(text, str) and zlib.crc32(text.encode()) == checksum:
-            snapshot: Snapshot = FROM_JSON(text)[0]
+    def _parse(self, request_id: str, revision: int, text: object, stored_sum: int) -> Snapshot:
+        if is_intact(text, stored_sum):
+            snapshot: Snapshot = json.loads(text)
             if snapshot["request_id"] == request_id and snapshot["revision"] == revision:
+                if snapshot.get("phase") in PHASE_NAMED:  # JSON has no enums.
+                    snapshot["phase"] = PHASE_NAMED[snapshot["phase"]]
                 return snapshot
         raise StoreError(
             f"{self._db.path}: the snapshot of {request_id} at revision {revision} is damaged;"
@@ -118,6 +117,5 @@ class Checkpoints:
 
 
 def _row(snapshot: Snapshot) -> tuple[str, int, str, int]:
-    text = TO_JSON(snapshot)
-    # The checksum notices accidents. Anyone who can edit the file can also recompute it.
-    return snapshot["request_id"], snapshot["revision"], text, zlib.crc32(text.encode())
+    text = COMPACT.encode(snapshot)
+    return snapshot["request_id"], snapshot["revision"], text, checksum(text)

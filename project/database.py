@@ -8,11 +8,13 @@ import os
 import sqlite3
 import time
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
+from threading import RLock
 from typing import Any, NamedTuple
 
 MEMORY = ":memory:"
 BUSY_SECONDS = 30.0
+SETTINGS: dict[str, Any] = {"isolation_level": "IMMEDIATE", "check_same_thread": False}
 
 
 class StoreError(OSError):
@@ -30,24 +32,30 @@ class Database:
     def __init__(self, path: str | os.PathLike[str], form: Format, create: bool = True) -> None:
         self.path = os.fspath(path)
         self._form = form
+        self.connection: sqlite3.Connection
+        self._lock = RLock()  # Any thread may use the connection, but only one at a time.
         try:
             if self.path == MEMORY:
-                self.connection = sqlite3.connect(MEMORY, isolation_level="IMMEDIATE")
+                self.connection = sqlite3.connect(MEMORY, **SETTINGS)
                 self._create()
             else:
                 self._open_file(create)
         except (sqlite3.Error, StoreError) as error:
             self.close()
-            raise error if isinstance(error, StoreError) else self._explain(error) from None
+            if isinstance(error, StoreError):
+                raise
+            raise self._explain(error) from None
 
     def read(self, sql: str, *values: object) -> list[Any]:
         try:
-            return self.connection.execute(sql, values).fetchall()
+            with self._lock:
+                return self.connection.execute(sql, values).fetchall()
         except sqlite3.Error as error:
             raise self._explain(error) from error
 
     def __enter__(self) -> sqlite3.Connection:
         """`with database as sql:` is one transaction. It commits every write in it, or none."""
+        self._lock.acquire()
         return self.connection
 
     def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> None:
@@ -55,16 +63,18 @@ class Database:
             self.connection.__exit__(kind, error, trace)
         except sqlite3.Error as failure:
             error = failure
+        finally:
+            self._lock.release()
         if isinstance(error, sqlite3.Error):
             raise self._explain(error) from error
 
     def close(self) -> None:
         if hasattr(self, "connection"):
-            self.connection.close()
+            with self._lock:
+                self.connection.close()
 
     def __del__(self) -> None:
-        with suppress(sqlite3.ProgrammingError):  # collected on another thread
-            self.close()
+        self.close()
 
     def _open_file(self, create: bool) -> None:
         if not create and not os.path.exists(self.path):
@@ -87,7 +97,10 @@ class Database:
         from pathlib import Path  # Slow to import, and the demos never open a file.
 
         uri = f"{Path(self.path).absolute().as_uri()}?mode={mode}"
-        return sqlite3.connect(uri, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE", uri=True)
+        connection: sqlite3.Connection = sqlite3.connect(
+            uri, timeout=BUSY_SECONDS, uri=True, **SETTINGS
+        )
+        return connection
 
     def _is_blank(self, connection: sqlite3.Connection) -> bool:
         """True for a new database, False for one of ours. Anything else raises."""

@@ -1,7 +1,9 @@
 """Module 1's demo. Every outcome that it prints comes from a run made just then."""
 
-if not __package__:  # Run as a script: check the Python version and find the package.
-    __import__("_launch")
+from importlib.util import find_spec
+
+if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
+    __import__("_launch").join(__name__)
 
 from project.views.audits import receipt_text
 from project.views.console import guarded, say

@@ -9,16 +9,19 @@ import hashlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from importlib.util import find_spec
+from typing import Any, cast
 
-if not __package__:  # Imported by its bare name, from inside project/.
-    __import__("_launch").alias(__name__)
+if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
+    __import__("_launch").join(__name__)
 
-from project.checkpoints import Checkpoints, Snapshot, StaleRevision, UnknownRequest
+from project.checkpoints import Checkpoints, StaleRevision, UnknownRequest
 from project.database import StoreError
+from project.snapshots import Card, Limits, Phase, Snapshot, Stop
 from project.workflow import (
     Catalogue,
     Fact,
+    Reason,
     Request,
     RequestConflict,
     SyntheticCatalogue,
@@ -30,7 +33,7 @@ from project.workflow import (
 
 __all__ = [
     "PHASES", "ApprovalError", "Checkpoints", "Engine", "IllegalTransition", "InvalidRequest",
-    "Policy", "Proposal", "Request", "RequestConflict", "StaleRevision", "StoreError",
+    "Phase", "Policy", "Proposal", "Request", "RequestConflict", "StaleRevision", "StoreError",
     "UnknownRequest", "default_planner", "draft_for",
 ]  # fmt: skip
 
@@ -38,14 +41,14 @@ SCHEMA = "label-audit-job-v1"
 
 # Every legal move. A move that is not written here cannot be saved.
 PHASES: dict[str, set[str]] = {
-    "ACTIVE": {"ACTIVE", "RESERVED", "REVIEW", "STOPPED"},
-    "RESERVED": {"IN_FLIGHT", "STOPPED"},
-    "IN_FLIGHT": {"ACTIVE", "STOPPED"},
-    "REVIEW": {"APPROVED_FOR_SIMULATION", "REJECTED", "STOPPED"},
-    "APPROVED_FOR_SIMULATION": {"SIMULATED", "STOPPED"},
-    "REJECTED": set(),
-    "SIMULATED": set(),
-    "STOPPED": set(),
+    Phase.ACTIVE: {Phase.ACTIVE, Phase.RESERVED, Phase.REVIEW, Phase.STOPPED},
+    Phase.RESERVED: {Phase.IN_FLIGHT, Phase.STOPPED},
+    Phase.IN_FLIGHT: {Phase.ACTIVE, Phase.STOPPED},
+    Phase.REVIEW: {Phase.APPROVED_FOR_SIMULATION, Phase.REJECTED, Phase.STOPPED},
+    Phase.APPROVED_FOR_SIMULATION: {Phase.SIMULATED, Phase.STOPPED},
+    Phase.REJECTED: set(),
+    Phase.SIMULATED: set(),
+    Phase.STOPPED: set(),
 }
 
 
@@ -89,7 +92,10 @@ def default_planner(snapshot: Snapshot) -> Proposal:
 
 def draft_for(job: Snapshot) -> dict[str, object]:
     """The draft of a job that has its fact, and a digest that ties the draft to this job."""
-    fact = Fact(job["fact"]["exhibit_id"], job["fact"]["year"], job["fact"]["source_id"])
+    saved = job["fact"]
+    if saved is None:
+        raise ValueError("there is no fact to draft from")
+    fact = Fact(saved["exhibit_id"], saved["year"], saved["source_id"])
     draft = dict(vars(compare(job["request"]["observed_year"], fact)))
     return {"draft": draft, "draft_digest": _digest(job["identity"], *draft.values())}
 
@@ -113,7 +119,9 @@ class Engine:
         """Store a new job, or find the same one again. An ID never changes meaning."""
         if problem := card_problem(request):
             raise InvalidRequest(problem)
-        card, policy, source = dict(vars(request)), dict(vars(self.policy)), self.tool.version
+        card = cast(Card, dict(vars(request)))
+        policy = cast(Limits, dict(vars(self.policy)))
+        source = self.tool.version
         identity = _digest(*card.values(), *policy.values(), source, SCHEMA)
         job = self.store.add(
             {
@@ -123,7 +131,7 @@ class Engine:
                 "source_version": source,
                 "identity": identity,
                 "revision": 0,
-                "phase": "ACTIVE",
+                "phase": Phase.ACTIVE,
                 "steps": 0,
                 "attempts": 0,
                 "fact": None,
@@ -140,56 +148,59 @@ class Engine:
 
     def plan(self, request_id: str) -> Snapshot:
         """Ask the planner what to do, then decide whether it may be done."""
-        job = self._load(request_id, "plan", needs="ACTIVE")
+        job = self._load(request_id, "plan", needs=Phase.ACTIVE)
         if _steps_left(job) < 1:
-            return self._stop(job, "step_budget_exhausted")
+            return self._stop(job, Reason.STEP_BUDGET_EXHAUSTED)
         action = self._ask_planner(job)
 
         if action == "lookup":
             if job["attempts"] >= job["policy"]["max_attempts"]:
-                return self._stop(job, "retry_limit_exhausted")
-            return self._work(job, "RESERVED", attempts=job["attempts"] + 1)
+                return self._stop(job, Reason.RETRY_LIMIT_EXHAUSTED)
+            return self._work(job, Phase.RESERVED, attempts=job["attempts"] + 1)
 
         if action == "draft" and job["fact"] is not None:
-            return self._work(job, "REVIEW", **draft_for(job))
+            return self._work(job, Phase.REVIEW, **draft_for(job))
 
-        return self._stop(job, "planner_stopped" if action == "stop" else "invalid_proposal")
+        if action == "stop":
+            return self._stop(job, Stop.PLANNER_STOPPED)
+        return self._stop(job, Stop.INVALID_PROPOSAL)
 
     def invoke(self, request_id: str) -> Snapshot:
         """Make the reserved call, with a save on each side of it."""
-        job = self._load(request_id, "invoke", needs="RESERVED")
+        job = self._load(request_id, "invoke", needs=Phase.RESERVED)
         if _steps_left(job) < 2:  # Never start a call whose outcome could not be recorded.
-            return self._stop(job, "step_budget_exhausted")
+            return self._stop(job, Reason.STEP_BUDGET_EXHAUSTED)
 
         # Of two callers only one wins this save, so only one reaches the tool.
-        job = self._work(job, "IN_FLIGHT")
+        job = self._work(job, Phase.IN_FLIGHT)
         outcome = try_lookup(self.tool, job["request"]["exhibit_id"])
 
         # `job` is not reloaded: if it moved on during the call, this reply is stale.
         if isinstance(outcome, Fact):
             fact = {**vars(outcome), "source_version": self.tool.version}
-            return self._work(job, "ACTIVE", fact=fact)
-        if outcome == "temporary_failure":
-            return self._work(job, "ACTIVE")
+            return self._work(job, Phase.ACTIVE, fact=fact)
+        if outcome == Reason.TEMPORARY_FAILURE:
+            return self._work(job, Phase.ACTIVE)
         return self._stop(job, outcome)
 
     def recover(self, request_id: str) -> Snapshot:
         """Give up on a reply. The call may have happened, so its attempt stays spent."""
-        job = self._load(request_id, "recover", needs="IN_FLIGHT")
-        return self.transition(job, "ACTIVE")
+        job = self._load(request_id, "recover", needs=Phase.IN_FLIGHT)
+        return self.transition(job, Phase.ACTIVE)
 
     def run(self, request_id: str) -> Snapshot:
         """Work until the job stops or needs a person. It never recovers or approves."""
         job = self.store.get(request_id)
-        while job["phase"] in ("ACTIVE", "RESERVED"):  # Each turn spends a step or stops.
-            job = self.plan(request_id) if job["phase"] == "ACTIVE" else self.invoke(request_id)
+        while job["phase"] in (Phase.ACTIVE, Phase.RESERVED):  # Each turn spends a step or stops.
+            advance = self.plan if job["phase"] == Phase.ACTIVE else self.invoke
+            job = advance(request_id)
         return job
 
     def review(
         self, request_id: str, *, approve: bool, reviewer: str, draft_digest: str
     ) -> Snapshot:
         """Record a synthetic decision. The digest says which draft, never who decided."""
-        job = self._load(request_id, "review", needs="REVIEW")
+        job = self._load(request_id, "review", needs=Phase.REVIEW)
         if not isinstance(approve, bool):
             raise ApprovalError("approve must be True or False")
         if not isinstance(reviewer, str) or not reviewer.strip():
@@ -197,28 +208,29 @@ class Engine:
         if not isinstance(draft_digest, str) or draft_digest != job["draft_digest"]:
             raise ApprovalError(f"that is not the digest of {request_id}'s draft; read it again")
         review = {"reviewer": reviewer, "draft_digest": draft_digest, "at": self.clock()}
-        return self.transition(
-            job, "APPROVED_FOR_SIMULATION" if approve else "REJECTED", review=review
-        )
+        decision = Phase.APPROVED_FOR_SIMULATION if approve else Phase.REJECTED
+        return self.transition(job, decision, review=review)
 
     def simulate(self, request_id: str) -> Snapshot:
         """Pretend to correct the label, in the snapshot only, if the approval still holds."""
-        job = self._load(request_id, "simulate", needs="APPROVED_FOR_SIMULATION")
-        if job["review"] is None or job["review"]["draft_digest"] != job["draft_digest"]:
+        job = self._load(request_id, "simulate", needs=Phase.APPROVED_FOR_SIMULATION)
+        review, fact, draft = job["review"], job["fact"], job["draft"]
+        if not (review and fact and draft) or review["draft_digest"] != job["draft_digest"]:
             raise ApprovalError(f"{request_id} holds no approval of its current draft")
-        if self.clock() >= job["review"]["at"] + job["policy"]["approval_seconds"]:
-            return self._stop(job, "approval_expired")
-        if not self.tool.version == job["source_version"] == job["fact"]["source_version"]:
-            return self._stop(job, "source_changed")
-        draft = job["draft"]
+        if self.clock() >= review["at"] + job["policy"]["approval_seconds"]:
+            return self._stop(job, Stop.APPROVAL_EXPIRED)
+        started_with = job["source_version"]
+        if self.tool.version != started_with or fact["source_version"] != started_with:
+            return self._stop(job, Stop.SOURCE_CHANGED)
         pretended = {"label_from": draft["observed_year"], "label_to": draft["catalogue_year"]}
-        return self.transition(job, "SIMULATED", simulation=pretended)
+        return self.transition(job, Phase.SIMULATED, simulation=pretended)
 
     def transition(self, snapshot: Snapshot, phase: str, **changes: object) -> Snapshot:
         """The one door through which a stored job changes."""
         if phase not in PHASES[snapshot["phase"]]:
             raise IllegalTransition(f"PHASES has no move from {snapshot['phase']} to {phase}")
-        return self.store.save({**snapshot, **changes, "phase": phase}, snapshot["revision"])
+        moved = cast(Snapshot, {**snapshot, **changes, "phase": phase})
+        return self.store.save(moved, snapshot["revision"])
 
     _save = transition  # its earlier name
 
@@ -235,24 +247,25 @@ class Engine:
             return None
         return None
 
-    def _load(self, request_id: str, method: str, needs: str) -> Snapshot:
+    def _load(self, request_id: str, method: str, needs: Phase) -> Snapshot:
         job = self.store.get(request_id)
         if job["phase"] != needs:
             raise IllegalTransition(f"{method} needs {needs}, but {request_id} is {job['phase']}")
         return job
 
-    def _work(self, job: Snapshot, phase: str, **changes: object) -> Snapshot:
+    def _work(self, job: Snapshot, phase: Phase, **changes: object) -> Snapshot:
         return self.transition(job, phase, steps=job["steps"] + 1, **changes)
 
-    def _stop(self, job: Snapshot, reason: str) -> Snapshot:
-        return self.transition(job, "STOPPED", reason=reason)  # Free: a job can always say why.
+    def _stop(self, job: Snapshot, reason: Reason | Stop) -> Snapshot:
+        """Stopping is free, so a job with no budget left can still say why it ended."""
+        return self.transition(job, Phase.STOPPED, reason=reason)
 
 
 def _steps_left(job: Snapshot) -> int:
-    return int(job["policy"]["max_steps"] - job["steps"])
+    return job["policy"]["max_steps"] - job["steps"]
 
 
-def _copy(record: dict[str, Any]) -> dict[str, Any]:
+def _copy(record: Any) -> Any:
     """A snapshot is dicts within dicts, and everything else in it is immutable."""
     copy = dict(record)
     for key, value in record.items():

@@ -1,7 +1,9 @@
 """Module 4's demo: six designs on the same incident, offline."""
 
-if not __package__:  # Run as a script: check the Python version and find the package.
-    __import__("_launch")
+from importlib.util import find_spec
+
+if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
+    __import__("_launch").join(__name__)
 
 from project.incidents.fixtures import load
 from project.incidents.runner import PATTERNS, run_pattern

@@ -8,12 +8,34 @@ no way to change a label, send a message or approve a draft, and it calls no mod
 import hashlib
 import json
 import re
-import sys
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import StrEnum, auto
+from importlib.util import find_spec
 from typing import Protocol
 
+if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
+    __import__("_launch").join(__name__)
+
 SCHEMA_VERSION = "label-audit-v1"
+
+
+class Reason(StrEnum):
+    """Why a run ended, or why one read failed. Each equals its own name in lower case."""
+
+    INVALID_REQUEST_ID = auto()
+    INVALID_EXHIBIT_ID = auto()
+    INVALID_OBSERVED_YEAR = auto()
+    INVALID_NOTE = auto()
+    TEMPORARY_FAILURE = auto()
+    EXHIBIT_NOT_FOUND = auto()
+    INVALID_TOOL_OUTPUT = auto()
+    UNCLASSIFIED_TOOL_FAILURE = auto()
+    RETRY_LIMIT_EXHAUSTED = auto()
+    TOOL_BUDGET_EXHAUSTED = auto()
+    STEP_BUDGET_EXHAUSTED = auto()
+    DRAFT_READY = auto()
+
+    __repr__ = str.__repr__  # It prints as that plain word, too.
 
 
 # The card: what was asked for, and how much work it may cost.
@@ -60,16 +82,16 @@ def is_request_id(value: str) -> bool:
     return is_text(value, 100) and value.isprintable() and value.strip() != ""
 
 
-def card_problem(request: Request) -> str | None:
+def card_problem(request: Request) -> Reason | None:
     """Name the first fault in the card's shape. A valid shape is not a true year."""
     if not is_request_id(request.request_id):
-        return "invalid_request_id"
+        return Reason.INVALID_REQUEST_ID
     if not (is_text(request.exhibit_id, 6) and re.fullmatch("EX-[0-9]{3}", request.exhibit_id)):
-        return "invalid_exhibit_id"
+        return Reason.INVALID_EXHIBIT_ID
     if not is_year(request.observed_year):
-        return "invalid_observed_year"
+        return Reason.INVALID_OBSERVED_YEAR
     if not is_text(request.note, 10_000):
-        return "invalid_note"
+        return Reason.INVALID_NOTE
     return None
 
 
@@ -118,24 +140,25 @@ class SyntheticCatalogue:
         return Fact(exhibit_id, self.years[exhibit_id], f"CAT-v1:{exhibit_id}")
 
 
-def try_lookup(tool: Catalogue, exhibit_id: str) -> Fact | str:
+def try_lookup(tool: Catalogue, exhibit_id: str) -> Fact | Reason:
     """Call the tool once. Give a checked fact, or our own name for what went wrong."""
     try:
         fact = tool.lookup(exhibit_id)
     except TemporaryReadError:
-        return "temporary_failure"
+        return Reason.TEMPORARY_FAILURE
     except ExhibitNotFound:
-        return "exhibit_not_found"
+        return Reason.EXHIBIT_NOT_FOUND
     except Exception:  # Its text is dropped: it could hold anything, a secret too.
-        return "unclassified_tool_failure"
+        return Reason.UNCLASSIFIED_TOOL_FAILURE
     trusted = (
         isinstance(fact, Fact)
-        and type(fact.exhibit_id) is type(fact.source_id) is str
+        and is_text(fact.exhibit_id, 100)
+        and is_text(fact.source_id, 100)
         and fact.exhibit_id == exhibit_id
         and fact.source_id == f"CAT-v1:{exhibit_id}"
         and is_year(fact.year)
     )
-    return fact if trusted else "invalid_tool_output"
+    return fact if trusted else Reason.INVALID_TOOL_OUTPUT
 
 
 # The outcome: a draft for a person, or a named stop.
@@ -176,7 +199,7 @@ class Visit:
 @dataclass(frozen=True)
 class Result:
     status: Status
-    reason: str
+    reason: Reason
     draft: Draft | None
     trace: tuple[Visit, ...]
     tool_calls: int
@@ -240,7 +263,7 @@ class Workflow:
         trace: list[Visit] = []
         calls = 0  # There is one retry sequence, so each call is also one attempt.
 
-        def stop(reason: str) -> Result:
+        def stop(reason: Reason) -> Result:
             trace.append(Visit(state, reason))
             return Result(Status.STOPPED, reason, None, tuple(trace), calls)
 
@@ -253,19 +276,19 @@ class Workflow:
 
             elif state is State.LOOKUP:
                 if calls >= self.limits.max_tool_calls:
-                    return stop("tool_budget_exhausted")
+                    return stop(Reason.TOOL_BUDGET_EXHAUSTED)
                 if self.limits.max_attempts == 0:
-                    return stop("retry_limit_exhausted")
+                    return stop(Reason.RETRY_LIMIT_EXHAUSTED)
                 calls += 1  # Charged first: a call that fails has still been made.
                 outcome = try_lookup(self.tool, request.exhibit_id)
                 if isinstance(outcome, Fact):
                     fact = outcome
                     trace.append(Visit(state, f"read {fact.source_id}"))
                     state = State.DRAFT
-                elif outcome != "temporary_failure":
+                elif outcome != Reason.TEMPORARY_FAILURE:
                     return stop(outcome)
                 elif calls >= self.limits.max_attempts:
-                    return stop("retry_limit_exhausted")
+                    return stop(Reason.RETRY_LIMIT_EXHAUSTED)
                 else:
                     trace.append(Visit(state, "temporary failure"))
                     state = State.LOOKUP
@@ -273,22 +296,24 @@ class Workflow:
             else:  # State.DRAFT
                 draft = compare(request.observed_year, fact)
                 trace.append(Visit(state, draft.finding))
-                return Result(Status.AWAITING_REVIEW, "draft_ready", draft, tuple(trace), calls)
+                return Result(
+                    Status.AWAITING_REVIEW, Reason.DRAFT_READY, draft, tuple(trace), calls
+                )
 
-        return Result(Status.STOPPED, "step_budget_exhausted", None, tuple(trace), calls)
+        return Result(Status.STOPPED, Reason.STEP_BUDGET_EXHAUSTED, None, tuple(trace), calls)
 
 
 def fingerprint(*values: object) -> str:
     """Digest any values at all, keeping 1927 and "1927" apart."""
-    return hashlib.sha256(json.dumps([_spell(value) for value in values]).encode()).hexdigest()
+    spelt = [f"{type(value).__name__} {_spell(value)}" for value in values]
+    return hashlib.sha256(json.dumps(spelt).encode()).hexdigest()
 
 
 def _spell(value: object) -> str:
-    try:  # hex, because repr refuses an int of many thousand digits
-        return f"{type(value).__name__} {hex(value) if type(value) is int else repr(value)}"
-    except Exception:  # A value that cannot be printed equals only itself.
+    """A bad card may hold anything, and must still get its reason instead of an exception."""
+    if type(value) is int:
+        return hex(value)
+    try:
+        return repr(value)
+    except Exception:
         return f"unprintable {id(value)}"
-
-
-# `workflow` and `project.workflow` must be one module, or each class would exist twice.
-sys.modules[__name__] = sys.modules.setdefault("project.workflow", sys.modules[__name__])

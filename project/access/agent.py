@@ -2,9 +2,10 @@
 
 import json
 
-from project.access.contracts import TOOLS, Halt
+from project.access.contracts import TOOLS
 from project.access.control import Control
-from project.access.prompts import AGENT, briefing, halt_on_a_question
+from project.access.prompts import AGENT, briefing, question_in
+from project.access.reasons import Reason
 from project.models.seam import Message, ToolResult
 
 
@@ -12,14 +13,17 @@ def run_agent(control: Control) -> None:
     earlier = [json.dumps(step) for step in control.receipt.seen.values()]
     resumed = ["These steps are done, and were just checked again:", *earlier] if earlier else []
     messages: list[Message] = ["\n".join([briefing(control), *resumed])]
-    while True:  # Each turn spends a step or raises Halt, so the step budget bounds the loop.
-        reply = control.ask(AGENT, messages, list(TOOLS.values()))
-        if not reply.calls:
-            halt_on_a_question(reply.text)
-            # After a real write Control ends the run, so a model that stops has changed nothing.
-            detail = f"Nothing was restored. The model stopped with: {reply.text[:300]!r}"
-            raise Halt("failed", "false_success", detail)
+
+    # Each turn spends a step or ends the run, so the step budget bounds the loop.
+    while reply := control.ask_model(AGENT, messages, list(TOOLS.values())):
         messages.append(reply)
         for call in reply.calls:
-            step = control.step(call.name, call.arguments)
+            step = control.take(call.name, call.arguments)
             messages.append(ToolResult(call.id, json.dumps(step), is_error="error" in step))
+        if reply.calls:
+            continue
+        if question := question_in(reply.text):
+            control.end(Reason.UNCLEAR_REQUEST, question)
+        else:  # After a real write Control ends the run, so this model has changed nothing.
+            detail = f"Nothing was restored. The model stopped with: {reply.text[:300]!r}"
+            control.end(Reason.FALSE_SUCCESS, detail)

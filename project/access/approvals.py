@@ -4,18 +4,20 @@ import hashlib
 import json
 from dataclasses import dataclass
 
-from project.access.contracts import Access, Caller, Halt, Proposal
+from project.access.contracts import Access, Caller, Proposal, halt
+from project.access.reasons import Reason
 
 LIFETIME = 900  # seconds
-BOUND = (
-    "tenant",
-    "actor",
-    "employee_id",
-    "resource",
-    "action",
-    "policy_version",
-    "proposal_digest",
-)
+# Each field that must be the proposal's own, and the reason given when it is not.
+BOUND = {
+    "tenant": Reason.WRONG_TENANT,
+    "actor": Reason.WRONG_ACTOR,
+    "employee_id": Reason.WRONG_EMPLOYEE,
+    "resource": Reason.WRONG_RESOURCE,
+    "action": Reason.WRONG_ACTION,
+    "policy_version": Reason.WRONG_POLICY,
+    "proposal_digest": Reason.WRONG_DIGEST,
+}
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,14 @@ def approve(proposal: Proposal, now: float) -> Approval:
 def check_approval(approval: Approval | None, proposal: Proposal, now: float) -> float:
     """Give the approval's expiry, or raise."""
     if approval is None:
-        raise Halt("awaiting_approval", "approval_missing", "Nobody has approved this proposal.")
+        raise halt(Reason.APPROVAL_MISSING, "Nobody has approved this proposal.")
     for name in BOUND:
         if getattr(approval, name) != getattr(proposal, name):
             detail = f"The approval's {name} is missing, or is not the proposal's."
-            raise Halt("denied", f"approval_wrong_{name}", detail)
+            raise halt(BOUND[name], detail)
     expiry = approval.expires_at
-    if not isinstance(expiry, int | float) or not expiry <= now + LIFETIME:
-        raise Halt("denied", "approval_wrong_expiry", f"It must expire within {LIFETIME} seconds.")
+    if not (isinstance(expiry, int | float) and expiry <= now + LIFETIME):
+        raise halt(Reason.WRONG_EXPIRY, f"It must expire within {LIFETIME} seconds.")
     if now >= expiry:
-        raise Halt("denied", "approval_expired", "The approval has expired.")
+        raise halt(Reason.APPROVAL_EXPIRED, "The approval has expired.")
     return expiry

@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from project.access.contracts import Halt, Name
+from project.access.contracts import Name
 from project.access.control import Control
-from project.access.prompts import NORMALIZE, briefing, halt_on_a_question
-from project.access.receipts import Json
+from project.access.prompts import NORMALIZE, briefing, question_in
+from project.access.reasons import Reason
+from project.access.receipts import Json, Step
 from project.models.schemas import problems, schema_of
 
 STEPS = 6  # find, inspect, propose, verify, apply, inspect again
@@ -20,32 +22,55 @@ class Reading:
 
 
 def restore_access(control: Control) -> None:
-    receipt = control.receipt
     if control.budget.max_steps < STEPS:
-        raise Halt("stopped", "step_budget_exhausted", f"The baseline needs {STEPS} steps.")
-    receipt.reading = reading = receipt.reading or normalize(control, briefing(control))
+        control.end(Reason.STEP_BUDGET, f"The baseline needs {STEPS} steps.")
+    reading = control.receipt.reading or _read(control, briefing(control))
+    while reading and control.running:
+        control.take(*next_step(reading, control.receipt.seen))
 
-    def once(tool: str, **arguments: object) -> Json:
-        """A resumed run does not pay again for what it has seen."""
-        return receipt.result(tool) or control.step(tool, arguments).get("result", {})
 
-    for _ in range(2):  # The second pass follows a stale write, and ends at a new proposal.
-        employee = once("find_employee", name=reading["employee"])
-        target = {"employee_id": employee["employee_id"], "resource": reading["resource"]}
-        record = once("inspect_access", **target)
-        digest = once("propose_restore", **target, version=record["version"])["proposal_digest"]
-        once("verify_approval", proposal_digest=digest)
-        once("apply_restore", proposal_digest=digest)  # Control inspects again, and ends the run.
+def next_step(reading: Json, seen: Mapping[str, Step]) -> tuple[str, Json]:
+    """The first of the five tools that has no result yet. Control adds the sixth step."""
+    if "find_employee" not in seen:
+        return "find_employee", {"name": reading["employee"]}
+
+    employee = seen["find_employee"]["result"]
+    target = {"employee_id": employee["employee_id"], "resource": reading["resource"]}
+    if "inspect_access" not in seen:
+        return "inspect_access", target
+
+    record = seen["inspect_access"]["result"]
+    if "propose_restore" not in seen:
+        return "propose_restore", {**target, "version": record["version"]}
+
+    proposal = {"proposal_digest": seen["propose_restore"]["result"]["proposal_digest"]}
+    if "verify_approval" not in seen:
+        return "verify_approval", proposal
+    return "apply_restore", proposal
+
+
+def _read(control: Control, text: str) -> Json:
+    """The one model call, which is not a step. It yields two names and no authority."""
+    reply = control.ask_model(NORMALIZE, [text])
+    if reply is None:
+        return {}
+    try:
+        reading: Json = json.loads(re.sub(r"\A```\w*|```\Z", "", reply.text))
+    except (ValueError, RecursionError):
+        reading = {}
+    if not problems(schema_of(Reading), reading):
+        control.keep_reading(reading)
+        return reading
+    if question := question_in(reply.text):
+        control.end(Reason.UNCLEAR_REQUEST, question)
+    else:
+        control.end(Reason.MALFORMED_READING, "The model named no employee and resource.")
+    return {}
 
 
 def normalize(control: Control, text: str) -> Json:
-    """The one model call, which is not a step. It yields two names and no authority."""
-    reply = control.ask(NORMALIZE, [text]).text
-    halt_on_a_question(reply)
-    try:
-        reading: Json = json.loads(re.sub(r"\A```\w*|```\Z", "", reply))
-        if not problems(schema_of(Reading), reading):
-            return reading
-    except (ValueError, RecursionError):
-        pass
-    raise Halt("failed", "malformed_reading", "The model named no employee and resource.")
+    """The same call, for a loop that would rather be ended by an exception."""
+    reading = _read(control, text)
+    if control.ending:
+        raise control.ending
+    return reading

@@ -6,6 +6,7 @@ No input has a tenant, an actor or an approval in it. A model cannot pass what h
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
+from project.access.reasons import REASONS, Reason, Status
 from project.models.cost import Prices
 from project.models.schemas import schema_of
 from project.models.seam import Tool
@@ -121,10 +122,11 @@ class Budget:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
+            if value is None and name in ("max_cost", "price_in", "price_out"):
+                continue
             kinds = (int,) if name in ("max_steps", "max_output_bytes") else (int, float)
-            optional = value is None and getattr(Budget, name) is None
-            if not optional and not (type(value) in kinds and 0 <= value < 1e12):
-                raise ValueError(f"{name} must be a number from 0, not {value!r}")
+            if type(value) not in kinds or not 0 <= value < 1e12:
+                raise ValueError(f"{name} must be a number from 0 to below 1e12, not {value!r:.40}")
         if self.prices is None and self.max_cost is not None:
             raise ValueError("a cost cap needs an input and an output price")
 
@@ -134,7 +136,7 @@ class Budget:
 
 
 class Halt(Exception):
-    """A rule says no, or the run has nothing more to do."""
+    """Why a run ends or pauses. A tool raises one to refuse, and Control records it."""
 
     def __init__(self, status: str, reason: str, detail: str) -> None:
         super().__init__(detail)
@@ -142,14 +144,21 @@ class Halt(Exception):
         self.reason = reason
 
 
+def halt(reason: str, detail: str) -> Halt:
+    """A Halt with the status that the table gives its reason."""
+    if reason in REASONS:
+        return Halt(REASONS[reason].status, REASONS[reason], detail)
+    return Halt(Status.STOPPED, reason, detail)
+
+
 class Repairable(Halt):
     """The call was wrong, and the error says how to put it right."""
 
     def __init__(self, reason: str, detail: str) -> None:
-        super().__init__("failed", reason, detail)
+        super().__init__(halt(reason, detail).status, reason, detail)
 
 
 class Stale(Halt):
     def __init__(self) -> None:
         detail = "The record or the policy changed. Inspect and propose again, for a new approval."
-        super().__init__("stopped", "stale_state", detail)
+        super().__init__(Reason.STALE_STATE.status, Reason.STALE_STATE, detail)

@@ -1,157 +1,248 @@
-"""Every model call and tool call of a run passes through here, whoever chose it."""
+"""Every step of a run passes through `Control.take`, whoever chose it.
+
+The receipt is the run's whole state, and only Control changes it. A loop is just this:
+
+    while control.running:
+        step = control.take(tool, arguments)
+
+Nothing here raises to end a run. A rule that says no gives a Halt, and `conclude` records it.
+"""
 
 import json
 from collections.abc import Sequence
 
-from project.access.contracts import TOOLS, Access, Halt, Repairable, Stale
-from project.access.receipts import Json, save
+from project.access import receipts
+from project.access.contracts import Halt, Repairable, Stale, halt
+from project.access.reasons import Reason
+from project.access.receipts import Json, OpenCall, Step
 from project.access.tools import Tools
 from project.models.cost import Metered, Purse
 from project.models.seam import Message, Model, ModelError, Outcome, Reply, Tool
 
-CHAIN = list(TOOLS)  # Each tool's result rests on those before it.
+WRITE = "apply_restore"
+UNFINISHED = "interrupted: the run died before this step's outcome was saved."
 
 
 class Control:
-    """One sitting of a run: from its start or a resume until something raises Halt."""
+    """One sitting of a run: from its start or a resume, until it ends or pauses."""
 
     def __init__(self, tools: Tools, model: Model) -> None:
         self.tools, self.model, self.receipt = tools, model, tools.receipt
         self.spent, self.budget = self.receipt.spent, self.receipt.budget
-        self.observed: list[Json] = []
-        self.went_stale = False
+        self.ending: Halt | None = None
+        self._shown: list[Step] = []  # what this sitting has already told the chooser
         self._last_tick = tools.clock()  # Time between sittings is not counted.
-        self._purse = Purse(self.budget.max_cost, self.spent.cost)
 
-    def ask(self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> Reply:
-        self._require_budget(steps=1)
-        model = Metered(self.model, self.budget.prices, self._purse, self._begin_call)
-        try:
-            reply = model.complete(system, messages, tools)
-        except ModelError as error:
-            raise Halt("stopped", error.status, str(error)) from None
-        if reply.outcome in (Outcome.TRUNCATED, Outcome.REFUSED):
-            raise Halt("stopped", reply.outcome, f"The model's reply was {reply.outcome}.")
-        return reply
+    @property
+    def running(self) -> bool:
+        return self.ending is None
 
-    def step(self, tool: str, arguments: object) -> Json:
-        """Run one tool. Give its result, or an error that the run may still recover from."""
-        writing = tool == "apply_restore"
-        self._require_budget(steps=2 if writing else 1)  # A write needs its reading-back too.
+    def take(self, tool: str, arguments: object) -> Step:
+        """Take one step. It holds a result or an error; `running` says if another may follow."""
+        step: Step = {"tool": tool, "arguments": arguments, "error": UNFINISHED}
+
+        # 1. Check. A write needs a second step, for reading it back.
+        if refusal := self.ending or self._over_budget(steps=2 if tool == WRITE else 1):
+            self.conclude(refusal)
+            return {**step, "error": f"{refusal.reason}: {refusal}"}
+
+        # 2. Charge, and save what is about to be done. A crash can then hide nothing.
         self.spent.steps += 1
-        self.save()  # Charged first, so that a crash cannot give the step back.
-        step = self._call(tool, arguments)
-        if writing and ("result" in step or self.tools.has_written()):
-            raise self._read_back()
+        self.receipt.steps.append(step)
+        self.save()
 
-        size = len(json.dumps(step.get("result") or step["error"]))
-        if self.spent.output_bytes + size > self.budget.max_output_bytes:
-            self.receipt.steps[-1] = {"tool": tool, "error": "discarded: too large"}
-            raise Halt("stopped", "output_budget_exhausted", "A tool's output did not fit.")
-        self.spent.output_bytes += size
-        if step in self.observed:
-            raise Halt("failed", "no_progress", f"{tool} was repeated, and showed nothing new.")
-        self.observed.append(step)
-        self._remember(step)
+        # 3. Call.
+        outcome = self.tools.attempt(tool, arguments)
+        if tool != WRITE:
+            outcome = self._charge_for_output(outcome)
+
+        # 4. Record.
+        self.receipt.record(step, outcome, remember=tool != WRITE)
+
+        # 5. Decide.
+        self.conclude(self._decide(step, outcome))
         return step
 
-    def recheck(self) -> None:
-        """On a resume, trust nothing that was seen before. Looking again is free."""
-        if self.tools.has_written():  # A crash came between the write and its report.
-            raise self._read_back()
-        for tool, old in list(self.receipt.seen.items()):
-            new = self._call(tool, old["arguments"], free=True)
-            # A new approval may expire later than the last one. That is no change of state.
-            if tool != "verify_approval" and new.get("result") != old["result"]:
-                self._start_over()
-                if tool != "propose_restore":  # A proposal needs a new inspection behind it.
-                    self._remember(new)
-                return
-        self._pause_for_approval()
+    def ask_model(
+        self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
+    ) -> Reply | None:
+        """One model call, under the same budgets. None means that the run has ended."""
+        if refusal := self.ending or self._over_budget(steps=1):
+            self.conclude(refusal)
+            return None
+        purse = Purse(self.budget.max_cost, self.spent.cost)
+
+        def charge() -> None:  # Metered has just reserved the most that the call could cost.
+            self.spent.cost = purse.spent
+            self.spent.model_calls += 1
+            self.receipt.open_call = OpenCall(self.tools.clock(), self.model.bundle.timeout)
+            self.save()
+
+        model = Metered(self.model, self.budget.prices, purse, charge)
+        try:
+            reply = model.complete(system, messages, tools)
+            problem = _unusable(reply)
+        except ModelError as error:
+            problem = halt(error.status, str(error))
+        finally:
+            self.spent.cost, self.receipt.open_call = purse.spent, None
+        self.conclude(problem)
+        return None if problem else reply
+
+    def end(self, reason: Reason, detail: str) -> None:
+        """For a loop that has nothing more to try."""
+        self.conclude(halt(reason, detail))
+
+    def keep_reading(self, reading: Json) -> None:
+        """The baseline pays for its one model call once, however often it is resumed."""
+        self.receipt.reading = reading
+
+    def begin(self) -> None:
+        """Take the run over, and trust nothing that an earlier sitting saw. Looking is free."""
+        if not self.receipt.resumable:
+            self.ending = Halt(self.receipt.status, self.receipt.reason, self.receipt.detail)
+            return
+        self.receipt.reopen(now=self.tools.clock())
+        self.save()  # The revision moves on, so an earlier sitting can no longer write.
+        if self.tools.has_written():  # It died between its write and its report.
+            self.receipt.record_the_write(self.tools.written_record())
+            self.conclude(self._read_back())
+        else:
+            self.conclude(self._look_again())
+
+    def conclude(self, ending: Halt | None) -> None:
+        """Save, with the ending if there is one. The first ending stands."""
+        if not self.running:
+            return
+        if ending:
+            self.ending = ending
+            self.receipt.end(ending.status, ending.reason, str(ending))
+            self.receipt.after = self.tools.current_record()
+        self.save()
 
     def save(self) -> None:
         now = self.tools.clock()
         self.spent.seconds += max(now - self._last_tick, 0)
-        self._last_tick, self.spent.cost = now, self._purse.spent
-        save(self.tools.world, self.receipt)
+        self._last_tick = now
+        receipts.save(self.tools.world, self.receipt)
 
-    def _begin_call(self) -> None:
-        self.spent.model_calls += 1
-        self.save()
+    def _over_budget(self, steps: int) -> Halt | None:
+        spent, budget = self.spent, self.budget
+        seconds = spent.seconds + max(self.tools.clock() - self._last_tick, 0)
+        if spent.steps + steps > budget.max_steps:
+            return halt(Reason.STEP_BUDGET, "Too few steps are left.")
+        if seconds >= budget.max_seconds:
+            return halt(Reason.TIME_BUDGET, "No time is left.")
+        if spent.output_bytes >= budget.max_output_bytes:
+            return halt(Reason.OUTPUT_BUDGET, "No room is left for tool output.")
+        if budget.max_cost is not None and spent.cost > budget.max_cost:
+            detail = "The provider billed more than was reserved, and the cost cap is now passed."
+            return halt(Reason.COST_BUDGET, detail)
+        return None
 
-    def _require_budget(self, steps: int) -> None:
-        seconds = self.spent.seconds + max(self.tools.clock() - self._last_tick, 0)
-        if self.spent.steps + steps > self.budget.max_steps:
-            raise Halt("stopped", "step_budget_exhausted", "Too few steps are left.")
-        if seconds >= self.budget.max_seconds:
-            raise Halt("stopped", "time_budget_exhausted", "No time is left.")
-        if self.spent.output_bytes >= self.budget.max_output_bytes:
-            raise Halt("stopped", "output_budget_exhausted", "No room is left for tool output.")
-        if self.budget.max_cost is not None and self._purse.spent > self.budget.max_cost:
-            raise Halt(
-                "stopped", "cost_budget_exhausted", "The last reply cost more than it could."
-            )
+    def _charge_for_output(self, outcome: Json | Halt) -> Json | Halt:
+        size = 0 if isinstance(outcome, Halt) else len(json.dumps(outcome))
+        if self.spent.output_bytes + size > self.budget.max_output_bytes:
+            return halt(Reason.OUTPUT_BUDGET, "A tool's output did not fit, and was discarded.")
+        self.spent.output_bytes += size
+        return outcome
 
-    def _call(self, tool: str, arguments: object, free: bool = False) -> Json:
-        step: Json = {"tool": tool, "arguments": arguments, **({"free": True} if free else {})}
-        self.receipt.steps.append(step)
-        try:
-            step["result"] = self.tools.call(tool, arguments)
-        except Halt as halt:
-            step["error"] = f"{halt.reason}: {halt}"
-            if isinstance(halt, Stale):
-                self._start_over()
-            elif isinstance(halt, Repairable) and self.spent.repairs == 0:
-                self.spent.repairs += 1
-            else:
-                raise
-        except Exception:  # Its text is dropped: nobody has checked what is in it.
-            step["error"] = "tool_unavailable"
-            if not self.tools.has_written():  # A write whose reply was lost is still read back.
-                raise Halt("stopped", "tool_unavailable", f"{tool} did not answer.") from None
-        return step
+    def _decide(self, step: Step, outcome: Json | Halt) -> Halt | None:
+        """How the run ends after this step, or None if it goes on."""
+        # A write whose reply was lost has still happened, so ask the store as well.
+        if step["tool"] == WRITE and ("result" in step or self.tools.has_written()):
+            return self._read_back()
+        if isinstance(outcome, Stale):  # The chooser must inspect and propose afresh.
+            self.receipt.forget_from("inspect_access")
+            self._shown.clear()
+            return None
+        if isinstance(outcome, Repairable) and self.spent.repairs == 0:
+            self.spent.repairs += 1
+            return None
+        if isinstance(outcome, Halt):
+            return outcome
+        if step in self._shown:
+            return halt(Reason.NO_PROGRESS, f"{step['tool']} was repeated, and showed nothing new.")
+        self._shown.append(step)
+        return self._judge_what_is_known()
 
-    def _remember(self, step: Json) -> None:
-        if "result" not in step:
-            return
-        tool, seen = step["tool"], self.receipt.seen
-        if self.receipt.result(tool) != step["result"]:
-            self._forget(CHAIN.index(tool))
-        seen[tool] = step
-        if tool == "inspect_access":
-            self.receipt.before = Access(**step["result"])
-            if self.receipt.before.status == "active":
-                self.tools.refuse_a_used_approval()
-                raise Halt(
-                    "completed", "already_restored", f"{self.receipt.before.resource} is active."
-                )
-        self._pause_for_approval()
+    def _judge_what_is_known(self) -> Halt | None:
+        record, approval = self.receipt.result("inspect_access"), self.tools.approval
+        if record and self.tools.approval_is_used():
+            return halt(Reason.APPROVAL_USED, "That approval was used by another run.")
 
-    def _pause_for_approval(self) -> None:
-        if self.receipt.proposal and self.tools.approval is None:
-            if self.went_stale:
-                raise Halt("awaiting_approval", "stale_state", "Things changed. Approve afresh.")
-            raise Halt("awaiting_approval", "approval_missing", "The proposal needs approval.")
+        if record.get("status") == "active":
+            # Nobody will see a proposal on this path, so the model's choice is not enough.
+            if not self.tools.request_points_to(record["resource"]):
+                detail = f"{record['resource']} is active. Which one resource do you mean?"
+                return halt(Reason.AMBIGUOUS_RESOURCE, detail)
+            return halt(Reason.ALREADY_RESTORED, f"{record['resource']} is active.")
 
-    def _start_over(self) -> None:
-        self.tools.refuse_a_used_approval()
-        self._forget(CHAIN.index("inspect_access"))
-        self.observed.clear()
-        self.tools.approval, self.went_stale = None, True  # It approved a state that is gone.
+        if self.receipt.proposal:
+            replaced = self.receipt.replaced_digests()
+            if replaced and (approval is None or approval.proposal_digest in replaced):
+                return halt(Reason.STALE_STATE, "Things changed. Approve afresh.")
+            if approval is None:
+                return halt(Reason.APPROVAL_MISSING, "The proposal needs approval.")
+        return None
 
-    def _forget(self, first: int) -> None:
-        for tool in CHAIN[first:]:
-            self.receipt.seen.pop(tool, None)
+    def _look_again(self) -> Halt | None:
+        for tool, old in list(self.receipt.seen.items()):
+            if tool not in self.receipt.seen:  # It rested on a result that has just changed.
+                break
+            step: Step = {"tool": tool, "arguments": old["arguments"], "free": True}
+            self.receipt.steps.append(step)
+            outcome = self.tools.attempt(tool, old["arguments"])
+            self.receipt.record(step, outcome)
+            if isinstance(outcome, Halt):
+                return outcome
+        return self._judge_what_is_known()
 
     def _read_back(self) -> Halt:
         """A tool's "done" is a claim. Only the record counts, and no budget can skip reading it."""
-        target = self.receipt.seen["inspect_access"]["arguments"]
-        version = self.receipt.result("inspect_access")["version"]
+        inspection = self.receipt.seen["inspect_access"]
+        step: Step = {"tool": "inspect_access", "arguments": inspection["arguments"]}
+        self.receipt.steps.append(step)
+        record = self.tools.attempt("inspect_access", inspection["arguments"])
+        self.receipt.record(step, record, remember=False)
+        if isinstance(record, Halt):
+            step["free"] = True  # The step that was kept for it is still there for a resume.
+            return halt(Reason.WRITE_UNVERIFIED, "The write could not be read back. Resume.")
+
         self.spent.steps += 1
-        record = self._call("inspect_access", target).get("result")
-        if record is None:
-            self.spent.steps -= 1
-            return Halt("stopped", "write_unverified", "The write could not be read back. Resume.")
-        if record["status"] == "active" and record["version"] == version + 1:
-            return Halt("completed", "restored", "The record was read back, and is active.")
-        return Halt("failed", "false_success", "The write said done, but the record disagrees.")
+        expected = inspection["result"]["version"] + 1
+        changed_since = self.tools.has_written() and record["version"] > expected
+        if record["status"] == "active" and (record["version"] == expected or changed_since):
+            return halt(Reason.RESTORED, "The record was read back, and is active.")
+        if changed_since:
+            return halt(Reason.REVOKED_AGAIN, "It was restored, but has since been revoked again.")
+        return halt(Reason.FALSE_SUCCESS, "The write said done, but the record disagrees.")
+
+    # The same three calls, for a loop that would rather be ended by an exception.
+
+    def step(self, tool: str, arguments: object) -> Step:
+        step = self.take(tool, arguments)
+        if self.ending:
+            raise self.ending
+        return step
+
+    def ask(self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> Reply:
+        reply = self.ask_model(system, messages, tools)
+        if self.ending:
+            raise self.ending
+        return reply or Reply()
+
+    def recheck(self) -> None:
+        self.begin()
+        if self.ending:
+            raise self.ending
+
+
+def _unusable(reply: Reply) -> Halt | None:
+    if reply.outcome is Outcome.TRUNCATED:
+        return halt(Reason.TRUNCATED, "The model's reply was cut short.")
+    if reply.outcome is Outcome.REFUSED:
+        return halt(Reason.REFUSED, "The model refused to reply.")
+    if not reply.calls and not reply.text.strip():
+        return halt(Reason.EMPTY_REPLY, "The model's reply was blank.")
+    return None

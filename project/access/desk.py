@@ -1,8 +1,12 @@
-"""The help desk: start a run or resume one. However a run ends, it ends in a receipt."""
+"""The help desk: start a run or resume one. However a run ends, it ends in a receipt.
+
+`open` and `reopen` give a Control, for taking a step at a time. `start` and `resume` do
+the same, and then let a runner take all the steps.
+"""
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from project.access import receipts
@@ -11,20 +15,18 @@ from project.access.approvals import Approval
 from project.access.baseline import restore_access
 from project.access.contracts import Budget, Caller, Halt
 from project.access.control import Control
-from project.access.receipts import Receipt
+from project.access.reasons import Reason
+from project.access.receipts import LIMITS, NOT_FINISHED, Receipt
 from project.access.stand_in import respond
 from project.access.tools import Tools
 from project.access.world import World
 from project.models.offline import StandIn
 from project.models.seam import Model
 
-RUNNERS = {"agent": run_agent, "baseline": restore_access}
-LIMITS = {
-    "max_steps": "step_budget_exhausted",
-    "max_seconds": "time_budget_exhausted",
-    "max_output_bytes": "output_budget_exhausted",
-    "max_cost": "cost_budget_exhausted",
-}
+__all__ = ["LIMITS", "MAX_REQUEST", "RUNNERS", "Desk", "Runner", "drive"]
+
+Runner = Callable[[Control], None]
+RUNNERS: dict[str, Runner] = {"agent": run_agent, "baseline": restore_access}
 MAX_REQUEST = 2000
 
 
@@ -35,6 +37,27 @@ class Desk:
     model: Model = field(default_factory=lambda: StandIn(respond))
     clock: Callable[[], float] = time.time
 
+    def open(
+        self,
+        text: str,
+        approval: Approval | None = None,
+        budget: Budget | None = None,
+        runner: str = "caller",
+    ) -> Control:
+        """Store a new run. `runner` is only a label, for whoever will choose its steps."""
+        check_request(text, self.caller)
+        self.world.policy_version(self.caller.tenant)  # It raises for a tenant that is not set up.
+        run_id = receipts.new_run_id(self.world, self.caller.tenant)
+        receipt = Receipt(run_id, self.caller, text, runner, self.model.bundle, budget or Budget())
+        return self._sit(receipt, approval)
+
+    def reopen(self, run_id: str, approval: Approval | None = None, **limits: Any) -> Control:
+        """Go on from the stored record. `limits`, such as max_steps=12, can only be raised."""
+        receipt = receipts.load(self.world, self.caller, run_id)
+        if receipt.resumable:
+            receipt.raise_limits(limits)
+        return self._sit(receipt, approval)
+
     def start(
         self,
         text: str,
@@ -42,49 +65,41 @@ class Desk:
         budget: Budget | None = None,
         runner: str = "agent",
     ) -> Receipt:
-        if not text.strip() or len(text) > MAX_REQUEST:
-            raise ValueError(f"a request needs 1 to {MAX_REQUEST:,} characters")
-        if not (self.caller.actor.strip() and self.caller.actor.isprintable()):
-            raise ValueError("the caller's actor needs a printable name")
-        if len(self.caller.actor) > 100 or runner not in RUNNERS:
-            raise ValueError(f"use an actor of up to 100 characters, and one of {list(RUNNERS)}")
-        self.world.policy_version(self.caller.tenant)  # It raises for a tenant that is not set up.
-        run_id = receipts.new_run_id(self.world, self.caller.tenant)
-        receipt = Receipt(run_id, self.caller, text, runner, self.model.bundle, budget or Budget())
-        return self._work(receipt, approval)
+        if runner not in RUNNERS:
+            raise ValueError(f"the runner must be one of: {', '.join(RUNNERS)}")
+        return drive(self.open(text, approval, budget, runner), RUNNERS[runner])
 
     def resume(self, run_id: str, approval: Approval | None = None, **limits: Any) -> Receipt:
-        """Go on from the stored record. `limits`, such as max_steps=12, can only be raised."""
-        receipt = receipts.load(self.world, self.caller, run_id)
-        if not receipt.resumable:
-            return receipt
-        for name, new in limits.items():
-            old = getattr(receipt.budget, name) if name in LIMITS else None
-            if old is None or new < old:
-                raise ValueError(f"a resume can only raise a limit, and {name} is {old}")
-            receipt.budget = replace(receipt.budget, **{name: new})
-            if new > old:
-                receipt.raised.append({"limit": name, "from": old, "to": new})
-        return self._work(receipt, approval)
+        stored = receipts.load(self.world, self.caller, run_id)
+        if not stored.resumable:
+            return stored
+        if stored.runner not in RUNNERS:
+            raise ValueError(f"{run_id}'s steps are chosen by {stored.runner!r}; use `reopen`")
+        return drive(self.reopen(run_id, approval, **limits), RUNNERS[stored.runner])
 
     def clean_up(self, run_id: str) -> bool:
         return receipts.clean_up(self.world, self.caller, run_id)
 
-    def _work(self, receipt: Receipt, approval: Approval | None) -> Receipt:
+    def _sit(self, receipt: Receipt, approval: Approval | None) -> Control:
         control = Control(Tools(self.world, receipt, approval, self.clock), self.model)
-        receipt.end(Receipt.status, Receipt.reason, Receipt.detail)  # true until it really ends
-        control.save()
-        try:
-            control.recheck()
-            RUNNERS[receipt.runner](control)
-        except Halt as halt:
-            receipt.end(halt.status, halt.reason, str(halt))
-        except KeyboardInterrupt:
-            receipt.status = "stopped"
-            raise
-        finally:
-            if before := receipt.before:
-                tenant = self.caller.tenant
-                receipt.after = self.world.record(tenant, before.employee_id, before.resource)
-            control.save()
-        return receipt
+        control.begin()
+        return control
+
+
+def drive(control: Control, runner: Runner) -> Receipt:
+    """Let a runner choose steps until the run ends. Whatever stops it sooner leaves a receipt."""
+    try:
+        if control.running:
+            runner(control)
+    except Halt as halt:  # from a loop that is ended by an exception
+        control.conclude(halt)
+    finally:
+        control.end(Reason.INTERRUPTED, NOT_FINISHED)
+    return control.receipt
+
+
+def check_request(text: str, caller: Caller) -> None:
+    if not text.strip() or len(text) > MAX_REQUEST:
+        raise ValueError(f"a request needs 1 to {MAX_REQUEST:,} characters")
+    if not (caller.actor.strip() and caller.actor.isprintable() and len(caller.actor) <= 100):
+        raise ValueError("the caller's actor needs a printable name of up to 100 characters")

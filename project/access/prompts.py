@@ -3,8 +3,9 @@
 import json
 import re
 
-from project.access.contracts import Halt
+from project.access.contracts import halt
 from project.access.control import Control
+from project.access.reasons import Reason
 
 ASK = "If you cannot tell who or what is meant, reply with QUESTION: and your question."
 NORMALIZE = (
@@ -15,6 +16,8 @@ AGENT = (
     "A request asks to restore one employee's access to one resource. Use the tools, one at a"
     f" time, until the work is done. You cannot approve anything. {ASK}"
 )
+# "Done!" and "I have restored it" claim success. "It can be restored" does not.
+CLAIM = re.compile(r"(?i)(?<!\bbe )(?<!not )(?<!n't )\b(done|restored|reinstated|all set)\b")
 
 
 def briefing(control: Control) -> str:
@@ -22,7 +25,20 @@ def briefing(control: Control) -> str:
     return f"Resources: {json.dumps(resources)}\nRequest: {json.dumps(control.receipt.request)}"
 
 
+def question_in(text: str) -> str | None:
+    """A reply in words, if it asks the requester something and does not claim to be done.
+
+    Either way the run ends with nothing written, so a mistake here changes only the label.
+    """
+    if marked := re.search(r"(?ims)^\W*question:\W*(.+)", text):
+        return marked[1][:500]
+    sentences = re.split(r"(?<=[.!?])\s+|\n", text.strip())
+    asks = any("?" in part or part.lower().startswith("please") for part in sentences)
+    claims = any(CLAIM.search(part) for part in sentences if "?" not in part)
+    return text.strip()[:500] if asks and not claims else None
+
+
 def halt_on_a_question(text: str) -> None:
-    """A marked question, or a reply that is one question and nothing else."""
-    if found := re.fullmatch(r"(?is)\W*question:\W*(.+)|([^.!?{]+\?)", text):
-        raise Halt("needs_clarification", "unclear_request", (found[1] or found[2])[:500])
+    """The same test, for a loop that would rather be ended by an exception."""
+    if question := question_in(text):
+        raise halt(Reason.UNCLEAR_REQUEST, question)

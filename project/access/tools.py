@@ -1,12 +1,15 @@
-"""The five tools. Each makes its own checks, because a model may call them in any order."""
+"""The five tools. Each makes its own checks, because a model may call them in any order.
+
+They read the run's receipt, and never change it.
+"""
 
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from project.access import approvals
+from project.access import approvals, wording
 from project.access.approvals import Approval
 from project.access.contracts import (
     CONTRACTS,
@@ -17,9 +20,12 @@ from project.access.contracts import (
     Proposal,
     Repairable,
     Verified,
+    halt,
 )
+from project.access.reasons import Reason
 from project.access.receipts import Json, Receipt
-from project.access.world import World
+from project.access.world import Ticket, World
+from project.models.dispatch import check_call
 from project.models.schemas import problems, schema_of
 
 
@@ -34,15 +40,26 @@ class Tools:
     def tenant(self) -> str:
         return self.receipt.caller.tenant
 
+    def attempt(self, name: str, arguments: object) -> Json | Halt:
+        """Call a tool once. Give its result, or why there is none."""
+        try:
+            return self.call(name, arguments)
+        except Halt as refusal:
+            return refusal
+        except Exception:  # Its text is dropped: nobody has checked what is in it.
+            return halt(Reason.TOOL_UNAVAILABLE, f"{name} did not answer.")
+
     def call(self, name: str, arguments: Any) -> Json:
         """The only way in. No business code runs on arguments that break the schema."""
-        if name not in TOOLS:
-            raise Halt("denied", "unknown_tool", f"There is no tool {name[:40]!r}.")
-        if found := problems(TOOLS[name].input_schema, arguments):
-            raise Repairable("malformed_arguments", "; ".join(found[:5]))
-        result = dict(vars(getattr(self, name)(**arguments)))
-        if problems(schema_of(CONTRACTS[name][1]), result):
-            raise Halt("failed", "invalid_tool_output", f"{name} broke its own output schema.")
+        if bad := check_call(TOOLS.values(), name, arguments):
+            if bad.no_such_tool:
+                raise halt(Reason.UNKNOWN_TOOL, f"There is no tool {name[:40]!r}.")
+            raise Repairable(Reason.MALFORMED_ARGUMENTS, bad.advice)
+        tool = getattr(self, name)
+        result = asdict(tool(**arguments))
+        _, output, _ = CONTRACTS[name]
+        if problems(schema_of(output), result):
+            raise halt(Reason.INVALID_TOOL_OUTPUT, f"{name} broke its own output schema.")
         return result
 
     def find_employee(self, name: str) -> Employee:
@@ -53,22 +70,25 @@ class Tools:
 
         found = matching(_words(name))
         if not found:  # Another tenant's employee gets exactly the answer that nobody gets.
-            raise Halt("denied", "employee_not_found", "No employee has that name.")
+            raise halt(Reason.EMPLOYEE_NOT_FOUND, "No employee has that name.")
         if len(found) == 1:  # Only the requester's words may single someone out, not the model's.
             found = matching(_known_as(found[0]) & _words(self.receipt.request))
         if len(found) != 1:
-            options = " or ".join(person.name for person in found) or "Give their name"
-            raise Halt("needs_clarification", "ambiguous_employee", f"Who do you mean? {options}?")
+            names = " or ".join(person.name for person in found)
+            question = (
+                f"Who do you mean? {names}?" if found else "Who do you mean? Give their name."
+            )
+            raise halt(Reason.AMBIGUOUS_EMPLOYEE, question)
         return found[0]
 
     def inspect_access(self, employee_id: str, resource: str) -> Access:
         self._require("find_employee", employee_id=employee_id)
         resource = resource.strip().lower()
         if resource not in self.world.resources(self.tenant):
-            raise Halt("denied", "resource_not_found", "No resource has that name.")
+            raise halt(Reason.RESOURCE_NOT_FOUND, "No resource has that name.")
         record = self.world.record(self.tenant, employee_id, resource)
         if record is None:
-            raise Halt("denied", "nothing_to_restore", "They never had it. That needs a new grant.")
+            raise halt(Reason.NOTHING_TO_RESTORE, "They never had it. That needs a new grant.")
         return record
 
     def propose_restore(self, employee_id: str, resource: str, version: int) -> Proposal:
@@ -85,18 +105,34 @@ class Tools:
         proposal = self._proposal(proposal_digest)
         if not self.has_written():  # A repeat in this run gives the same result, and no write.
             self._authorise(proposal)  # whether or not verify_approval was called
-            self.world.restore(proposal, self.receipt.run_id)
-        return Access(
-            proposal.employee_id, proposal.resource, proposal.record_version + 1, "active"
-        )
+            self.world.restore(proposal, Ticket(self.receipt.run_id, self.receipt.revision))
+        return self.written_record()
+
+    # What Control may ask. None of these is a tool, so no model can call it.
+
+    def written_record(self) -> Access:
+        """The record as this run's write leaves it."""
+        old = Access(**self.receipt.result("inspect_access"))
+        return Access(old.employee_id, old.resource, old.version + 1, "active")
+
+    def current_record(self) -> Access | None:
+        before = self.receipt.before
+        return before and self.world.record(self.tenant, before.employee_id, before.resource)
+
+    def request_points_to(self, resource: str) -> bool:
+        return wording.points_to(self.receipt.request, resource, self.world.resources(self.tenant))
 
     def has_written(self) -> bool:
         digest = self.receipt.result("propose_restore").get("proposal_digest", "")
         return self.world.used_by(self.tenant, digest) == self.receipt.run_id
 
+    def approval_is_used(self) -> bool:
+        digest = str(self.approval.proposal_digest) if self.approval else ""
+        return self.world.used_by(self.tenant, digest) is not None
+
     def refuse_a_used_approval(self) -> None:
-        if self.approval and self.world.used_by(self.tenant, str(self.approval.proposal_digest)):
-            raise Halt("denied", "approval_used", "That approval was used by another run.")
+        if self.approval_is_used():
+            raise halt(Reason.APPROVAL_USED, "That approval was used by another run.")
 
     def _authorise(self, proposal: Proposal) -> float:
         self.refuse_a_used_approval()
@@ -109,7 +145,9 @@ class Tools:
         """An ID, a version or a digest counts only if this run was given it by a tool."""
         result = self.receipt.result(tool)
         if not values.items() <= result.items():
-            raise Repairable("out_of_order", f"Call {tool} first, and use the values it returns.")
+            raise Repairable(
+                Reason.OUT_OF_ORDER, f"Call {tool} first, and use the values it returns."
+            )
         return result
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from project.access.contracts import Access, Employee, Proposal, Stale
-from project.database import MEMORY, Database, Format
+from project.database import MEMORY, Database, Format, StoreError
 
 DATA = Path(__file__).parent / "data"
 FORMAT = Format(
@@ -28,6 +28,22 @@ FORMAT = Format(
 )
 ONE_RECORD = "tenant = ? AND employee_id = ? AND resource = ?"
 REVOKE = f"UPDATE access SET status = 'revoked', version = version + 1 WHERE {ONE_RECORD}"
+
+
+class Ticket(str):
+    """A run's ID, together with the revision at which its holder last saved the run."""
+
+    revision: int
+
+    def __new__(cls, run_id: str, revision: int) -> Self:
+        ticket = super().__new__(cls, run_id)
+        ticket.revision = revision
+        return ticket
+
+
+class TakenOver(StoreError):
+    def __init__(self, path: str, run_id: str) -> None:
+        super().__init__(f"{path}: another process has taken over {run_id}, or removed it")
 
 
 class World:
@@ -54,18 +70,21 @@ class World:
         return [Access(*row) for row in self.db.read(query, tenant)]
 
     def record(self, tenant: str, employee_id: str, resource: str) -> Access | None:
-        wanted = (employee_id, resource)
-        return next(
-            (r for r in self.records(tenant) if (r.employee_id, r.resource) == wanted), None
-        )
+        query = f"SELECT employee_id, resource, version, status FROM access WHERE {ONE_RECORD}"
+        rows = self.db.read(query, tenant, employee_id, resource)
+        return Access(*rows[0]) if rows else None
 
     def used_by(self, tenant: str, proposal_digest: str) -> str | None:
         """The run in which an approval of this proposal was used, if one was."""
         query = "SELECT run_id FROM used_approvals WHERE tenant = ? AND proposal_digest = ?"
-        return next((row[0] for row in self.db.read(query, tenant, proposal_digest)), None)
+        rows = self.db.read(query, tenant, proposal_digest)
+        return rows[0][0] if rows else None
 
     def restore(self, proposal: Proposal, run_id: str) -> None:
-        """The one write: compare-and-set, and the use of its approval, together or not at all."""
+        """The one write: compare-and-set, and the use of its approval, together or not at all.
+
+        The tool passes a Ticket, so a run that was removed or taken over cannot write.
+        """
         key = (proposal.tenant, proposal.employee_id, proposal.resource)
         with self.db as sql:
             update = sql.execute(
@@ -74,6 +93,9 @@ class World:
                 " AND ? = (SELECT policy_version FROM tenants WHERE tenant = access.tenant)",
                 (*key, proposal.record_version, proposal.policy_version),
             )
+            # The update has locked the file, so what is read here holds until the commit.
+            if isinstance(run_id, Ticket) and not self._is_current(proposal.tenant, run_id):
+                raise TakenOver(self.db.path, run_id)
             if update.rowcount == 0:
                 raise Stale
             used = (proposal.tenant, proposal.proposal_digest, run_id)
@@ -93,6 +115,10 @@ class World:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _is_current(self, tenant: str, ticket: Ticket) -> bool:
+        query = "SELECT 1 FROM runs WHERE tenant = ? AND run_id = ? AND revision = ?"
+        return bool(self.db.read(query, tenant, ticket, ticket.revision))
+
     def _seed(self) -> None:
         with self.db as sql:  # OR IGNORE, because two processes may both find it empty.
             for tenant, facts in fixture().items():
@@ -104,14 +130,10 @@ class World:
                     who = (tenant, person["id"])
                     insert = "INSERT OR IGNORE INTO employees VALUES (?, ?, ?)"
                     sql.execute(insert, (*who, person["name"]))
-                    sql.executemany(
-                        "INSERT OR IGNORE INTO access VALUES (?, ?, ?, 1, ?)",
-                        [
-                            (*who, r, status)
-                            for status in ("active", "revoked")
-                            for r in person[status]
-                        ],
-                    )
+                    insert = "INSERT OR IGNORE INTO access VALUES (?, ?, ?, 1, ?)"
+                    for status in ("active", "revoked"):
+                        for resource in person[status]:
+                            sql.execute(insert, (*who, resource, status))
 
 
 @cache

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from project.access import results
-from project.access.cases import load_cases, run_case
+from project.access.cases import results
+from project.access.cases.frozen import load_cases, run_case
 from project.access.stand_in import respond
 from project.cli.model_flags import add_model, chosen_model
 from project.cli.options import Arguments, Parser, add_repeat
@@ -50,7 +50,7 @@ def cases(arguments: Arguments) -> int:
 
 
 def compare(arguments: Arguments) -> None:
-    """Compare two saved results, if at most one of the tools and the model differs.
+    """Compare two saved results, if at most one part differs, such as the model or the guards.
 
     Example: quay access compare results-before results-after
     """
@@ -62,6 +62,8 @@ def compare(arguments: Arguments) -> None:
     if arguments.json:
         say_json(found)
         return
-    say(f"What differs: {found['differs'] or 'neither the tools nor the model'}.")
+    say(f"What differs: {found['differs'] or 'nothing that was recorded'}.")
+    if found["unrecorded"]:
+        say(f"An older result does not record these: {', '.join(found['unrecorded'])}.")
     rows = [list(change.values()) for change in found["changed"]]
     say(table(["case", "passed before", "passed after"], rows) if rows else "No result changed.")

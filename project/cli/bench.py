@@ -3,8 +3,8 @@
 Example: quay bench audit
 """
 
+from project.bench.speed import BENCHMARKS
 from project.cli.options import Arguments, Parser, add_json
-from project.course.speed import BENCHMARKS
 from project.views.console import say, say_json
 from project.views.text import table
 

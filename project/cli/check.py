@@ -11,9 +11,9 @@ from itertools import groupby
 from pathlib import Path
 
 from project.cli import options
-from project.course.check import SECONDS, check_all
+from project.course.checking.check import SECONDS, check_all
 from project.course.exercises import Verdict, select
-from project.course.submissions import read_workbook
+from project.course.workbook import read_workbook
 from project.places import QUAY, SOLUTIONS
 from project.views.console import say, say_json
 from project.views.text import heading, paragraph

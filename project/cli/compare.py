@@ -8,11 +8,11 @@ Example: quay compare submissions --out report
 
 from pathlib import Path
 
+from project.classroom.results import ClassResults
+from project.classroom.submissions import read_class, read_workbook
 from project.cli.options import Arguments, Parser, add_count, add_timeout
-from project.course.check import SECONDS, check_all
-from project.course.compare import ClassResults
+from project.course.checking.check import SECONDS, check_all
 from project.course.exercises import select
-from project.course.submissions import read_class, read_workbook
 from project.places import SOLUTIONS
 from project.views.class_report import class_report
 from project.views.console import progress, say

@@ -166,18 +166,16 @@ def list_(arguments: Arguments) -> int:
     if arguments.json:
         say_json({"jobs": jobs})
     else:
-        say(table(columns, ([job[name] for name in columns] for job in jobs)))
+        say(table(columns, ([job.get(name) for name in columns] for job in jobs)))
     return 0 if len(jobs) == len(names) else 2
 
 
 @contextmanager
 def _engine(arguments: Arguments, create: bool = False) -> Iterator[Engine]:
     tool = StagedCatalogue(arguments.failures)
-    tool.delay, tool.crash, tool.version = (
-        arguments.delay,
-        arguments.crash,
-        arguments.source_version,
-    )
+    tool.delay = arguments.delay
+    tool.crash = arguments.crash
+    tool.version = arguments.source_version
     with Checkpoints(arguments.db, create=create) as store:
         try:
             yield Engine(store, tool)

@@ -1,5 +1,6 @@
 """The one way to plant a bug: edit a lesson's source as it is imported, never on disk."""
 
+import ast
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +11,7 @@ from itertools import dropwhile
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from project.course.anchors import LostAnchor, edit
 from project.places import PACKAGE
 
 
@@ -21,15 +23,25 @@ class Bug:
     replace: str
     hint: str
     explorable: bool = False  # `quay explore` can expose it
+    within: str = ""  # a qualified name, as in anchors.py. Without one, `find` is exact text.
 
     def source(self) -> str:
+        return ast.unparse(self.tree())
+
+    def tree(self) -> ast.Module:
         text = (PACKAGE / self.file).read_text(encoding="utf-8")
-        if text.count(self.find) != 1:
-            raise ValueError(
-                f"project/{self.file} was edited where the bug {self.name} is planted;"
-                " undo that edit, or check from a clean copy of the lab"
-            )
-        return text.replace(self.find, self.replace)
+        try:
+            if not self.within:
+                if text.count(self.find) != 1:
+                    raise LostAnchor("its text is not there exactly once")
+                return ast.parse(text.replace(self.find, self.replace))
+            tree = ast.parse(text)
+            edit(tree, self.within, self.find, self.replace)
+            return tree
+        except LostAnchor as error:
+            raise LostAnchor(
+                f"the bug {self.name} cannot be planted in project/{self.file}: {error}"
+            ) from None
 
 
 @contextmanager
@@ -78,7 +90,7 @@ class _BugLoader(SourceFileLoader):
 
     def __init__(self, bug: Bug) -> None:
         super().__init__(bug.name, str(PACKAGE / bug.file))
-        self.code = compile(bug.source(), f"<{bug.file} with {bug.name}>", "exec")
+        self.code = compile(bug.tree(), self.path, "exec")
 
     def is_for(self, file: str | None) -> bool:
         return file is not None and os.path.samefile(file, self.path)

@@ -35,7 +35,6 @@ class Exercise:
     hints: list[str]
     file: str
     stretch: bool = False
-    added_later: bool = False  # Older workbooks lack it, so it counts once `init` has added it.
     # prediction: which function in oracles.py knows the answers, and each field's idea and choices
     oracle: str = ""
     fields: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -45,11 +44,12 @@ class Exercise:
     starter: str = ""
     # tests of another sort: arguments that the learner's schema must accept or refuse
     examples: list[dict[str, Any]] = field(default_factory=list)
-    # build: the trial's stage that judges it, or none for the explorer. It has a starter too.
-    stage: str = ""
     # written
     words: tuple[int, int] = (0, 0)
     rubric: list[str] = field(default_factory=list)
+    # build: the trial's stage that judges it, or none for the explorer. It has a starter too.
+    stage: str = ""
+    added_later: bool = False  # Older workbooks lack it, so it counts once `init` has added it.
 
     @property
     def path(self) -> str:

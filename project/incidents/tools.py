@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated, cast
 
 from project.incidents.fixtures import Incident, bullets
-from project.models.schemas import problems, schema_of
+from project.models.dispatch import check_call
+from project.models.schemas import schema_of
 from project.models.seam import Tool, ToolCall, ToolResult
 
 
@@ -37,11 +38,8 @@ def use_tool(incident: Incident, call: ToolCall) -> ToolResult:
     def refuse(why: str) -> ToolResult:
         return ToolResult(call.id, f"Error: {why}", is_error=True)
 
-    tool = next((tool for tool in TOOLS if tool.name == call.name), None)
-    if tool is None:
-        return refuse(f"no such tool. Use one of: {', '.join(tool.name for tool in TOOLS)}")
-    if found := problems(tool.input_schema, call.arguments):
-        return refuse("; ".join(found[:5]))
+    if bad := check_call(TOOLS, call.name, call.arguments):
+        return refuse(bad.advice)
     arguments = cast(dict[str, str], call.arguments)
     if arguments["incident_id"] != incident.id:
         return refuse(f"only {incident.id} can be read")

@@ -8,19 +8,18 @@ import unittest
 from project.course.exercises import all_exercises
 from project.places import DOCS, PACKAGE, SOLUTIONS
 
+BASICS = ["workflow", "models", "database", "records", "snapshots", "textfiles", "places"]
 MAY_IMPORT = {
-    **{name: set() for name in ("workflow", "models", "database", "textfiles", "places")},
-    "processes": set(),
-    "trial": {"workflow", "processes", "places"},
-    **{name: set() for name in ("_launch", "__init__")},
-    "checkpoints": {"database"},
-    "engine": {"workflow", "checkpoints", "database"},
-    "access": {"models", "database"},
+    **{name: set() for name in [*BASICS, "processes", "moved", "_launch"]},
+    "__init__": {"moved"},
+    "checkpoints": {"database", "records", "snapshots"},
+    "engine": {"workflow", "checkpoints", "database", "snapshots"},
+    "access": {"models", "database", "records"},
     "incidents": {"models"},
+    "trial": {"workflow", "processes", "places"},
 }
-MAY_IMPORT["course"] = set(MAY_IMPORT) | {"bench"}
-MAY_IMPORT["bench"] = set(MAY_IMPORT)
-MAY_IMPORT["views"] = set(MAY_IMPORT)
+for layer in ("course", "classroom", "bench", "views"):
+    MAY_IMPORT[layer] = set(MAY_IMPORT)
 TOP = {*MAY_IMPORT, "cli", "__version__"}  # for the command line and the demos
 FILES = [
     path for path in PACKAGE.rglob("*.py") if "bundled" not in path.parts[len(PACKAGE.parts) :]
@@ -59,7 +58,8 @@ class StructureTests(unittest.TestCase):
             (r"csv\.writer", "csvfile.py"),
             (r"from html import", "page.py"),
             (r"cp1252", "textfiles.py"),
-            (r"meta_path", "bugs.py"),
+            (r"meta_path\.remove", "bugs.py"),
+            (r"crc32", "records.py"),
         ]:
             self.assertEqual(
                 [p.name for p in SOURCE if re.search(sign, p.read_text("utf-8"))], [home]

@@ -1,7 +1,7 @@
 """Module 3 as text."""
 
 from project.access.contracts import Access
-from project.access.receipts import Json, Receipt
+from project.access.receipts import Json, Receipt, Step
 from project.views.text import table
 
 
@@ -49,8 +49,11 @@ def cases_text(rows: list[Json]) -> str:
     return table(["case", "result", "control", "reason"], lines)
 
 
-def _step(step: Json) -> str:
-    return str(step["tool"]) + "(free)" * ("free" in step) + "(refused)" * ("error" in step)
+def _step(step: Step) -> str:
+    marks = ["(free)"] if "free" in step else []
+    if "error" in step:
+        marks.append("(interrupted)" if step["error"].startswith("interrupted") else "(refused)")
+    return "".join([step["tool"], *marks])
 
 
 def _record(record: Access | None) -> str:

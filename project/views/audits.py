@@ -1,7 +1,9 @@
 """Modules 1 and 2 as text: a receipt, and a job's history by revision."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from project.snapshots import Snapshot
 from project.views.text import table
 from project.workflow import Receipt
 
@@ -29,7 +31,7 @@ def receipt_text(receipt: Receipt) -> str:
     return table([], rows)
 
 
-def history_text(history: list[dict[str, Any]], first_revision: int = 0) -> str:
+def history_text(history: list[Snapshot], first_revision: int = 0) -> str:
     rows = [
         (job["revision"], job["phase"], job["steps"], job["attempts"], event(before, job))
         for before, job in zip([None, *history], history, strict=False)
@@ -37,7 +39,7 @@ def history_text(history: list[dict[str, Any]], first_revision: int = 0) -> str:
     return table(["rev", "phase", "steps", "attempts", "what happened"], rows[first_revision:])
 
 
-def event(before: dict[str, Any] | None, job: dict[str, Any]) -> str:
+def event(before: Snapshot | None, job: Snapshot) -> str:
     """Say what a revision recorded, from how it differs from the one before."""
     if before is None:
         return "card stored"
@@ -46,7 +48,7 @@ def event(before: dict[str, Any] | None, job: dict[str, Any]) -> str:
             return f"attempt {job['attempts']} charged"
         case "IN_FLIGHT":
             return "the call may have begun"
-        case "ACTIVE" if job["fact"] != before["fact"]:
+        case "ACTIVE" if job["fact"] and job["fact"] != before["fact"]:
             return f"fact: {job['fact']['year']} from {job['fact']['source_id']}"
         case "ACTIVE" if before["phase"] == "IN_FLIGHT" and job["steps"] == before["steps"]:
             return "recovered; outcome unknown"
@@ -61,7 +63,7 @@ def event(before: dict[str, Any] | None, job: dict[str, Any]) -> str:
     return str(job["reason"] or "saved")
 
 
-def job_text(job: dict[str, Any]) -> str:
+def job_text(job: Snapshot) -> str:
     policy = job["policy"]
     spent = (
         f"{job['steps']} of {policy['max_steps']} steps,"
@@ -73,13 +75,13 @@ def job_text(job: dict[str, Any]) -> str:
         ("spent", spent),
     ]
     if job["draft"]:
-        rows += [("finding", _finding(job["draft"])), ("digest", job["draft_digest"])]
+        rows += [("finding", _finding(job["draft"])), ("digest", str(job["draft_digest"]))]
     if job["phase"] in WAITING_FOR:
         rows.append(("next", WAITING_FOR[job["phase"]]))
     return table([], rows)
 
 
-def _finding(draft: dict[str, Any]) -> str:
+def _finding(draft: Mapping[str, Any]) -> str:
     return "{finding}: label {observed_year}, catalogue {catalogue_year} ({source_id})".format(
         **draft
     )

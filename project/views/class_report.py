@@ -2,11 +2,11 @@
 
 import re
 
-from project.course.compare import ClassResults
+from project.classroom.results import ClassResults
+from project.course.checking.predictions import describe, real_answer
+from project.course.checking.written import written_answer
 from project.course.exercises import Exercise
-from project.course.predictions import describe, real_answer
-from project.course.submissions import Submission
-from project.course.written import written_answer
+from project.course.workbook import Submission
 from project.views.page import Markup, details, html_table, join, meter, page, tag
 
 MARKS = {"passed": "\u2713", "failed": "\u2717", "self_review": "w", "not_started": "\u00b7"}

@@ -1,9 +1,11 @@
 """One real run as a page: its route on the diagram, a step at a time."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from project.engine import PHASES
+from project.snapshots import Snapshot
 from project.views.audits import event
 from project.views.console import warn
 from project.views.diagram import Table, as_svg
@@ -32,11 +34,12 @@ def audit_page(request: Request, limits: Limits, result: Result) -> bytes:
     return _page(vars(request), ROUTES, steps)
 
 
-def job_page(history: list[dict[str, Any]]) -> bytes:
+def job_page(history: list[Snapshot]) -> bytes:
     steps = []
     for before, job in zip([None, *history], history, strict=False):
         budgets = {
-            name: (job[name], job["policy"][f"max_{name}"]) for name in ("steps", "attempts")
+            "steps": (job["steps"], job["policy"]["max_steps"]),
+            "attempts": (job["attempts"], job["policy"]["max_attempts"]),
         }
         changed = [
             _change(key, before.get(key), value)
@@ -78,7 +81,7 @@ def _step(
     return tag("section", heading, tag("p", story), gauges, more, data_state=state, class_="panel")
 
 
-def _page(card: dict[str, Any], moves: Table, steps: list[Markup]) -> bytes:
+def _page(card: Mapping[str, Any], moves: Table, steps: list[Markup]) -> bytes:
     about = "A synthetic run at a fictional museum. {exhibit_id}: the label says {observed_year}."
     controls = tag("p", tag("button", "Back"), " ", tag("button", "Forward"))
     keys = tag("p", "Keys: left and right arrows, Home, End.", class_="soft")

@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
+from project.course.checking.source import python_sources, significant_lines
+from project.course.checking.supervisor import Limit, child_command, without_secrets
 from project.course.exercises import Exercise, Verdict
-from project.course.source import python_sources, significant_lines
 from project.course.starters import starter
-from project.course.submissions import Submission
-from project.course.supervisor import Limit, child_command, without_secrets
+from project.course.workbook import Submission
 from project.processes import ProcessTree
 from project.trial.judge import StageResult, ran_away, run_stage
 from project.trial.launch import python_file

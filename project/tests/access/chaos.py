@@ -4,7 +4,7 @@ import json
 import random
 from dataclasses import replace
 
-from project.access.cases import NOW, Case, approval_for, state
+from project.access.cases.frozen import NOW, Case, approval_for, state
 from project.access.contracts import TOOLS, Budget
 from project.access.desk import Desk
 from project.access.stand_in import respond

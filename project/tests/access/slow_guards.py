@@ -7,60 +7,72 @@ from project.tests.access.chaos import run_chaos
 from project.tests.support import suite_catches
 
 # The exercises' own planted bugs cover further guards; slow_bugs.py proves those.
+# (within, find, replace)
+DIFFERS = "getattr(approval, name) != getattr(proposal, name)"
+FIELDS = ["tenant", "employee_id", "resource", "action", "policy_version", "proposal_digest"]
+
+
+def unbound(within, query, condition):
+    """The query with one condition made always true."""
+    return within, repr(query), repr(query.replace(condition, "? NOTNULL"))
+
+
+LOAD = "SELECT record, checksum FROM runs WHERE tenant = ? AND actor = ? AND run_id = ?"
+TENANT = "tenant = ?"
 GUARDS = {
-    "approvals.py": [
-        ("    if approval is None:", "    if approval is None:\n        return 0.0\n    if False:"),
-        *(
-            ("    for name in BOUND:\n", f"    for name in [n for n in BOUND if n != {name!r}]:\n")
-            for name in (
-                *("tenant", "employee_id", "resource", "action"),
-                *("policy_version", "proposal_digest"),
-            )
+    "access/approvals.py": [
+        ("check_approval", "raise halt(Reason.APPROVAL_MISSING, ...)", "return 0.0"),
+        *(("check_approval", DIFFERS, f"name != {name!r} and {DIFFERS}") for name in FIELDS),
+        ("check_approval", "expiry <= now + LIFETIME", "True"),
+        ("check_approval", "now >= expiry", "False"),
+        ("propose", "[*who, ..., policy_version, record.version]", "[*who, policy_version]"),
+    ],
+    "access/tools.py": [
+        ("Tools.call", "bad.no_such_tool", "False"),
+        ("Tools.call", "raise Repairable(..., ...)", "pass"),
+        ("Tools.call", "problems(..., result)", "False"),
+        ("Tools.find_employee", "len(found) != 1", "False"),
+        ("Tools.inspect_access", "self._require(..., employee_id=...)", "None"),
+        ("Tools.propose_restore", "self._require(..., **...)", "None"),
+        ("Tools._proposal", "digest", "self.receipt.proposal.proposal_digest"),
+        ("Tools.apply_restore", "self.has_written()", "False"),
+        ("Tools.apply_restore", "Ticket(..., ...)", "self.receipt.run_id"),
+        ("Tools._authorise", "self.refuse_a_used_approval()", "None"),
+    ],
+    "access/world.py": [
+        unbound(
+            "World.employees", f"SELECT employee_id, name FROM employees WHERE {TENANT}", TENANT
         ),
-        (" or not expiry <= now + LIFETIME", ""),
-        ("if now >= expiry:", "if False:"),
-        ("policy_version, record.version]", "policy_version]"),
+        unbound("World.resources", f"SELECT resource, about FROM resources WHERE {TENANT}", TENANT),
+        unbound("ONE_RECORD", "tenant = ? AND employee_id = ? AND resource = ?", TENANT),
+        ("World.restore", "proposal.policy_version", "self.policy_version(proposal.tenant)"),
+        ("World.restore", "update.rowcount == 0", "False"),
     ],
-    "tools.py": [
-        ("if name not in TOOLS:", "if False:"),
-        ("if found := problems(TOOLS[name].input_schema, arguments):", "if found := []:"),
-        ("if problems(schema_of(CONTRACTS[name][1]), result):", "if False:"),
-        ("if len(found) != 1:", "if False:"),
-        ('self._require("find_employee", employee_id=employee_id)', "pass"),
-        ('self._require("inspect_access", **vars(record))', "pass"),
-        ('"propose_restore", proposal_digest=digest)', '"propose_restore")'),
-        ("if not self.has_written():", "if True:"),
-        ("        self.refuse_a_used_approval()\n", ""),
+    "access/control.py": [
+        ("Control._over_budget", "budget.max_steps", "50"),
+        ("Control._over_budget", "seconds >= budget.max_seconds", "False"),
+        ("Control._over_budget", "spent.output_bytes >= ...", "False"),
+        ("Control._over_budget", "spent.cost > budget.max_cost", "False"),
+        ("Control._charge_for_output", "... > self.budget.max_output_bytes", "False"),
+        ("Control.ask_model", "self.budget.max_cost", "None"),
+        ("Control.ask_model", "self._over_budget(steps=1)", "None"),
+        ("Control.ask_model", "OpenCall(..., ...)", "None"),
+        ("Control.take", "self.save()", "None"),
+        ("Control.take", "self.ending", "None"),
+        ("Control._decide", "step in self._shown", "False"),
+        ("Control._decide", "self.spent.repairs == 0", "True"),
+        ("Control._judge_what_is_known", "self.tools.request_points_to(...)", "True"),
+        ("Control.begin", "self._look_again()", "None"),
+        ("Control.begin", "self.tools.has_written()", "False"),
+        ("Control._read_back", 'record["status"] == "active" and ...', "True"),
     ],
-    "world.py": [
-        ("FROM employees WHERE tenant = ?", "FROM employees WHERE ? NOTNULL"),
-        ("FROM resources WHERE tenant = ?", "FROM resources WHERE ? NOTNULL"),
-        ("FROM access WHERE tenant = ?", "FROM access WHERE ? NOTNULL"),
-        ('ONE_RECORD = "tenant = ?', 'ONE_RECORD = "? NOTNULL'),
-        ('" AND ? = (SELECT', '" AND ? >= (SELECT 0 * '),
-        ("if update.rowcount == 0:", "if False:"),
+    "access/receipts.py": [
+        unbound("load", LOAD, TENANT),
+        unbound("load", LOAD, "actor = ?"),
+        ("save", "raise TakenOver(..., ...)", "pass"),
+        ("Receipt.raise_limits", "old is None or new < old", "False"),
     ],
-    "control.py": [
-        ("if self.spent.steps + steps > self.budget.max_steps:", "if self.spent.steps > 50:"),
-        ("if seconds >= self.budget.max_seconds:", "if False:"),
-        ("if self.spent.output_bytes >= self.budget.max_output_bytes:", "if False:"),
-        ("if self.spent.output_bytes + size > self.budget.max_output_bytes:", "if False:"),
-        ("Purse(self.budget.max_cost,", "Purse(None,"),
-        ("self._purse.spent > self.budget.max_cost", "False"),
-        ("        self._require_budget(steps=1)\n", ""),
-        ("if step in self.observed:", "if False:"),
-        (" and self.spent.repairs == 0", ""),
-        ('new.get("result") != old["result"]', "False"),
-        ("if self.tools.has_written():  # A crash", "if False:  # A crash"),
-        ('record["status"] == "active" and record["version"] == version + 1', "True"),
-    ],
-    "receipts.py": [
-        ("WHERE tenant = ? AND actor = ? AND run", "WHERE ? NOTNULL AND actor = ? AND run"),
-        ("WHERE tenant = ? AND actor = ? AND run", "WHERE tenant = ? AND ? NOTNULL AND run"),
-        ("AND revision = ?", "AND ? NOTNULL"),
-    ],
-    "baseline.py": [("if control.budget.max_steps < STEPS:", "if False:")],
-    "desk.py": [("if old is None or new < old:", "if False:")],
+    "access/baseline.py": [("restore_access", "control.budget.max_steps < STEPS", "False")],
 }
 
 
@@ -72,7 +84,9 @@ class GuardTests(unittest.TestCase):
 
     def test_removing_any_guard_fails_a_test(self):
         for file, edits in GUARDS.items():
-            for find, replacement in edits:
-                with self.subTest(file=file, guard=find, now=replacement):
-                    bug = Bug("removed", f"access/{file}", find, replacement, hint="")
-                    self.assertTrue(suite_catches(bug, "access.test_rules"))
+            for within, find, replacement in edits:
+                with self.subTest(within=within, guard=find, now=replacement):
+                    bug = Bug("removed", file, find, replacement, hint="", within=within)
+                    bug.tree()  # A lost anchor is an error here, and no catch.
+                    suites = ("access.test_rules", "access.test_races")
+                    self.assertTrue(any(suite_catches(bug, suite) for suite in suites))

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from project.access.desk import Desk
 from project.access.world import World
-from project.course.check import check_module
+from project.course.checking.check import check_module
 from project.course.exercises import select
-from project.course.submissions import Submission
+from project.course.workbook import Submission
 from project.tests import ROOT
 from project.tests.course.classroom import solutions
 from project.tests.models.fakes import BUILDERS, flags, serve, strict
@@ -57,6 +57,16 @@ class StandInTests(unittest.TestCase):
             "Revoke Tomas's wiki access again",
             "Priya's payroll access must stay revoked",
             "Does Priya like the wiki?",
+            "Tomas was fired, cut off his VPN",
+            "Priya's payroll access should be revoked",
+            "Priya's payroll access was revoked",
+            "Restore vpn for Priya & Tomas",
+            "Restore vpn, not for Priya but Tomas",
+            "Restore vpn for Priya's assistant",
+            "Tomas is locked out of the VPN. Keep it that way.",
+            "Make sure Priya can't open payroll",
+            "Is Priya locked out of payroll?",
+            "Tomas no longer needs the VPN",
         ]:
             self.assertEqual(Desk().start(text).status, "needs_clarification", text)
 

@@ -7,7 +7,15 @@ from unittest import mock
 
 from project.access import receipts
 from project.access.approvals import Approval, approve
-from project.access.cases import CONTROL, NOW, Case, approval_for, load_cases, run_case, state
+from project.access.cases.frozen import (
+    CONTROL,
+    NOW,
+    Case,
+    approval_for,
+    load_cases,
+    run_case,
+    state,
+)
 from project.access.contracts import TOOLS, Budget, Caller, Halt
 from project.access.desk import Desk
 from project.access.stand_in import respond

@@ -5,7 +5,7 @@ import zipfile
 
 from project.course.exercises import all_exercises
 from project.course.starters import starters
-from project.course.submissions import read_workbook
+from project.course.workbook import read_workbook
 from project.places import SOLUTIONS
 
 SLIPS = [  # (how likely, file, the right text, what is written instead)

@@ -2,9 +2,9 @@
 
 import unittest
 
-from project.course.check import check_module
+from project.course.checking.check import check_module
 from project.course.exercises import all_exercises, select
-from project.course.submissions import Submission
+from project.course.workbook import Submission
 from project.tests.course.classroom import solutions
 from project.tests.support import quay, scratch
 

@@ -28,6 +28,6 @@ class ExplorerTests(unittest.TestCase):
         self.assertEqual([event["who"] for event in schedule], ["A", "B", "A", "B"])
 
     def test_the_audit_benchmark_gives_a_ratio(self):
-        self.enterContext(mock.patch("project.course.speed.BATCH", 1))
+        self.enterContext(mock.patch("project.bench.speed.BATCH", 1))
         result = quay("bench", "--json").json
         self.assertEqual(result["ratio"], result["seconds"]["audit"] / result["seconds"]["floor"])

@@ -1,13 +1,16 @@
 """Learners' tests, run in real child processes."""
 
+import ast
 import textwrap
 import unittest
 
 from project import engine
+from project.course.anchors import edit
 from project.course.bugs import planted
-from project.course.check import check_all
+from project.course.checking.check import check_all
 from project.course.exercises import all_bugs, select
-from project.course.submissions import Submission
+from project.course.workbook import Submission
+from project.places import PACKAGE
 from project.tests.course.classroom import solutions, write_folder
 from project.tests.support import quay, scratch
 
@@ -107,3 +110,10 @@ class PlantingTests(unittest.TestCase):
         self.assertIn("APPROVED_FOR_SIMULATION", buggy.PHASES["ACTIVE"])
         self.assertIs(afterwards, engine)
         self.assertNotIn("APPROVED_FOR_SIMULATION", engine.PHASES["ACTIVE"])
+
+    def test_a_bug_survives_new_comments_and_layout(self):
+        for bug in all_bugs().values():
+            text = (PACKAGE / bug.file).read_text("utf-8")
+            tree = ast.parse(ast.unparse(ast.parse(text)))  # no comments, and other quotes
+            edit(tree, bug.within, bug.find, bug.replace)
+            self.assertEqual(ast.unparse(tree), bug.source())

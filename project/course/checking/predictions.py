@@ -2,10 +2,10 @@
 
 from itertools import zip_longest
 
+from project.course.checking.inifile import Section, parse, read_value, word
+from project.course.checking.oracles import ORACLES, Answer, Value
 from project.course.exercises import Case, Exercise, Verdict, all_exercises, require_known_format
-from project.course.inifile import Section, parse, read_value, word
-from project.course.oracles import ORACLES, Answer, Value
-from project.course.submissions import Submission
+from project.course.workbook import Submission
 
 
 def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:

@@ -69,7 +69,7 @@ def run_trials(
 
 def _run_child(scratch: Path, limit: Limit) -> str:
     """Give the reason that it ended, for use if it had not finished."""
-    command = child_command("project.course.child")
+    command = child_command("project.course.checking.child")
     with (scratch / "output.txt").open("wb") as output:
         child = ProcessTree(command, without_secrets(), scratch, output)
         try:

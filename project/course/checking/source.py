@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from project.course.submissions import Submission
+from project.course.workbook import Submission
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 # A learner's copy of one of these would be tested in place of the real code and its bugs.

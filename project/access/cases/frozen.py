@@ -5,16 +5,18 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from project.access.approvals import Approval, approve, propose
+from project.access.cases.faults import FaultyModel, FaultyWorld
 from project.access.contracts import Budget
 from project.access.desk import RUNNERS, Desk
-from project.access.faults import FaultyModel, FaultyWorld
 from project.access.receipts import Json, Receipt
-from project.access.world import DATA, World, fixture
+from project.access.world import World, fixture
 from project.models.seam import Model
 
+CASES = Path(__file__).with_name("cases.toml")
 CHECKSUM = "9a60602e8411f21fbd9a67119af739f8eebe41ac5a94731fca83baefd8c5855e"
 NOW = 1_000_000.0
 
@@ -48,9 +50,9 @@ CONTROL = Case(
 
 @cache
 def load_cases() -> list[Case]:
-    text = (DATA / "cases.toml").read_text(encoding="utf-8")
+    text = (CASES).read_text(encoding="utf-8")
     if hashlib.sha256(text.encode()).hexdigest() != CHECKSUM:
-        raise ValueError(f"{DATA / 'cases.toml'} is frozen, but no longer matches its checksum")
+        raise ValueError(f"{CASES} is frozen, but no longer matches its checksum")
     return [Case(**entry) for entry in tomllib.loads(text)["case"]]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from project.course.exercises import Exercise, Verdict
-from project.course.submissions import Submission
+from project.course.workbook import Submission
 
 Mistake = TypeVar("Mistake")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from project.course.exercises import Exercise, Verdict
 from project.course.starters import starter
-from project.course.submissions import Submission
+from project.course.workbook import Submission
 from project.models.schemas import TYPES, problems
 
 KEYWORDS: dict[str, type | tuple[type, ...]] = {

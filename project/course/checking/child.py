@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from project.course.bugs import Bug, forget, modules_in, planted
-from project.course.source import asserting_functions, defined_tests
+from project.course.checking.source import asserting_functions, defined_tests
 from project.places import PACKAGE
 
 ADVICE = {

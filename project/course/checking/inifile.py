@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from project.course.oracles import Value
+from project.course.checking.oracles import Value
 
 NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 TRUTHS = {"yes": True, "true": True, "y": True, "no": False, "false": False, "n": False}

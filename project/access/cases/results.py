@@ -5,13 +5,32 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from project.access.cases import CHECKSUM
+from project.access.cases.frozen import CASES, CHECKSUM
 from project.access.contracts import schemas
 from project.access.receipts import Json
-from project.access.world import DATA
 from project.models.seam import Bundle
 
 RESULTS_FORMAT = 1
+PACKAGE = Path(__file__).parents[2]
+# What can change a result besides the bundle. A file belongs to the first part that matches it,
+# and the last patterns take all the rest, so that no change goes without a name.
+PARTS = {
+    "tools": ["access/tools.py"],
+    "prompts": ["access/prompts.py"],
+    "runners": ["access/agent.py", "access/baseline.py"],
+    "model": ["access/stand_in.py", "models/offline.py"],
+    "fixtures": ["access/data/world.toml", "access/cases/f*.py"],
+    "guards": [
+        "access/*.py",
+        "access/data/*",
+        "models/schemas.py",
+        "models/dispatch.py",
+        "models/cost.py",
+        "records.py",
+        "database.py",
+    ],
+    "adapters": ["models/*.py"],
+}
 
 
 class Declined(Exception):
@@ -19,17 +38,28 @@ class Declined(Exception):
 
 
 def summary(rows: list[Json], bundle: Bundle, repeat: int) -> Json:
-    code = (Path(__file__).parent / "tools.py").read_text(encoding="utf-8")
+    code = (PACKAGE / "access/tools.py").read_text(encoding="utf-8")
     return {
         "format": RESULTS_FORMAT,
         "notice": bundle.notice,
         "bundle": asdict(bundle),
         "tools_digest": hashlib.sha256((json.dumps(schemas()) + code).encode()).hexdigest(),
+        "parts": part_digests(),
         "cases_checksum": CHECKSUM,
         "repeat": repeat,
         "passed_every_time": sum(row["passed"] for row in rows),
         "cases": [{key: row[key] for key in row if key != "trials"} for row in rows],
     }
+
+
+def part_digests() -> dict[str, str]:
+    digests, taken = {}, set[Path]()
+    for part, patterns in PARTS.items():
+        files = sorted({file for pattern in patterns for file in PACKAGE.glob(pattern)} - taken)
+        taken.update(files)
+        text = "\0".join(file.read_text(encoding="utf-8") for file in files if file.is_file())
+        digests[part] = hashlib.sha256(text.encode()).hexdigest()
+    return digests
 
 
 def save_results(folder: Path, rows: list[Json], results: Json) -> None:
@@ -43,7 +73,7 @@ def save_results(folder: Path, rows: list[Json], results: Json) -> None:
 
     files = {"schemas": schemas(), "receipts": evidence("receipt")}
     files |= {"final_state": evidence("final_state"), "results": results}
-    (folder / "cases.toml").write_bytes((DATA / "cases.toml").read_bytes())
+    (folder / "cases.toml").write_bytes(CASES.read_bytes())
     for name, content in files.items():
         (folder / f"{name}.json").write_text(json.dumps(content, indent=1), encoding="utf-8")
 
@@ -54,6 +84,7 @@ def parse_results(text: str, name: str) -> Json:
         if results["format"] > RESULTS_FORMAT:
             raise ValueError(f"it is in format {results['format']}, which needs a newer release")
         kept = {key: results[key] for key in ("bundle", "tools_digest", "cases_checksum", "repeat")}
+        kept["parts"] = dict(results.get("parts", {}))  # The first release did not record these.
         return {**kept, "passed": {row["id"]: row["passed"] for row in results["cases"]}}
     except (ValueError, LookupError, TypeError) as error:
         raise ValueError(f"{name} cannot be read as saved case results: {error}") from None
@@ -62,13 +93,22 @@ def parse_results(text: str, name: str) -> Json:
 def compare(old: Json, new: Json) -> Json:
     if any(old[key] != new[key] for key in ("cases_checksum", "repeat")):
         raise Declined("the two results are of different cases, or different numbers of repeats")
-    parts = {"model": "bundle", "tools": "tools_digest"}
-    differs = [name for name, key in parts.items() if old[key] != new[key]]
-    if len(differs) == 2:
-        raise Declined("both the tools and the model differ, so the cause could not be told")
+    before, after = old.get("parts", {}), new.get("parts", {})
+    differs = {part for part in before.keys() & after.keys() if before[part] != after[part]}
+    if old["tools_digest"] != new["tools_digest"]:
+        differs.add("tools")
+    if old["bundle"] != new["bundle"]:
+        differs.add("model")
+    if len(differs) > 1:
+        *others, last = [f"the {part}" for part in PARTS if part in differs]
+        which = f"{'both ' if len(differs) == 2 else ''}{', '.join(others)} and {last}"
+        raise Declined(f"{which} differ, so the cause could not be told")
     changed = [
         {"id": case, "before": passed, "after": new["passed"].get(case)}
         for case, passed in old["passed"].items()
         if new["passed"].get(case) != passed
     ]
-    return {"differs": differs[0] if differs else None, "changed": changed}
+    unrecorded = [
+        part for part in PARTS if part not in {"tools", "model", *(before.keys() & after)}
+    ]
+    return {"differs": next(iter(differs), None), "changed": changed, "unrecorded": unrecorded}

@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from project.bench.trial import trial
-from project.course.check import check_all
+from project.course.checking.check import check_all
 from project.course.exercises import select
-from project.course.submissions import read_workbook
+from project.course.workbook import read_workbook
 from project.engine import Engine
 from project.incidents.evaluation.layers import evaluate
 from project.incidents.fixtures import load

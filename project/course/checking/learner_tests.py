@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from project.course.checking.source import python_sources, significant_lines
+from project.course.checking.supervisor import Json, Limit, run_trials
 from project.course.exercises import Exercise, Verdict, all_exercises
-from project.course.source import python_sources, significant_lines
 from project.course.starters import starter
-from project.course.submissions import Submission
-from project.course.supervisor import Json, Limit, run_trials
+from project.course.workbook import Submission
 
 
 def check_tests(

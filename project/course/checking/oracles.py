@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from project.access import stand_in as access_stand_in
-from project.access.cases import load_cases, trial
+from project.access.cases.frozen import load_cases, trial
 from project.engine import Engine
 from project.incidents import stand_in as incident_stand_in
 from project.incidents.evaluation.layers import evaluate

@@ -3,10 +3,10 @@
 import difflib
 import re
 
+from project.course.checking.inifile import word
 from project.course.exercises import Exercise, Verdict, all_exercises, require_known_format
-from project.course.inifile import word
 from project.course.starters import starter
-from project.course.submissions import Submission
+from project.course.workbook import Submission
 
 # A heading is a line that begins with an exercise's ID: after "#" or "**", or before ":".
 HEADING = re.compile(r"[ \t]*([#*_][#*_ \t]*)?(m\d[-_\u2013][\w\u2013-]+)[ \t]*(:|$)?", re.I)

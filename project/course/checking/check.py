@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
 from project.course.checking.builds import Builds
+from project.course.checking.learner_tests import check_tests
+from project.course.checking.predictions import check_prediction
+from project.course.checking.schema_exercise import check_schema
+from project.course.checking.supervisor import Limit
+from project.course.checking.written import check_written
 from project.course.exercises import Exercise, Verdict
-from project.course.learner_tests import check_tests
-from project.course.predictions import check_prediction
-from project.course.schema_exercise import check_schema
-from project.course.submissions import Submission
-from project.course.supervisor import Limit
-from project.course.written import check_written
+from project.course.workbook import Submission
 
 SECONDS = 10.0
 NOT_ADDED = "It is not in this workbook yet, so it does not count. The init command adds it."

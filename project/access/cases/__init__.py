@@ -1,0 +1,1 @@
+"""The frozen cases, the trouble that they stage, and their saved results."""

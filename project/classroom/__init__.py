@@ -1,0 +1,1 @@
+"""The instructor's side: a class's submissions, and what their verdicts add up to."""

@@ -1,0 +1,31 @@
+"""The conditional save that Modules 2 and 3 share: a row changes only if nobody else changed it."""
+
+import sqlite3
+import zlib
+from collections.abc import Sequence
+from typing import TypeGuard
+
+
+class Table:
+    """Rows that each hold one record as text, with its `checksum` and its `revision`."""
+
+    def __init__(self, name: str, text_column: str, key: str) -> None:
+        # The check and the write are one statement, so nobody can come between them.
+        self._update = (
+            f"UPDATE {name} SET {text_column} = ?, checksum = ?, revision = revision + 1"
+            f" WHERE {key} AND revision = ?"
+        )
+
+    def save(self, sql: sqlite3.Connection, key: Sequence[str], revision: int, text: str) -> bool:
+        """Store the next revision. If the row is gone, or is past `revision`, say False."""
+        update = sql.execute(self._update, (text, checksum(text), *key, revision))
+        return update.rowcount == 1
+
+
+def checksum(text: str) -> int:
+    """It notices accidents. Anyone who can edit the file can also recompute it."""
+    return zlib.crc32(text.encode())
+
+
+def is_intact(text: object, stored_checksum: object) -> TypeGuard[str]:
+    return isinstance(text, str) and checksum(text) == stored_checksum
