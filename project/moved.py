@@ -14,7 +14,6 @@ MOVED = {
     "project.course.check": "project.course.checking.check",
     "project.course.child": "project.course.checking.child",
     "project.course.compare": "project.classroom.results",
-    "project.course.inifile": "project.course.checking.inifile",
     "project.course.learner_tests": "project.course.checking.learner_tests",
     "project.course.oracles": "project.course.checking.oracles",
     "project.course.predictions": "project.course.checking.predictions",

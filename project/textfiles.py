@@ -19,9 +19,9 @@ def read_text(path: Path) -> str:
         return decode(file.read(MAX_BYTES + 1), str(path))
 
 
-def decode(data: bytes, name: str) -> str:
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes")
+def decode(data: bytes, name: str, most: int = MAX_BYTES) -> str:
+    if len(data) > most:
+        raise ValueError(f"{name} is larger than the limit of {most:,} bytes")
     try:
         text = data.decode(_encoding(data))
     except UnicodeDecodeError:
@@ -32,6 +32,14 @@ def decode(data: bytes, name: str) -> str:
     text = re.sub("[\ufeff\u200b]", "", text)
     text = re.sub("[\u00a0\u202f]", " ", text)
     return re.sub("\r*\n|\r", "\n", text)
+
+
+def as_appended(data: bytes, text: str) -> bytes:
+    """ASCII text in the encoding and line ending of the file that it is to be added to."""
+    encoding = _encoding(data)
+    if encoding in ("utf-16", "utf-32"):  # Only the start of a file has the mark.
+        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    return text.replace("\n", "\r\n" if "\r\n".encode(encoding) in data else "\n").encode(encoding)
 
 
 def _encoding(data: bytes) -> str:

@@ -92,7 +92,7 @@ class Tools:
         return record
 
     def propose_restore(self, employee_id: str, resource: str, version: int) -> Proposal:
-        record = Access(employee_id, resource.strip().lower(), version, "revoked")
+        record = Access(employee_id, resource.strip().lower(), int(version), "revoked")
         self._require("inspect_access", **vars(record))
         return approvals.propose(
             self.receipt.caller, record, self.world.policy_version(self.tenant)

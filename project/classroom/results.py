@@ -1,12 +1,14 @@
 """What a class's verdicts add up to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
-from project.course.exercises import Exercise, Verdict
-from project.course.workbook import Submission
+from project.classroom.submissions import PLAIN, Learner
+from project.course.exercises import Exercise, Miss, Status, Verdict
+from project.course.workbook import Submission, Unused
 
 Mistake = TypeVar("Mistake")
 
@@ -15,6 +17,20 @@ Mistake = TypeVar("Mistake")
 class ClassResults:
     exercises: list[Exercise]
     rows: list[tuple[Submission, list[Verdict]]]
+    learners: list[Learner] = field(default_factory=list)  # one a row, where they are known
+    layout: str = PLAIN
+    unused: list[Unused] = field(default_factory=list)  # files that are no learner's
+
+    @property
+    def people(self) -> list[Learner]:
+        return self.learners or [
+            Learner(submission, submission.name) for submission, _ in self.rows
+        ]
+
+    def overlooked(self) -> list[Unused]:
+        """Every unused file that might be someone's work."""
+        every = self.unused + [file for submission, _ in self.rows for file in submission.unused]
+        return [file for file in every if not file.routine]
 
     @property
     def readable(self) -> int:
@@ -22,7 +38,8 @@ class ClassResults:
 
     def verdicts(self, exercise: Exercise) -> list[tuple[str, Verdict]]:
         column = self.exercises.index(exercise)
-        return [(submission.name, row[column]) for submission, row in self.rows if row]
+        pairs = zip(self.people, self.rows, strict=True)
+        return [(learner.name, row[column]) for learner, (_, row) in pairs if row]
 
     def count(self, exercise: Exercise, status: str) -> int:
         return sum(verdict.status == status for _, verdict in self.verdicts(exercise))
@@ -37,6 +54,15 @@ class ClassResults:
     def wrong_predictions(self, exercise: Exercise) -> list[tuple[tuple[str, str], list[str]]]:
         """((case, prediction), who made it), the commonest first."""
         return self._shared(exercise, lambda verdict: verdict.wrong.items())
+
+    def wrong_fields(self, exercise: Exercise) -> list[tuple[Miss, list[str]]]:
+        """(one wrong value of one field, who gave it), whatever else each of them wrote."""
+        return self._shared(exercise, lambda verdict: verdict.misses)
+
+    def troubles(self, exercise: Exercise) -> list[tuple[str, list[str]]]:
+        """(what kept work from being judged, whose it was), less each one's names and lines."""
+        own = r"^\w+ (?=fails on)| \([^()]* line \d+\)$| line \d+"
+        return self._shared(exercise, lambda v: {re.sub(own, "", text) for text in v.troubles})
 
     def survivors(self, exercise: Exercise) -> list[tuple[str, list[str]]]:
         """(bug, whose tests it survived), the commonest first."""
@@ -53,7 +79,18 @@ class ClassResults:
 
     def grid(self) -> list[list[str]]:
         blank = [""] * len(self.exercises)
-        return [["submission", *(exercise.id for exercise in self.exercises), "problem"]] + [
-            [submission.name, *([v.status for v in row] or blank), submission.problem]
-            for submission, row in self.rows
-        ]
+        header = ["submission", *(exercise.id for exercise in self.exercises), "problem"]
+        lines = [[*header, "learner", "learner_id", "late", "passed", "notes"]]
+        for learner, (submission, row) in zip(self.people, self.rows, strict=True):
+            statuses = [str(verdict.status) for verdict in row]
+            late = {True: "yes", False: "no", None: ""}[learner.late]
+            notes = " ".join([*submission.notes, *submission.overlooked, *learner.notes])
+            about = [
+                learner.name,
+                learner.id,
+                late,
+                str(statuses.count(Status.PASSED)),
+                notes[:30_000],
+            ]
+            lines.append([submission.name, *(statuses or blank), submission.problem, *about])
+        return lines

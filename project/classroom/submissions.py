@@ -1,103 +1,202 @@
-"""Find the workbooks in folders and zips. They are read into memory and never modified."""
+"""Turn a class's download into one submission a learner, and account for every other file."""
 
+import os
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
-from project.course.trees import Parts, Tree, list_tree, zip_tree
+from project.classroom.layouts import Item, Who, recognise
+from project.course import trees
+from project.course.trees import ARCHIVE, File, Tree, files_in, list_tree
 from project.course.workbook import (
-    ARCHIVE,
+    MODULE,
     Submission,
+    Unused,
+    gather,
     is_clone,
+    module_folders,
     name_of,
     read_workbook,
-    roots,
-    tidy,
-    workbook_files,
 )
 
-__all__ = ["Submission", "read_class", "read_workbook"]
+__all__ = ["Download", "Learner", "Submission", "read_class", "read_download", "read_workbook"]
+
+PLAIN = "a folder or an archive for each learner"
+ONE_WORKBOOK = re.compile(r"(?i)workbook([-_ ]*(copy|old|new|backup|final|\(?\d\)?))*(\.\w+)*")
+WORK_NAME = r"(?:answers|predictions|test_\w+|controller|my_engine|suspend_access)\b.*"
+PREFIXED = re.compile(rf"(?i)(?!copy of|test_|my_|module)(.+?)[-_ ]+({WORK_NAME})")
+
+
+@dataclass(frozen=True)
+class Learner:
+    submission: Submission
+    name: str = ""  # the best that is known
+    id: str = ""
+    late: bool | None = None  # None where the platform does not say
+    notes: list[str] = field(default_factory=list)  # For the instructor: they may name others.
+
+
+@dataclass
+class Download:
+    layout: str
+    learners: list[Learner]
+    unused: list[Unused]  # files that are no learner's
 
 
 def read_class(paths: Sequence[Path], ignore: Path | None = None) -> list[Submission]:
-    """Several paths are a submission each. A single path may hold many."""
+    return [learner.submission for learner in read_download(paths, ignore).learners]
+
+
+def read_download(paths: Sequence[Path], ignore: Path | None = None) -> Download:
+    """A single path may hold many learners. Several are one each, unless a platform named them."""
     for path in paths:
         path.stat()  # A mistyped path is the caller's error, not a learner's.
-    found = _members(paths[0], ignore) if len(paths) == 1 else []
     names = [name_of(path) for path in paths]
     if len(set(names)) < len(names):  # such as ada/workbook and bo/workbook
         names = [f"{name_of(path.parent)}/{name_of(path)}" for path in paths]
-    found = found or [
-        _submission(n, partial(list_tree, p)) for n, p in zip(names, paths, strict=True)
+
+    loose: Tree = {(p.name,): trees.disk_file(p, p.name) for p in paths if not os.path.isdir(p)}
+    layout, items = recognise(loose, "") or (PLAIN, [])
+    every, claimed = [item.file for item in items], {item.file.origin for item in items}
+    empty: list[Who] = []
+    for number, (name, path) in enumerate(zip(names, paths, strict=True)):
+        if path.name not in claimed:
+            tree = _tree_of(path, ignore)
+            every += filter(None, tree.values())
+            whole = Who(f"path {number}", name)
+            platform, found, people = _split(tree, whole, len(paths) == 1, path.is_file())
+            layout = layout if platform == PLAIN else platform
+            items, empty = items + found, empty + people
+
+    by_key: dict[str, list[Item]] = {who.key: [] for who in empty}
+    for item in items:
+        by_key.setdefault(item.who.key, []).append(item)
+    people_by_key = {who.key: who for who in [*empty, *(item.who for item in items)]}
+    learners = [_learner(people_by_key[key], own) for key, own in by_key.items()]
+    if len(paths) == 1:
+        learners.sort(key=lambda learner: learner.name.casefold())
+    claimed = {item.file.origin for item in items}
+    unused = [
+        Unused(file.origin, file.trouble or "It is in no learner's submission.", file.clutter)
+        for file in every
+        if file.origin not in claimed
     ]
-    taken: dict[str, Submission] = {}
-    for submission in found:
-        spellings = chain([submission.name], (f"{submission.name} ({n})" for n in count(2)))
+    return Download(layout, with_unique_names(learners), unused)
+
+
+def with_unique_names(learners: list[Learner]) -> list[Learner]:
+    taken: dict[str, Learner] = {}
+    for learner in learners:
+        first = learner.submission.name
+        spellings = chain([first], (f"{first} ({number})" for number in count(2)))
         name = next(spelling for spelling in spellings if spelling not in taken)
-        taken[name] = replace(submission, name=name)
+        taken[name] = replace(learner, submission=replace(learner.submission, name=name))
     return list(taken.values())
 
 
-def _members(path: Path, ignore: Path | None) -> list[Submission]:
-    """The submissions inside a class's folder or zip. None, if it is one learner's."""
+def _tree_of(path: Path, ignore: Path | None) -> Tree:
+    if not os.path.isdir(path) and not ARCHIVE.fullmatch(path.name):
+        return {(path.name,): trees.disk_file(path, path.name)}
     try:
-        tree = list_tree(path, ignore)
-    except (ValueError, OSError):
-        return []  # Read as one submission, it will get a row with the cause.
-    while () not in roots(tree) and not is_clone(tree, ()):
-        children = _children(tree)
-        archives = [name for name in children if tree.get((name,))]
-        if len(children) == 1 and not archives:  # a wrapping folder
-            (tree,) = children.values()
-            continue
-        with_work = [name for name in children if name in archives or _has_work(children[name])]
-        zipped_alone = path.is_file() and len(with_work) == 1 and not archives
-        if zipped_alone or all(name.lower().startswith("workbook") for name in with_work):
+        return list_tree(path, ignore)
+    except (ValueError, OSError) as error:  # It gets a row, with the cause.
+        return {("*",): File(path.name, trouble=str(error))}
+
+
+def _split(
+    tree: Tree, whole: Who, may_hold_many: bool, zipped: bool
+) -> tuple[str, list[Item], list[Who]]:
+    """The layout, each learner's files, and the learners who may have none."""
+    inner, folder = tree, whole.name
+    while not is_clone(inner):
+        if found := recognise(inner, folder):
+            return *found, []
+        children = _children(inner)
+        if may_hold_many and (items := _plain_class(inner, children, zipped)):
+            return PLAIN, items, [Who(name, name) for name in children if not children[name]]
+        if len(children) != 1 or module_folders({p: f for p, f in inner.items() if len(p) == 2}):
             break
-        return [
-            _submission(name_of(Path(name)), partial(_inner_zip, tree, (name,)))
-            if name in archives
-            else _submission(tidy(name), children[name].copy)
-            for name in sorted(children, key=str.casefold)
-        ]
-    return []
-
-
-def _has_work(tree: Tree) -> bool:
-    """Even misplaced work, so that a learner who handed in loose files still gets a row."""
-    signs = re.compile(rf"answers\.|predictions\.|test_|{ARCHIVE.pattern}$", re.IGNORECASE)
-    return bool(roots(tree)) or any(signs.match(parts[-1]) for parts in tree)
-
-
-def _inner_zip(tree: Tree, parts: Parts) -> Tree:
-    read = tree[parts]
-    return zip_tree(read() if read else b"", parts[-1])
+        ((folder, inner),) = children.items()  # a wrapping folder
+    return PLAIN, [Item(whole, parts, file) for parts, file in tree.items() if file], [whole]
 
 
 def _children(tree: Tree) -> dict[str, Tree]:
-    """What is in each top-level folder. An archive counts as a folder not yet opened."""
+    """What is in each top-level folder."""
     children: dict[str, Tree] = {}
-    for (name, *rest), read in tree.items():
+    for (name, *rest), file in tree.items():
         if rest:
-            children.setdefault(name, {})[tuple(rest)] = read
-        elif read is None or ARCHIVE.fullmatch(name):
+            children.setdefault(name, {})[tuple(rest)] = file
+        elif file is None:
             children.setdefault(name, {})
     return children
 
 
-def _submission(name: str, open_tree: Callable[[], Tree]) -> Submission:
+def _plain_class(tree: Tree, children: dict[str, Tree], zipped: bool) -> list[Item]:
+    """A folder, an archive or a prefix for each learner. Nothing, if it is all one learner's."""
+    items = []
+    for (top, *rest), file in tree.items():
+        archive, prefixed = ARCHIVE.fullmatch(top), PREFIXED.fullmatch(top)
+        if file is None or MODULE.fullmatch(archive[1] if archive else top):
+            continue
+        if rest:
+            items.append(Item(Who(top, top), tuple(rest), file))
+        elif archive and not file.clutter:
+            items.append(Item(Who(top, archive[1]), (top,), file))
+        elif prefixed and not file.clutter:
+            items.append(Item(Who(prefixed[1], prefixed[1]), (prefixed[2],), file))
+
+    working = {item.who.key for item in items if _is_work(item)}
+    folders = working & children.keys()
+    if all(map(ONE_WORKBOOK.fullmatch, working)) and (folders or len(working) < 2):
+        return []  # such as "workbook" beside "workbook - Copy"
+    if len(working) == 1:
+        own_modules = any(MODULE.match(parts[0]) for parts in files_in(tree))
+        has_own_work = own_modules or any(re.fullmatch(WORK_NAME, p[0]) for p in files_in(tree))
+        # One folder of work is only a wrapping, unless it stands in a folder of other learners.
+        if has_own_work or (folders and (zipped or len(children) == 1)):
+            return []
+    return items
+
+
+def _is_work(item: Item) -> bool:
+    """Even misplaced or unreadable work, so that whoever handed it in gets a row."""
+    name = item.parts[-1]
+    in_a_module = any(MODULE.fullmatch(part.strip()) for part in item.parts[:-1])
+    by_name = ARCHIVE.fullmatch(name) or re.search(rf"(?i)(?<![a-z]){WORK_NAME}", name)
+    return not item.file.clutter and bool(in_a_module or by_name or item.file.trouble)
+
+
+def _learner(who: Who, items: list[Item]) -> Learner:
+    work = [item for item in items if not item.not_used]
+    attempts: dict[str, set[str]] = defaultdict(set)
+    for item in work:
+        attempts[item.series].add(item.attempt)
+    latest = [item for item in work if item.attempt == max(attempts[item.series])]
+
+    submission = _submission(who.name, {item.parts: item.file for item in latest})
+    for item in items:
+        if item.not_used or item.attempt != max(attempts[item.series]):
+            why = item.not_used or "A later attempt replaced it."
+            submission.unused.append(Unused(item.file.origin, why, routine=True))
+    for series, made in attempts.items():
+        if len(made) > 1:
+            which = f"{series} {max(made).lstrip('0')}".strip()
+            submission.notes.append(f"The latest of {len(made)} attempts was used: {which}.")
+    marks = [item.late for item in latest if item.late is not None]
+    return Learner(submission, who.name, who.id, any(marks) if marks else None)
+
+
+def _submission(name: str, tree: Tree) -> Submission:
     try:
-        tree = open_tree()
-        zips = [parts for parts, read in tree.items() if read and ARCHIVE.fullmatch(parts[-1])]
-        # Course platforms give each learner a folder with a zip in it.
-        if zips and not roots(tree):
-            if len(zips) > 1:
-                raise ValueError(f"ambiguous: it holds {len(zips)} archives; keep one")
-            tree = _inner_zip(tree, zips[0])
-        files = workbook_files(tree)
-    except (ValueError, OSError) as error:
-        return Submission(name, problem=str(error))
-    return Submission(name, files, "" if files else "empty: no moduleN folder with work in it")
+        submission = gather(name, tree)
+    except ValueError as error:
+        why = "The submission could not be read."
+        unused = [Unused(file.origin, why, routine=True) for file in tree.values() if file]
+        return Submission(name, problem=str(error), unused=unused)
+    if any(path.rpartition("/")[2] != "__init__.py" for path in submission.files):
+        return submission
+    troubles = [u.why for u in submission.unused if re.match(r"[a-z ]+: ", u.why)]
+    return replace(submission, problem=next(iter(troubles), "empty: no work was found in it"))

@@ -1,50 +1,104 @@
 """Check a workbook: progress by module, feedback, and the next thing to do.
 
 Exits 0 when nothing is failed or not started (unstarted stretch exercises aside), else 1.
-Your tests are run with your own permissions.
+It exits 2 if the lab itself is at fault. Your tests are run with your own permissions.
 
 Example: quay check workbook --exercise m1-traces
 """
 
 import re
+import time
 from itertools import groupby
 from pathlib import Path
 
 from project.cli import options
 from project.course.checking.check import SECONDS, check_all
-from project.course.exercises import Verdict, select
-from project.course.workbook import read_workbook
+from project.course.checking.watch import affected
+from project.course.exercises import Exercise, Status, Verdict, select_modules
+from project.course.shipped import edited_files
+from project.course.workbook import Submission, read_workbook
 from project.places import QUAY, SOLUTIONS
-from project.views.console import say, say_json
+from project.views.console import say, say_json, warn
 from project.views.text import heading, paragraph
 
-COLOURS = {"passed": "green", "failed": "red", "self_review": "yellow"}
+COLOURS = {"passed": "green", "failed": "red", "self_review": "yellow", "not_checked": "yellow"}
+POLL_SECONDS = 0.4
 
 
 def configure(parser: options.Parser) -> None:
     options.add_workbook(parser)
-    options.add_count(parser, "--module", None, "check only this module")
+    options.add_modules(parser)
     parser.add_argument("--exercise", metavar="ID", help="check only this exercise")
+    parser.add_argument("--watch", action="store_true", help="check again at each save")
     options.add_timeout(parser, SECONDS, "the time limit for one run of your tests")
     options.add_json(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: options.Arguments) -> int:
-    exercises = select(arguments.module, arguments.exercise)
+    exercises = select_modules(arguments.module, arguments.exercise)
     folder = Path(arguments.workbook)
     if not folder.exists():
         raise ValueError(f"there is no workbook at {folder}. {_advice(arguments)}")
-    (verdicts,) = check_all(exercises, [read_workbook(folder)], arguments.timeout)
+    workbook = read_workbook(folder)
+    (verdicts,) = check_all(exercises, [workbook], arguments.timeout)
+    _report(verdicts, exercises, workbook, arguments)
+    if arguments.watch:
+        _watch(verdicts, workbook, arguments)
+    if any(verdict.status == Status.NOT_CHECKED for verdict in verdicts):
+        return 2
+    return int(any(verdict.needs_work for verdict in verdicts))
+
+
+def _watch(verdicts: list[Verdict], before: Submission, arguments: options.Arguments) -> None:
+    """Only Ctrl-C ends this."""
+    latest = {verdict.exercise.id: verdict for verdict in verdicts}
+    exercises, complaint = [verdict.exercise for verdict in verdicts], ""
+    warn("\nWatching for saves. Ctrl-C stops.")
+    while True:
+        time.sleep(POLL_SECONDS)
+        try:
+            now = read_workbook(Path(arguments.workbook))
+        except (ValueError, OSError) as error:  # perhaps only in the middle of a save
+            if str(error) != complaint:
+                warn(complaint := str(error))
+            continue
+        changed = affected(exercises, before, now)
+        if changed or now.overlooked != before.overlooked:
+            (fresh,) = check_all(changed, [now], arguments.timeout)
+            latest |= {verdict.exercise.id: verdict for verdict in fresh}
+            _report(list(latest.values()), changed, now, arguments)
+        before, complaint = now, ""
+
+
+def _report(
+    verdicts: list[Verdict],
+    fresh: list[Exercise],
+    workbook: Submission,
+    arguments: options.Arguments,
+) -> None:
+    notes = [*workbook.notes, *workbook.overlooked, *map(_edit_note, edited_files()[:10])]
     if arguments.json:
         rows = [
             {"id": v.exercise.id, "kind": v.exercise.kind, "status": v.status, "message": v.message}
             for v in verdicts
         ]
-        say_json({"exercises": rows})
+        say_json({"exercises": rows, "notes": notes})
+        return
+    for module, group in groupby(verdicts, lambda verdict: verdict.exercise.module):
+        _show_module(module, list(group), fresh)
+    if notes:
+        say(heading("Files"))
+        say(paragraph("\n".join(notes)))
+    _show_next(verdicts, workbook, Path(arguments.workbook))
+
+
+def _edit_note(name: str) -> str:
+    if name.startswith("project/tests/"):
+        advice = "Tests there earn nothing, so move yours into their exercise's file."
     else:
-        _show(verdicts, folder)
-    return int(any(verdict.needs_work for verdict in verdicts))
+        advice = "You are checked against that code, so your instructor's verdicts may differ."
+    return f"{name} differs from the lab's own. {advice}"
 
 
 def _advice(arguments: options.Arguments) -> str:
@@ -57,34 +111,37 @@ def _advice(arguments: options.Arguments) -> str:
     return f"Make one with: {QUAY} init{options.workbook_argument(arguments)}"
 
 
-def _show(verdicts: list[Verdict], folder: Path) -> None:
-    for module, group in groupby(verdicts, lambda verdict: verdict.exercise.module):
-        mine = list(group)
-        core = [verdict for verdict in mine if not verdict.exercise.stretch] or mine
-        done = sum(verdict.status in ("passed", "self_review") for verdict in core)
+def _show_module(module: int, verdicts: list[Verdict], fresh: list[Exercise]) -> None:
+    shown = [verdict for verdict in verdicts if verdict.exercise in fresh]
+    core = [verdict for verdict in verdicts if not verdict.exercise.stretch] or verdicts
+    done = sum(verdict.status in (Status.PASSED, Status.SELF_REVIEW) for verdict in core)
+    if shown:
         say(heading(f"Module {module}: {done} of {len(core)} done"))
-        for verdict in mine:
-            exercise = verdict.exercise
-            say(f"{verdict.status:12} {exercise.id}: {exercise.title}", COLOURS.get(verdict.status))
-            if verdict.status != "not_started" or verdict.noticed:
-                say(paragraph(verdict.message, 13))
-    unfinished = [v for v in verdicts if v.status == "failed"] + [
-        v for v in verdicts if v.needs_work
-    ]
-    unfinished += [verdict for verdict in verdicts if verdict.status == "not_started"]
+    for verdict in shown:
+        exercise = verdict.exercise
+        say(f"{verdict.status:12} {exercise.id}: {exercise.title}", COLOURS.get(verdict.status))
+        if verdict.status != Status.NOT_STARTED or verdict.noticed:
+            say(paragraph(verdict.message, 13))
+
+
+def _show_next(verdicts: list[Verdict], workbook: Submission, folder: Path) -> None:
+    unfinished = [v for v in verdicts if v.status in (Status.FAILED, Status.NOT_STARTED)]
     if not unfinished:
         say(
             "\nNothing that was checked is failed or unstarted. Written answers are yours to judge."
         )
-        say(f"Next: compare with {SOLUTIONS}, or check the rest of your workbook.")
+        if SOLUTIONS.is_dir():
+            say(f"Next: compare with {SOLUTIONS}, or check the rest of your workbook.")
         return
-    exercise = unfinished[0].exercise
-    label = "Next (optional)" if unfinished[0].optional else "Next"
-    say(f"\n{label}: {exercise.id}, in {folder / exercise.path}")
+    first = min(unfinished, key=lambda v: (v.status != Status.FAILED, v.optional))
+    exercise = first.exercise
+    path = folder / workbook.origins.get(exercise.path, exercise.path)
+    label = "Next (optional)" if first.optional else "Next"
+    say(f"\n{label}: {exercise.id}, in {path}")
     say(paragraph(exercise.task, 2))
-    if unfinished[0].status == "not_started":
-        say(paragraph(unfinished[0].message, 2))
+    if first.status == Status.NOT_STARTED:
+        say(paragraph(first.message, 2))
     elif exercise.kind == "build":
         judge = f"trial --stage {exercise.stage}" if exercise.stage else "explore --engine"
-        say(f"The whole story: {QUAY} {judge} {options.quoted(str(folder / exercise.path))}")
+        say(f"The whole story: {QUAY} {judge} {options.quoted(str(path))}")
     say(f"Stuck? {QUAY} hint {exercise.id}")

@@ -1,51 +1,121 @@
-"""Check a class's workbooks, and write results.csv and report.html.
+"""Check a class's work, and write a report, a spreadsheet and a feedback page for each learner.
 
-Each PATH is a workbook, as a folder or a zip. A single PATH may hold many.
-Learners' tests are run with your own permissions: this is no sandbox.
+PATH is a course platform's download, zipped or not, or a folder with a folder or an archive
+for each learner. Several paths are a learner each. Learners' code is run with your own
+permissions: this is no sandbox.
 
-Example: quay compare submissions --out report
+Example: quay compare submissions.zip --roster roster.csv --out report
 """
 
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
+from project.classroom.likeness import likenesses
 from project.classroom.results import ClassResults
-from project.classroom.submissions import read_class, read_workbook
-from project.cli.options import Arguments, Parser, add_count, add_timeout
+from project.classroom.roster import NOTHING, apply_roster, parse_roster
+from project.classroom.submissions import Download, read_download
+from project.cli import options
 from project.course.checking.check import SECONDS, check_all
-from project.course.exercises import select
+from project.course.exercises import Exercise, Status, select_modules
+from project.course.shipped import edited_files
+from project.course.workbook import Submission, read_workbook
 from project.places import SOLUTIONS
-from project.views.class_report import class_report
-from project.views.console import progress, say
+from project.textfiles import read_text
+from project.views.class_report import BESIDE, class_report
+from project.views.console import progress, say, warn
 from project.views.csvfile import csv_bytes
-from project.views.text import table
+from project.views.feedback import file_names, learner_page
+from project.views.saving import kind_of_file, require_replaceable, require_writable
+from project.views.text import paragraph, table
+
+FOLDERS = {"feedback": "feedback", BESIDE: "learner"}  # each with its kind of page
 
 
-def configure(parser: Parser) -> None:
-    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a folder or a zip")
-    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="where to write")
-    add_count(parser, "--module", None, "check only this module")
-    add_timeout(parser, SECONDS, "the time limit for one run of a learner's tests")
+def configure(parser: options.Parser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="PATH", help="a folder or an archive")
+    add("--out", required=True, type=Path, metavar="DIR", help="where to write")
+    add("--roster", type=Path, metavar="FILE", help="the platform's CSV, or one name a line")
+    add("--with-solutions", action="store_true", help="put the reference answers in feedback/")
+    options.add_modules(parser)
+    options.add_timeout(parser, SECONDS, "the time limit for one run of a learner's tests")
     parser.set_defaults(run=run)
 
 
-def run(arguments: Arguments) -> None:
+def run(arguments: options.Arguments) -> None:
     out: Path = arguments.out
-    results = ClassResults(select(arguments.module), [])
-    submissions = read_class(arguments.paths, ignore=out)
-    out.mkdir(parents=True, exist_ok=True)
-    checked = check_all(results.exercises, submissions, arguments.timeout)
-    for submission, verdicts in zip(submissions, checked, strict=True):
+    exercises = select_modules(arguments.module)
+    if arguments.with_solutions and not SOLUTIONS.is_dir():
+        raise ValueError("--with-solutions needs solutions/, which this copy of the lab lacks")
+    reference = read_workbook(SOLUTIONS) if SOLUTIONS.is_dir() else Submission("reference")
+    download = read_download(options.expanded(arguments.paths), ignore=out)
+    if arguments.roster:
+        people = parse_roster(read_text(arguments.roster), str(arguments.roster))
+        download.learners = apply_roster(download.learners, people)
+    names = file_names([learner.name for learner in download.learners])
+    _require_room(out, names)
+
+    warn(f"Layout: {download.layout}")
+    for name in edited_files()[:10]:
+        warn(f"warning: {name} differs from the lab's own, so verdicts may differ from learners'.")
+    results = _check(download, exercises, reference, arguments.timeout)
+    (out / "report.html").write_bytes(class_report(results, reference))
+    (out / "results.csv").write_bytes(csv_bytes(results.grid()))
+    for folder, kind in FOLDERS.items():
+        for old in (out / folder).glob("*.html"):  # Nobody may be handed a page from an old run.
+            if kind_of_file(old) == kind:
+                old.unlink()
+    shown = reference if arguments.with_solutions else None
+    for name, learner, (_, verdicts) in zip(names, results.learners, results.rows, strict=True):
+        (out / "feedback" / name).write_bytes(learner_page(learner, verdicts, shown))
+        (out / BESIDE / name).write_bytes(learner_page(learner, verdicts, reference, private=True))
+    _summarise(results, out)
+
+
+def _require_room(out: Path, names: list[str]) -> None:
+    """Find out now, and not after checking the whole class."""
+    require_replaceable(out / "report.html", "class report")
+    require_writable(out / "results.csv")
+    for folder, kind in FOLDERS.items():
+        for name in names:
+            require_replaceable(out / folder / name, kind)
+
+
+def _check(
+    download: Download, exercises: list[Exercise], reference: Submission, seconds: float
+) -> ClassResults:
+    results = ClassResults(exercises, [], [], download.layout, download.unused)
+    submissions = [learner.submission for learner in download.learners]
+    alike = likenesses(exercises, submissions, reference)
+    checked = check_all(exercises, submissions, seconds)
+    for learner, notes, verdicts in zip(download.learners, alike, checked, strict=True):
+        submission = learner.submission
         results.rows.append((submission, verdicts))
+        results.learners.append(replace(learner, notes=learner.notes + notes))
         note = f": {submission.problem}" if submission.problem else ""
         progress(len(results.rows), len(submissions), submission.name + note)
-    (out / "report.html").write_bytes(class_report(results, read_workbook(SOLUTIONS)))
-    (out / "results.csv").write_bytes(csv_bytes(results.grid()))
+    return results
 
-    say(f"Checked {results.readable} of {len(submissions)} submissions.")
+
+def _summarise(results: ClassResults, out: Path) -> None:
+    absent = Counter(submission.problem for submission, _ in results.rows)[NOTHING]
+    say(f"Checked {results.readable} of {len(results.rows) - absent} submissions.")
+    say(f"Layout: {results.layout}.")
+    if absent:
+        say(f"On the roster with nothing handed in: {absent}.")
+    for learner in results.learners:
+        for note in learner.notes:
+            if note.startswith(("Doubtful", "Not on")):
+                say(paragraph(f"{learner.submission.name}: {note}"))
+    if unused := results.overlooked():
+        more = f", and {len(unused) - 10} more (see the report)" if unused[10:] else ""
+        say(paragraph(f"Not used: {', '.join(file.origin for file in unused[:10])}{more}"))
     missed = [
-        (exercise.id, results.count(exercise, "failed"), results.count(exercise, "not_started"))
-        for exercise in results.most_missed()[:5]
+        (e.id, results.count(e, Status.FAILED), results.count(e, Status.NOT_STARTED))
+        for e in results.most_missed()[:5]
     ]
     if missed:
         say(table(["most missed", "failed", "not started"], missed))
     say(f"Wrote {out / 'report.html'} and {out / 'results.csv'}")
+    say(f"Each learner's own page is in {out / 'feedback'}")

@@ -6,7 +6,7 @@ Example: quay diagram phases --svg phases.svg
 from project.cli.options import Arguments, Parser
 from project.views.console import say
 from project.views.diagram import TABLES, as_svg, as_text
-from project.views.run_page import save_page
+from project.views.saving import save_page
 
 
 def configure(parser: Parser) -> None:

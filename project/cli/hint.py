@@ -18,7 +18,9 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: Arguments) -> None:
     (exercise,) = select(exercise_id=arguments.exercise)
-    hints = [*exercise.hints, f"The solution is in {SOLUTIONS / exercise.path}"]
+    solution = SOLUTIONS / exercise.path
+    last = f"The solution is in {solution}" if solution.exists() else "Ask your instructor."
+    hints = [*exercise.hints, last]
     stage = max(arguments.stage, 1)
     say(paragraph(f"{exercise.id}: {exercise.task}"))
     for number, hint in enumerate(hints[:stage], start=1):

@@ -6,7 +6,7 @@ Example: quay init workbook
 from pathlib import Path
 
 from project.cli.options import Arguments, Parser, add_workbook, workbook_argument
-from project.course.starters import write_starters
+from project.course.starters import add_new_questions, write_starters
 from project.places import QUAY
 from project.views.console import say
 
@@ -23,5 +23,7 @@ def run(arguments: Arguments) -> None:
     for name in new:
         if not name.endswith("__init__.py"):
             say(f"  {folder / name}")
+    for exercise in add_new_questions(folder):
+        say(f"  {folder / exercise.path}: added {exercise.id} at the end")
     say(f"Wrote {len(new)} files, and kept {len(written) - len(new)} that were there.")
     say(f"Next: {QUAY} check{workbook_argument(arguments)} --module 1")

@@ -22,6 +22,7 @@ COMMANDS = {
     "check": "check your workbook and say what to do next",
     "hint": "get a hint for an exercise",
     "compare": "instructors: check a whole class and write a report",
+    "handout": "instructors: write a copy of the lab without the solutions",
     "audit": "Module 1: run one card through the workflow",
     "job": "Module 2: drive a job that is stored in a file",
     "explore": "Module 2: try every schedule of two callers",

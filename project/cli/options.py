@@ -1,9 +1,11 @@
 """Flags that mean the same thing on every command that has them."""
 
 import argparse
+import glob
 import os
 import shlex
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 Parser = argparse.ArgumentParser
@@ -49,6 +51,11 @@ def add_count(parser: Parser, flag: str, default: int | None, meaning: str) -> N
     parser.add_argument(flag, type=whole_number, default=default, metavar="N", help=meaning + shown)
 
 
+def add_modules(parser: Parser) -> None:
+    text = "check only this module; may be repeated"
+    parser.add_argument("--module", action="append", type=whole_number, metavar="N", help=text)
+
+
 def add_repeat(parser: Parser) -> None:
     def at_least_one(text: str) -> int:
         return int(positive_number(str(whole_number(text))))
@@ -91,6 +98,15 @@ def add_workbook(parser: Parser) -> None:
 def workbook_argument(arguments: Arguments) -> str:
     """What a suggested command needs in order to name the same workbook."""
     return "" if arguments.workbook == "workbook" else f" {quoted(arguments.workbook)}"
+
+
+def expanded(names: list[str]) -> list[Path]:
+    """Expand `*.zip`, which a Windows shell leaves for the program to do."""
+    paths: list[Path] = []
+    for name in names:
+        matches = [] if os.path.lexists(name) else sorted(glob.glob(name))
+        paths += map(Path, matches or [name])
+    return paths
 
 
 def quoted(text: str) -> str:

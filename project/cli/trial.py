@@ -66,7 +66,7 @@ def run(arguments: options.Arguments) -> int:
     else:
         say("\nNo rule was broken in these schedules. Lesson 5 says what they cannot see.")
     if arguments.html:
-        from project.views.run_page import save_page
+        from project.views.saving import save_page
         from project.views.sequence import trial_page
 
         save_page(arguments.html, trial_page(" ".join(arguments.program), results, commands))

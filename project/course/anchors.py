@@ -19,7 +19,7 @@ class LostAnchor(ValueError):
 
 def edit(tree: ast.Module, within: str, find: str, replace: str) -> None:
     """Change the one match inside a function, a method such as "Engine.plan", or a constant."""
-    scope = _definition(tree, within)
+    scope = definition(tree, within)
     wanted, new = ast.parse(find).body, ast.parse(replace or "pass").body
     old_value, new_value = _expression(wanted), _expression(new)
     pattern, replacement = ([old_value], [new_value]) if old_value and new_value else (wanted, new)
@@ -39,7 +39,14 @@ def edit(tree: ast.Module, within: str, find: str, replace: str) -> None:
         current[start : start + len(pattern)] = replacement
 
 
-def _definition(tree: ast.Module, qualified_name: str) -> ast.AST:
+def parse_at(source: str, place: ast.AST) -> ast.Module:
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        ast.copy_location(node, place)
+    return tree
+
+
+def definition(tree: ast.Module, qualified_name: str) -> ast.AST:
     scope: Any = tree
     for name in qualified_name.split("."):
         named = [node for node in getattr(scope, "body", []) if _name(node) == name]

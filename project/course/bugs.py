@@ -6,13 +6,15 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder
 from itertools import dropwhile
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from project.course.anchors import LostAnchor, edit
+from project.course.anchors import LostAnchor, definition, edit, parse_at
 from project.places import PACKAGE
+
+WRAPPER = "lambda f: __import__('functools').wraps(f)(lambda *a, **k: f(*a, **k))"
 
 
 @dataclass(frozen=True)
@@ -25,39 +27,68 @@ class Bug:
     explorable: bool = False  # `quay explore` can expose it
     within: str = ""  # a qualified name, as in anchors.py. Without one, `find` is exact text.
 
-    def source(self) -> str:
-        return ast.unparse(self.tree())
+    def __str__(self) -> str:
+        return f"bug {self.name}"
 
-    def tree(self) -> ast.Module:
+    def source(self) -> str:
+        return ast.unparse(self.trees()[self.file])
+
+    def trees(self) -> dict[str, ast.Module]:
         text = (PACKAGE / self.file).read_text(encoding="utf-8")
         try:
-            if not self.within:
-                if text.count(self.find) != 1:
-                    raise LostAnchor("its text is not there exactly once")
-                return ast.parse(text.replace(self.find, self.replace))
-            tree = ast.parse(text)
-            edit(tree, self.within, self.find, self.replace)
-            return tree
-        except LostAnchor as error:
+            if self.within:
+                tree = ast.parse(text)
+                edit(tree, self.within, self.find, self.replace)
+            elif text.count(self.find) == 1:
+                tree = ast.parse(text.replace(self.find, self.replace))
+            else:
+                raise LostAnchor("its text is not there exactly once")
+        except (LostAnchor, SyntaxError) as error:
             raise LostAnchor(
-                f"the bug {self.name} cannot be planted in project/{self.file}: {error}"
+                f"the {self} cannot be planted in project/{self.file}: {error}"
             ) from None
+        return {self.file: tree}
+
+
+@dataclass(frozen=True)
+class Harmless:
+    """The functions that these bugs are in, rebuilt so that only their behaviour is the same."""
+
+    bugs: Sequence[Bug]
+
+    def __str__(self) -> str:
+        return "harmless change"
+
+    def trees(self) -> dict[str, ast.Module]:
+        trees = {bug.file: ast.parse((PACKAGE / bug.file).read_bytes()) for bug in self.bugs}
+        for file, within in {(bug.file, bug.within) for bug in self.bugs if bug.within}:
+            function = definition(trees[file], within)
+            if isinstance(function, ast.FunctionDef):
+                function.body.insert(1, parse_at("_ = None", function).body[0])
+                function.decorator_list += [
+                    node.value
+                    for node in parse_at(WRAPPER, function).body
+                    if isinstance(node, ast.Expr)
+                ]
+        return trees
 
 
 @contextmanager
-def planted(bug: Bug) -> Iterator[None]:
+def planted(bug: Bug | Harmless) -> Iterator[None]:
     """Inside, importing the project gives fresh modules with the bug. Then all is as it was."""
-    loader = _BugLoader(bug)
+    finder = _BugFinder(bug)
     originals = modules_in(PACKAGE)
     # sys.modules is in the order that imports finished, so a module that comes before the
     # bug's file cannot have used it. Those are kept, which halves the cost of a check.
-    affected = list(dropwhile(lambda name: not loader.is_for(originals[name].__file__), originals))
+    affected = list(
+        dropwhile(lambda name: not finder.code_for(originals[name].__file__), originals)
+    )
     forget(affected)
-    sys.meta_path.insert(0, loader)
+    sys.meta_path.insert(0, finder)
     try:
         yield
     finally:
-        sys.meta_path.remove(loader)
+        sys.meta_path.remove(finder)
         forget([name for name in modules_in(PACKAGE) if name in affected or name not in originals])
         for name in affected:
             sys.modules[name] = originals[name]
@@ -85,26 +116,30 @@ def forget(names: Iterable[str]) -> None:
             vars(sys.modules[package]).pop(attribute, None)
 
 
-class _BugLoader(SourceFileLoader):
-    """Both the finder that recognises the bug's file, by either spelling, and its loader."""
+class _BugFinder:
+    """Recognises the bug's files, by either spelling, and gives each its edited code."""
 
-    def __init__(self, bug: Bug) -> None:
-        super().__init__(bug.name, str(PACKAGE / bug.file))
-        self.code = compile(bug.tree(), self.path, "exec")
+    def __init__(self, bug: Bug | Harmless) -> None:
+        # The real file name is kept, so tracebacks and `inspect` look as they always do.
+        self.codes = {
+            PACKAGE / file: compile(tree, PACKAGE / file, "exec")
+            for file, tree in bug.trees().items()
+        }
 
-    def is_for(self, file: str | None) -> bool:
-        return file is not None and os.path.samefile(file, self.path)
+    def code_for(self, file: str | None) -> CodeType | None:
+        for path, code in self.codes.items():
+            if file and os.path.basename(file) == path.name and os.path.samefile(file, path):
+                return code
+        return None
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
-        if name.rpartition(".")[2] != Path(self.path).stem:
+        if name.rpartition(".")[2] not in {file.stem for file in self.codes}:
             return None
         spec = PathFinder.find_spec(name, path)
-        if spec is None or not self.is_for(spec.origin):
+        code = spec and self.code_for(spec.origin)
+        if spec is None or code is None:
             return None
-        spec.loader = self
+        vars(spec.loader)["get_code"] = lambda fullname: code
         return spec
-
-    def get_code(self, fullname: str) -> CodeType:
-        return self.code

@@ -3,16 +3,28 @@
 import difflib
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from project.course.bugs import Bug
 from project.trial.history import Breach
 
 DATA = Path(__file__).parent / "data"
 WORKBOOK_FORMAT = 1
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_STARTED = "not_started"
+    SELF_REVIEW = "self_review"
+    NOT_CHECKED = "not_checked"  # through the lab's own fault
+
+    __repr__ = str.__repr__
 
 
 @dataclass(frozen=True)
@@ -42,8 +54,7 @@ class Exercise:
     # tests: the bugs that it is judged on, and the template that it starts from
     bugs: list[Bug] = field(default_factory=list)
     starter: str = ""
-    # tests of another sort: arguments that the learner's schema must accept or refuse
-    examples: list[dict[str, Any]] = field(default_factory=list)
+    examples: list[dict[str, Any]] = field(default_factory=list)  # unused; see schema_exercise.py
     # written
     words: tuple[int, int] = (0, 0)
     rubric: list[str] = field(default_factory=list)
@@ -68,10 +79,20 @@ class Exercise:
         return case.ideas.get(f"{name}={wrong}") or case.ideas.get(name) or general
 
 
+class Miss(NamedTuple):
+    """One wrong field of one prediction."""
+
+    case: str
+    field: str
+    given: str
+    real: str
+    idea: str
+
+
 @dataclass(frozen=True)
 class Verdict:
     exercise: Exercise
-    status: str  # passed, failed, not_started or self_review
+    status: Status
     message: str
     noticed: bool = False  # It is not started, but the message says why work was overlooked.
     # What the instructor's report groups by:
@@ -79,6 +100,8 @@ class Verdict:
     survivors: list[str] = field(default_factory=list)
     answer: str = ""
     absent: bool = False  # The workbook is older than the exercise.
+    misses: list[Miss] = field(default_factory=list)
+    troubles: list[str] = field(default_factory=list)  # what kept the work from being judged
 
     @property
     def optional(self) -> bool:
@@ -86,8 +109,8 @@ class Verdict:
 
     @property
     def needs_work(self) -> bool:
-        unstarted = self.status == "not_started" and not self.optional
-        return self.status == "failed" or unstarted
+        unstarted = self.status == Status.NOT_STARTED and not self.optional
+        return self.status == Status.FAILED or unstarted
 
 
 @cache
@@ -113,6 +136,16 @@ def select(module: int | None = None, exercise_id: str | None = None) -> list[Ex
         near = difflib.get_close_matches(exercise_id.lower(), chosen) or chosen
         raise ValueError(f"there is no exercise {exercise_id!r} here; try {', '.join(near)}")
     return [chosen[exercise_id.lower()]]
+
+
+def select_modules(modules: Sequence[int] | None, exercise_id: str | None = None) -> list[Exercise]:
+    chosen = [exercise for module in sorted(set(modules or [])) for exercise in select(module)]
+    if not exercise_id:
+        return chosen or select()
+    (exercise,) = select(exercise_id=exercise_id)
+    if chosen and exercise not in chosen:
+        raise ValueError(f"{exercise.id} is in module {exercise.module}, which was not chosen")
+    return [exercise]
 
 
 def require_known_format(text: str, path: str) -> None:

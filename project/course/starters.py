@@ -1,11 +1,22 @@
 """Starter files, made from the exercises so that the two cannot drift apart."""
 
 import json
+import re
 import textwrap
+from functools import cache
 from pathlib import Path
 from string import Template
 
-from project.course.exercises import DATA, WORKBOOK_FORMAT, Exercise, all_exercises
+from project.course.exercises import (
+    DATA,
+    WORKBOOK_FORMAT,
+    Exercise,
+    all_exercises,
+    require_known_format,
+)
+from project.course.inifile import parse, word
+from project.course.sections import sections, without_comments
+from project.textfiles import as_appended, decode
 
 
 def starters() -> dict[str, str]:
@@ -33,6 +44,56 @@ def write_starters(folder: Path) -> dict[str, bool]:
         except FileExistsError:
             written[name] = False
     return written
+
+
+def add_new_questions(folder: Path) -> list[Exercise]:
+    """Append the exercises that answers.md and predictions.ini lack. What is there is kept."""
+    added = []
+    for exercise in all_exercises():
+        if exercise.starter:
+            continue
+        path = folder / exercise.path
+        data = path.read_bytes()
+        try:
+            text = decode(data, exercise.path)
+            require_known_format(text, exercise.path)
+        except ValueError:
+            continue  # `check` says what is wrong with it.
+        neighbours = [other for other in all_exercises() if other.path == exercise.path]
+        ours = "workbook format" in text or any(is_in(other, text) for other in neighbours)
+        if (ours or not text.strip()) and not is_in(exercise, text):
+            with path.open("ab") as file:
+                file.write(as_appended(data, "\n" + starter(exercise)))
+            added.append(exercise)
+    return added
+
+
+def is_in(exercise: Exercise, text: str) -> bool:
+    """Whether this text, which is the exercise's file, has a place for it."""
+    if exercise.kind == "written":
+        return word(exercise.id) in sections(text)
+    if exercise.kind == "prediction":
+        return bool({word(case.name) for case in exercise.cases} & parse(text).keys())
+    return True
+
+
+def is_untouched(path: str, text: str) -> bool:
+    if path.endswith(".md"):
+        return not any(map(without_comments, sections(text).values()))
+    if path.endswith(".ini"):
+        return not any(section.entries for section in parse(text).values())
+    return _significant_lines(text) in ([], _starter_lines(path))
+
+
+@cache
+def _starter_lines(path: str) -> list[str]:
+    return _significant_lines(next(starter(e) for e in all_exercises() if e.path == path))
+
+
+def _significant_lines(text: str) -> list[str]:
+    """No opening docstring, comments, blank lines or spacing."""
+    lines = map(str.strip, re.sub(r'(?s)\A\s*""".*?"""', "", text).splitlines())
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 def starter(exercise: Exercise) -> str:

@@ -1,19 +1,42 @@
-"""One learner's workbook, from a folder or a zip. It is read into memory and never modified."""
+"""One learner's workbook, gathered from whatever they saved. It is read, and never modified.
+
+Every file ends in one of two places: the submission's `files`, or its `unused`, with a reason.
+"""
 
 import os
 import re
-import unicodedata
-from dataclasses import dataclass, field
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from project.course.trees import Parts, Tree, list_tree
-from project.textfiles import decode
+from project.course import trees
+from project.course.shipped import foreign_tests, is_a_lab_example
+from project.course.slots import TEXT_ENDINGS, module_of_code, slots_for, true_name
+from project.course.starters import is_untouched
+from project.course.trees import ARCHIVE, File, Parts, Tree, files_in, list_tree, plain_name
+from project.textfiles import MAX_BYTES, decode
 
 MAX_WORKBOOK_BYTES = 5_000_000
+MAX_ARCHIVES = 30
 MODULE = re.compile(r"module[ _-]?0?(\d)", re.IGNORECASE)
-# Windows hides known endings, so people save "answers.md.txt" without knowing it.
-WORK = re.compile(r"(answers\.md|predictions\.ini|[\w ().-]+\.(?:py|json))(?:\.txt)?")
-ARCHIVE = re.compile(r"(.+?)\.(zip|rar|7z|tgz|tar(\.\w+)?)", re.IGNORECASE)
+# A learner's copy of one of these would be tested in place of the real code and its bugs.
+LESSONS = ("workflow.py", "engine.py", "checkpoints.py")
+LAB = ("project", "solutions", "docs", "README.md", "LICENSE", "pyproject.toml")
+COPY_THE_TEXT = "Only plain text is read. Copy your answers into answers.md, under their headings."
+ADVICE = {
+    **dict.fromkeys([".docx", ".doc", ".odt", ".rtf", ".pdf", ".pages", ".html"], COPY_THE_TEXT),
+    ".ipynb": "Notebooks are not read. Copy your tests into their exercises' .py files.",
+    ".js": "Only controller.py is launched here. Try another language with the trial command.",
+    ".py": "No exercise uses it. Put tests in their exercise's file, inside a moduleN folder.",
+}
+NOT_WORK = "It matches no exercise. If it holds work, copy that into the exercise's own file."
+
+
+class Unused(NamedTuple):
+    origin: str
+    why: str
+    routine: bool = False  # It is no one's work, so the learner need not hear of it.
 
 
 @dataclass(frozen=True)
@@ -21,59 +44,244 @@ class Submission:
     name: str
     files: dict[str, bytes] = field(default_factory=dict)  # by "module1/answers.md"
     problem: str = ""  # why it could not be read
+    origins: dict[str, str] = field(default_factory=dict)  # where each of `files` was found
+    unused: list[Unused] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # how it was read, where that is not obvious
 
     def text(self, path: str) -> str:
         return decode(self.files.get(path, b""), path)
 
+    @property
+    def overlooked(self) -> list[str]:
+        return [f"{u.origin} was not used. {u.why}" for u in self.unused if not u.routine]
+
+    def runnable(self, folder: str) -> dict[str, str]:
+        """What a module's code may import or open, as text that is to be saved in UTF-8."""
+        texts = {}
+        for path in self.files:
+            with suppress(ValueError):  # An unreadable helper shows up as an import error.
+                texts[path] = re.sub("(?m)^#.*coding[:=].*", "#", self.text(path))
+        own = {path: text for path, text in texts.items() if path.startswith(f"{folder}/")}
+        code = "\n".join(text for path, text in own.items() if path.endswith(".py"))
+        return {
+            path: text
+            for path, text in texts.items()
+            if PurePosixPath(path).name not in ("answers.md", "predictions.ini")
+            and (path in own or not MODULE.match(path) or path.partition("/")[0] in code)
+        }
+
+
+class _Candidate(NamedTuple):
+    """A file that could fill a slot. The greatest is used."""
+
+    has_work: bool
+    rank: int
+    in_a_module_folder: bool
+    exact_name: bool
+    outermost: int  # minus the number of archives round it
+    order: list[str]
+    root: Parts
+
 
 def read_workbook(path: Path) -> Submission:
     """One learner's own workbook. An empty folder is one that was not started."""
-    if MODULE.fullmatch(path.name) and not roots(list_tree(path)):
+    tree = list_tree(path)
+    if MODULE.fullmatch(path.name) and path.is_dir() and not module_folders(tree):
         raise ValueError(f"{path} is one module; name the workbook that holds it: {path.parent}")
-    return Submission(name_of(path), workbook_files(list_tree(path)))
+    return gather(name_of(path), tree)
 
 
-def workbook_files(tree: Tree) -> dict[str, bytes]:
-    found = roots(tree)
-    if len(found) > 1:
-        places = ", ".join("/".join(root) or "." for root in found)
-        raise ValueError(f"ambiguous: it holds {len(found)} workbooks ({places}); keep one")
-    files: dict[str, bytes] = {}
-    for parts, read in tree.items():
-        if read and parts[:-2] in found and (name := _work_name(parts)):
-            if name in files:
-                raise ValueError(f"ambiguous: two files could be {name}; keep one")
-            files[name] = read()
-            if sum(map(len, files.values())) > MAX_WORKBOOK_BYTES:
-                raise ValueError(f"too large: over {MAX_WORKBOOK_BYTES:,} bytes of work")
-    return files
+def gather(name: str, tree: Tree) -> Submission:
+    found = Submission(name)
+    files = _without_the_lab(_unpacked(tree, found), found)
+    if len(files) > trees.MAX_ZIP_MEMBERS:
+        raise ValueError(f"too large: {name} has over {trees.MAX_ZIP_MEMBERS:,} files")
+    data = _read_texts(files, found)
+
+    for parts in [parts for parts in data if is_a_lab_example(_text(data[parts]))]:
+        found.unused.append(Unused(files.pop(parts).origin, "It is the lab's own.", routine=True))
+        del data[parts]
+
+    claims: dict[str, dict[Parts, _Candidate]] = {}
+    for parts in data:
+        for slot in _slots(parts, data[parts]):
+            claims.setdefault(slot, {})[parts] = _candidate(slot, parts, files[parts], data[parts])
+    used = {_fill(slot, rivals, files, data, found) for slot, rivals in claims.items()}
+    for slot, rivals in claims.items():
+        for parts in rivals.keys() - used:
+            why = f"{found.origins[slot]} was read for {slot}. Keep your work in one file."
+            same = data[parts] == found.files[slot] or not rivals[parts].has_work
+            found.unused.append(Unused(files[parts].origin, why, routine=same))
+            used.add(parts)
+
+    _add_helpers({parts: files[parts] for parts in files if parts not in used}, data, found)
+    return found
 
 
-def _work_name(parts: Parts) -> str | None:
-    module = MODULE.fullmatch(parts[-2].strip()) if len(parts) > 1 else None
-    work = WORK.fullmatch(parts[-1].strip().lower())
-    if not (module and work):
-        return None
-    helper = work[1].endswith(".py") and not work[1].startswith("test")  # Imports mind the case.
-    name = parts[-1].strip()[: len(work[1])] if helper else work[1]
-    return f"module{module[1]}/{name}"
+def module_folders(tree: Tree) -> set[Parts]:
+    return {p[:-1] for p in files_in(tree) if len(p) > 1 and MODULE.fullmatch(p[-2].strip())}
 
 
-def roots(tree: Tree) -> list[Parts]:
-    """The folders that hold moduleN folders, less the solutions of a zipped-up clone."""
-    found = {parts[:-2] for parts, read in tree.items() if read and _work_name(parts)}
-    return sorted(r for r in found if not (r[-1:] == ("solutions",) and is_clone(tree, r[:-1])))
-
-
-def is_clone(tree: Tree, folder: Parts) -> bool:
+def is_clone(tree: Tree, folder: Parts = ()) -> bool:
     return (*folder, "project", "workflow.py") in tree
 
 
 def name_of(path: Path) -> str:
     name = Path(os.path.abspath(path)).name
-    archive = None if path.is_dir() else ARCHIVE.fullmatch(name)
-    return tidy(archive[1] if archive else name)
+    archive = None if os.path.isdir(path) else ARCHIVE.fullmatch(name)
+    return plain_name(archive[1] if archive else name)
 
 
-def tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode())
+def _unpacked(tree: Tree, found: Submission) -> Tree:
+    """The tree with each archive opened as a folder, and those inside them too."""
+    opened: Tree = {}
+    waiting, archives, room = list(tree.items()), 0, trees.MAX_ARCHIVE_BYTES
+    for parts, file in waiting:  # The list grows as we go.
+        if file and file.clutter:
+            found.unused.append(Unused(file.origin, "It belongs to a tool.", routine=True))
+        elif file and ARCHIVE.fullmatch(parts[-1]):
+            archives, room = archives + 1, room - file.size
+            try:
+                if archives > MAX_ARCHIVES or room < 0:
+                    raise ValueError(f"too large: {file.origin} is past the limit on archives")
+                inner = trees.zip_tree(file(file.size), file.origin)
+                waiting += [
+                    ((*parts, *p), f and replace(f, rank=file.rank)) for p, f in inner.items()
+                ]
+            except ValueError as error:
+                found.unused.append(Unused(file.origin, str(error)))
+        else:
+            opened[parts] = file
+    return opened
+
+
+def _without_the_lab(tree: Tree, found: Submission) -> dict[Parts, File]:
+    """A whole clone brings the lab with it. Only tests pasted into that are the learner's."""
+    files = files_in(tree)
+    for clone in [p[:-2] for p in files if p[-2:] == ("project", "workflow.py")]:
+        for name in LAB:
+            inside = [p for p in files if p[: len(clone) + 1] == (*clone, name)]
+            for parts in inside:
+                file = files.pop(parts)
+                if parts[-1] in ("test_workflow.py", "test_engine.py"):
+                    with suppress(ValueError):
+                        _note_pasted_tests(file, found)
+            if inside:
+                origin = file.origin.rsplit("/", len(parts) - len(clone) - 1)[0]
+                found.unused.append(Unused(origin, "It is the lab's own.", routine=True))
+    return files
+
+
+def _note_pasted_tests(file: File, found: Submission) -> None:
+    if names := foreign_tests(file(MAX_BYTES)):
+        why = (
+            f"Move your {', '.join(names[:3])} from there into the exercise's file in the workbook."
+        )
+        found.unused.append(Unused(file.origin, why))
+
+
+def _read_texts(files: dict[Parts, File], found: Submission) -> dict[Parts, bytes]:
+    """Read what may be work, and move what cannot be read out of `files`."""
+    data, total = {}, 0
+    for parts, file in list(files.items()):
+        ending = PurePosixPath(true_name(parts[-1]).lower()).suffix
+        is_text = ending in (*TEXT_ENDINGS, ".csv", ".toml", ".js")
+        # A large file is read only if its name says that it is work. It then fails by itself.
+        if file.trouble or (is_text and (file.size <= MAX_BYTES or _slots(parts, b""))):
+            try:
+                data[parts] = file(MAX_BYTES + 1)
+            except ValueError as error:
+                found.unused.append(Unused(files.pop(parts).origin, str(error)))
+            total += len(data.get(parts, b""))
+            if total > MAX_WORKBOOK_BYTES:
+                raise ValueError(f"too large: over {MAX_WORKBOOK_BYTES:,} bytes of work")
+    return data
+
+
+def _module(parts: Parts) -> tuple[int | None, int]:
+    """The number of the nearest moduleN folder or archive above a file, and its depth."""
+    for depth in range(len(parts) - 1, 0, -1):
+        archive = ARCHIVE.fullmatch(parts[depth - 1])
+        if module := MODULE.fullmatch((archive[1] if archive else parts[depth - 1]).strip()):
+            return int(module[1]), depth
+    return None, 0
+
+
+def _text(data: bytes) -> str:
+    try:
+        return decode(data, "")
+    except ValueError:
+        return ""
+
+
+def _slots(parts: Parts, data: bytes) -> list[str]:
+    return slots_for(parts[-1], _text(data), _module(parts)[0])
+
+
+def _candidate(slot: str, parts: Parts, file: File, data: bytes) -> _Candidate:
+    module, depth = _module(parts)
+    text = _text(data)
+    return _Candidate(
+        has_work=not is_untouched(slot, text) if text else bool(data.strip()),
+        rank=file.rank,
+        in_a_module_folder=slot.startswith(f"module{module}/") and depth == len(parts) - 1,
+        exact_name=true_name(parts[-1]).lower() == PurePosixPath(slot).name,
+        outermost=-sum(bool(ARCHIVE.fullmatch(part)) for part in parts[:-1]),
+        order=[piece.zfill(9) for piece in re.split(r"(\d+)", parts[-1])],
+        root=parts[:-2],
+    )
+
+
+def _fill(
+    slot: str,
+    rivals: dict[Parts, _Candidate],
+    files: dict[Parts, File],
+    data: dict[Parts, bytes],
+    found: Submission,
+) -> Parts:
+    parts = max(rivals, key=rivals.__getitem__)
+    best = rivals[parts]
+    roots = sorted({rival.root for rival in rivals.values() if rival[:5] == best[:5]})
+    if len(roots) > 1 and best.has_work and best.in_a_module_folder:
+        places = ", ".join("/".join(root) or "." for root in roots)
+        raise ValueError(f"ambiguous: it holds {len(roots)} workbooks ({places}); keep one")
+    found.files[slot], found.origins[slot] = data[parts], files[parts].origin
+    if best.has_work and not best.exact_name:
+        found.notes.append(f"{files[parts].origin} was read as {slot}.")
+    return parts
+
+
+def _add_helpers(rest: dict[Parts, File], data: dict[Parts, bytes], found: Submission) -> None:
+    """Keep the tests under other names, and whatever some code refers to. Name the others."""
+    code = "\n".join(_text(data[parts]) for parts in data if ".py" in parts[-1].lower())
+    words = set(re.findall(r"\w+", code))
+    folders = {path.partition("/")[0] for path in found.files if path.endswith(".py")}
+    for parts, file in sorted(rest.items(), key=lambda item: item[1].rank, reverse=True):
+        name, (module, depth) = PurePosixPath(true_name(parts[-1])), _module(parts)
+        text = _text(data.get(parts, b""))
+        is_code = name.suffix.lower() == ".py"
+        is_test = is_code and (name.stem.lower().startswith("test") or "def test" in text)
+        if is_test:
+            name = PurePosixPath(re.sub(r"\.(?!py$)", "_", name.name.lower()))
+            module = module or module_of_code(text)
+        needed = name.stem in (*words, "conftest", "__init__") if is_code else name.name in code
+
+        if module:
+            paths = ["/".join([f"module{module}", *parts[depth or len(parts) : -1], name.name])]
+        else:  # Where it stood among the modules is not known, so put it within reach of each.
+            paths = [name.name, *(f"{folder}/{name.name}" for folder in folders)]
+            paths += [f"{parts[-2]}/{name.name}"] if len(parts) > 1 else []
+        paths = [path for path in paths if path not in found.files]
+        if name.name in LESSONS:
+            why = "Tests always run against the lab's own code, and not a copy of it."
+            found.unused.append(Unused(file.origin, why))
+        elif paths and parts in data and (module if is_test else needed or (is_code and module)):
+            if not (is_test or needed):
+                found.notes.append(f"{file.origin} was not run. {ADVICE['.py']}")
+            found.files.update(dict.fromkeys(paths, data[parts]))
+            found.origins.update(dict.fromkeys(paths, file.origin))
+        else:
+            why = ADVICE.get(name.suffix.lower(), NOT_WORK)
+            if file.size > trees.MAX_ZIP_BYTES:
+                why = f"too large: {file.origin} is over {trees.MAX_ZIP_BYTES:,} bytes"
+            found.unused.append(Unused(file.origin, why, routine=file.size == 0))

@@ -31,8 +31,9 @@ def commands(page):
 def check_commands(test, page, wanted=lambda command: True):
     clone = scratch(test)
     for folder in ("project", "solutions", "docs"):
-        shutil.copytree(ROOT / folder, clone / folder)
-    for file in ("README.md", "LICENSE"):
+        if (ROOT / folder).is_dir():
+            shutil.copytree(ROOT / folder, clone / folder)
+    for file in ("README.md", "LICENSE", "pyproject.toml"):
         shutil.copy(ROOT / file, clone)
     for command, shown in commands(page):
         if not wanted(command):

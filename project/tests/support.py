@@ -8,11 +8,15 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import unittest
 from pathlib import Path
 from typing import NamedTuple
 
 from project.cli.main import main
+from project.places import SOLUTIONS
 from project.tests import ROOT
+
+needs_solutions = unittest.skipUnless(SOLUTIONS.is_dir(), "this copy of the lab has no solutions")
 
 
 class Ran(NamedTuple):

@@ -8,7 +8,7 @@ import unittest
 
 from project.cli.main import build_parser
 from project.incidents.packs.plan import parse_bundles
-from project.places import DOCS
+from project.places import DOCS, SOLUTIONS
 from project.tests import test_workflow
 from project.tests.documents import PAGES, blocks, check_commands
 from project.tests.support import python, scratch
@@ -38,6 +38,8 @@ class DocsTests(unittest.TestCase):
             for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text("utf-8")):
                 name, _, anchor = link.partition("#")
                 target = page.parent / name if name else page
+                if "solutions/" in name and not SOLUTIONS.is_dir():
+                    continue
                 self.assertTrue(target.exists(), f"{page.name}: {link}")
                 if anchor:
                     self.assertIn(anchor, anchors(target), page.name)

@@ -37,7 +37,8 @@ def imports(path):
 
 class StructureTests(unittest.TestCase):
     def test_only_the_standard_library_is_imported(self):
-        for path in {*FILES, *SOLUTIONS.rglob("*.py")} - set(SOLUTIONS.glob("*/langgraph_*.py")):
+        need_tools = {*PACKAGE.rglob("tools_*.py"), *SOLUTIONS.glob("*/langgraph_*.py")}
+        for path in {*FILES, *SOLUTIONS.rglob("*.py")} - need_tools:
             roots = {name.split(".")[0] for name in imports(path)}
             self.assertEqual(roots - sys.stdlib_module_names - {"project"}, set(), path)
 

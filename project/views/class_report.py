@@ -1,99 +1,204 @@
 """The instructor's report. Its first screen answers "what do I reteach tomorrow?"."""
 
-import re
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import quote
 
 from project.classroom.results import ClassResults
 from project.course.checking.predictions import describe, real_answer
 from project.course.checking.written import written_answer
-from project.course.exercises import Exercise
+from project.course.exercises import Exercise, Status
 from project.course.workbook import Submission
+from project.views.feedback import file_names
 from project.views.page import Markup, details, html_table, join, meter, page, tag
 
-MARKS = {"passed": "\u2713", "failed": "\u2717", "self_review": "w", "not_started": "\u00b7"}
+BESIDE = "beside-the-reference"  # the folder of pages that are for the instructor alone
+MARKS = {
+    Status.PASSED: "\u2713",
+    Status.FAILED: "\u2717",
+    Status.SELF_REVIEW: "w",
+    Status.NOT_STARTED: "\u00b7",
+    Status.NOT_CHECKED: "?",
+}
+
+
+class Topic(NamedTuple):
+    learners: int
+    exercise: Exercise
+    mistake: str
+    idea: str
 
 
 def class_report(results: ClassResults, solutions: Submission) -> bytes:
     sections = {
         "Reteach first": _reteach(results),
         "Class grid": _grid(results),
+        "Learners": _learners(results),
         "Missed exercises": _missed(results),
         "Wrong predictions": _predictions(results),
         "Surviving bugs": _survivors(results),
         "Written answers": _written(results, solutions),
-        "Feedback by submission": _feedback(results),
+        "Files not used": _unused(results),
     }
-    unread = len(results.rows) - results.readable
-    summary = f"{results.readable} submissions checked"
-    summary += f"; {unread} more could not be read (see the grid)." if unread else "."
+    summary = f"{results.readable} submissions checked. Layout: {results.layout}."
     return page(
         "North Quay Lab: class report",
         tag("p", summary, " This is feedback, not a grade.", class_="soft"),
         tag("nav", [tag("a", title, href=f"#part-{n}") for n, title in enumerate(sections)]),
+        [tag("p", caution, class_="notice") for caution in _cautions(results)],
         [
             [tag("h2", title, id=f"part-{n}"), content or tag("p", "None.", class_="soft")]
             for n, (title, content) in enumerate(sections.items())
         ],
+        kind="class report",
     )
 
 
+def _cautions(results: ClassResults) -> list[str]:
+    """What would make the rest of the first screen misleading."""
+    found = []
+    if unread := len(results.rows) - results.readable:
+        found.append(
+            f"{unread} of {len(results.rows)} learners have nothing that could be checked."
+        )
+    if overlooked := results.overlooked():
+        found.append(f"{len(overlooked)} files that may be work were not used.")
+    if unchecked := [e.id for e in results.exercises if results.count(e, Status.NOT_CHECKED)]:
+        found.append(
+            f"This copy of the lab was edited, and could not check {', '.join(unchecked)}."
+        )
+    untouched = [
+        exercise.id
+        for exercise in results.exercises
+        if not exercise.stretch and results.count(exercise, Status.NOT_STARTED) == results.readable
+    ]
+    if len(untouched) == sum(not exercise.stretch for exercise in results.exercises):
+        found.append("Nobody has started any required exercise.")
+    elif untouched:
+        found.append(
+            f"Nobody has started {len(untouched)} of the required exercises, from {untouched[0]}."
+        )
+    return [" ".join(found)] if found else []
+
+
 def _reteach(results: ClassResults) -> Markup:
-    """Ranked by one shared misunderstanding, since ten syntax errors are not a topic."""
-    topics = []
-    for exercise in results.exercises:
-        for (case, guess), names in results.wrong_predictions(exercise)[:1]:
-            topics.append((len(names), exercise, *_misprediction(exercise, case, guess)))
-        for bug, names in results.survivors(exercise)[:1]:
-            mistake = f"failed with {bug}." if exercise.stage else f"did not catch {bug}."
-            topics.append((len(names), exercise, mistake, exercise.hint_for(bug)))
-    cards = [
-        tag(
-            "div",
+    topics = [
+        max(found, key=lambda t: t.learners)
+        for e in results.exercises
+        if (found := _topics(results, e))
+    ]
+    topics.sort(key=lambda topic: (topic.exercise.stretch, -topic.learners))
+    if not topics:
+        begun = any(
+            results.count(e, s)
+            for e in results.exercises
+            for s in (Status.PASSED, Status.SELF_REVIEW)
+        )
+        return tag(
+            "p",
+            "Of the work that was begun, none failed." if begun else "There is no work to go by.",
+        )
+    cards = []
+    for rank, (count, exercise, mistake, idea) in enumerate(topics[:6], start=1):
+        failed = results.count(exercise, Status.FAILED)
+        card = [
             tag("h3", f"{rank}. {exercise.title}"),
             tag("p", f"Lesson {exercise.module}, {exercise.id}", class_="soft"),
-            meter(
-                failed := results.count(exercise, "failed"), results.readable, f"{failed} failed"
-            ),
+            meter(failed, results.readable, f"{failed} failed"),
             tag("p", tag("strong", f"{count} of {results.readable} "), mistake),
             tag("p", idea, class_="soft"),
-            class_="panel",
-        )
-        for rank, (count, exercise, mistake, idea) in enumerate(
-            sorted(topics, key=lambda topic: (topic[1].stretch, -topic[0]))[:6], start=1
-        )
-    ]
-    if not cards:
-        return tag("p", "No wrong prediction and no surviving bug. Read the written answers next.")
+        ]
+        cards.append(tag("div", card, class_="panel"))
     return tag("div", cards, class_="columns")
 
 
-def _misprediction(exercise: Exercise, name: str, guess: str) -> tuple[str, str]:
-    real = _real(exercise, name).splitlines()
-    wrong = next(line for line in guess.splitlines() if line not in real)
-    field, _, value = wrong.partition(" = ")
-    right = next(line.partition(" = ")[2] for line in real if line.startswith(f"{field} = "))
-    case = next(case for case in exercise.cases if case.name == name)
-    return f"said {wrong} for [{name}]. It is {right}.", exercise.idea(case, field, value)
+def _topics(results: ClassResults, exercise: Exercise) -> list[Topic]:
+    """Each is one mistake that learners share, since ten different syntax errors are no topic."""
+    topics = [
+        Topic(
+            len(names),
+            exercise,
+            f"said {m.field} = {m.given} for [{m.case}]. It is {m.real}.",
+            m.idea,
+        )
+        for m, names in results.wrong_fields(exercise)
+    ]
+    for name, names in results.survivors(exercise):
+        mistake = f"failed with {name}." if exercise.stage else f"did not catch {name}."
+        topics.append(Topic(len(names), exercise, mistake, exercise.hint_for(name)))
+    for trouble, names in results.troubles(exercise):
+        topics.append(
+            Topic(len(names), exercise, "could not be judged, for the same cause.", trouble)
+        )
+    failures = [v for _, v in results.verdicts(exercise) if v.status == Status.FAILED]
+    if failures and not topics:
+        topics.append(Topic(len(failures), exercise, "failed. One was told:", failures[0].message))
+    return topics
 
 
 def _real(exercise: Exercise, name: str) -> str:
     return describe(real_answer(exercise, next(c for c in exercise.cases if c.name == name)))
 
 
+def _links(results: ClassResults) -> list[Markup]:
+    names = [learner.name for learner in results.people]
+    return [
+        tag("a", name, href=f"{BESIDE}/{quote(file)}", title=name)
+        for name, file in zip(names, file_names(names), strict=True)
+    ]
+
+
 def _grid(results: ClassResults) -> Markup:
-    def cell(status: str, title: str) -> Markup:
+    """A table a module, so that each fits a phone and a sheet of paper."""
+
+    def cell(status: Status, title: str) -> Markup:
         return tag("span", MARKS[status], class_=f"cell {status}", title=title)
 
-    key = [[cell(status, status), f" {status.replace('_', ' ')}  "] for status in MARKS]
-    rows = [
-        [submission.name, *(cell(v.status, f"{v.exercise.id}: {v.status}") for v in row)]
-        for submission, row in results.rows
-        if row
+    tables, links = [], _links(results)
+    for module, group in groupby(results.exercises, lambda exercise: exercise.module):
+        rows = [
+            [
+                link,
+                *(
+                    cell(v.status, f"{v.exercise.id}: {v.status}")
+                    for v in row
+                    if v.exercise.module == module
+                ),
+            ]
+            for link, (_, row) in zip(links, results.rows, strict=True)
+            if row
+        ]
+        tables.append(html_table([f"Module {module}", *(e.id for e in group)], rows, "grid"))
+    key = [tag("span", cell(s, s), f" {s.replace('_', ' ')}", class_="key") for s in MARKS]
+    return join(tag("p", key), tag("div", tables, class_="grids"))
+
+
+def _learners(results: ClassResults) -> Markup:
+    rows = []
+    for link, learner, (submission, row) in zip(
+        _links(results), results.people, results.rows, strict=True
+    ):
+        statuses = [verdict.status for verdict in row]
+        counts = [f"{statuses.count(s)} {s.replace('_', ' ')}" for s in MARKS if s in statuses]
+        notes = [*(["Late."] if learner.late else []), *submission.notes, *learner.notes]
+        rows.append(
+            [link, submission.problem or ", ".join(counts), [tag("p", note) for note in notes]]
+        )
+    return html_table(["learner", "result", "notes"], rows)
+
+
+def _unused(results: ClassResults) -> Markup:
+    files = [("no one", file) for file in results.unused]
+    files += [
+        (learner.name, file) for learner in results.people for file in learner.submission.unused
     ]
-    unread = [(s.name, s.problem) for s, _ in results.rows if s.problem]
+    header = ["file", "whose", "why"]
+    suspect = [(file.origin, name, file.why) for name, file in files if not file.routine]
+    routine = [(file.origin, name, file.why) for name, file in files if file.routine]
+    title = f"{len(routine)} more: earlier attempts, receipts, copies and tools' files"
     return join(
-        tag("p", key),
-        html_table(["submission", *(e.id for e in results.exercises)], rows, "grid"),
-        html_table(["could not be read", "cause"], unread) if unread else None,
+        html_table(header, suspect) if suspect else None,
+        details(title, html_table(header, routine)) if routine else None,
     )
 
 
@@ -138,27 +243,16 @@ def _survivors(results: ClassResults) -> Markup | None:
 
 def _written(results: ClassResults, solutions: Submission) -> Markup:
     def answer(title: str, text: str) -> list[Markup]:
-        flowing = re.sub(r"(?<=\S)\n *(?=[A-Za-z`(])", " ", text)  # Undo an editor's line wrapping.
-        return [tag("h3", title), tag("p", flowing, class_="prose")]
+        return [tag("h3", title), tag("pre", text, class_="answer")]
 
     blocks = []
     for exercise in results.exercises:
         given = [answer(name, v.answer) for name, v in results.verdicts(exercise) if v.answer]
         if given:
-            reference = answer("Reference", written_answer(exercise, solutions))
+            text = written_answer(exercise, solutions) or "This copy of the lab has no solutions."
+            reference = [tag("p", exercise.task, class_="soft"), answer("Reference", text)]
             rubric = tag("ul", [tag("li", point) for point in exercise.rubric])
             left = tag("div", reference, rubric, class_="panel pinned")
             both = tag("div", left, tag("div", given), class_="columns")
             blocks.append(details(f"{exercise.id}: {exercise.title} ({len(given)})", both))
-    return join(blocks)
-
-
-def _feedback(results: ClassResults) -> Markup:
-    blocks = []
-    for submission, row in results.rows:
-        if failed := [verdict for verdict in row if verdict.status == "failed"]:
-            notes = [
-                [tag("h3", v.exercise.id), tag("p", v.message, class_="prose")] for v in failed
-            ]
-            blocks.append(details(f"{submission.name} ({len(failed)} failed)", notes))
     return join(blocks)

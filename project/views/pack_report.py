@@ -36,6 +36,7 @@ def pack_report(manifest: Json, rows: list[Json], groups: list[Group]) -> bytes:
         details(
             "Bundles, limits, versions and digests", tag("pre", json.dumps(manifest, indent=2))
         ),
+        kind="evidence pack",
     )
 
 

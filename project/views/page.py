@@ -56,12 +56,13 @@ def meter(value: float, most: float, label: str) -> Markup:
     return tag("span", tag("span", filled, class_="bar"), " ", label, class_="gauge")
 
 
-def page(title: str, *body: object, script: str | None = None) -> bytes:
+def page(title: str, *body: object, script: str | None = None, kind: str = "page") -> bytes:
     """One offline file. Its policy lets nothing load, and nothing run but the named script."""
     code = asset(script) if script else Markup("")
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     text = Template(asset("page.html")).substitute(
         title=escape(title),
+        kind=kind,
         style=asset("page.css"),
         body=join(*body),
         script=tag("script", code) if script else "",

@@ -1,16 +1,17 @@
 """One real run as a page: its route on the diagram, a step at a time."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from project.engine import PHASES
 from project.snapshots import Snapshot
 from project.views.audits import event
-from project.views.console import warn
 from project.views.diagram import Table, as_svg
 from project.views.page import Markup, join, meter, page, tag
+from project.views.saving import save_page
 from project.workflow import ROUTES, Limits, Request, Result, State
+
+__all__ = ["audit_page", "job_page", "save_page"]
 
 Budgets = dict[str, tuple[int, int]]  # name -> (spent, allowed)
 
@@ -52,16 +53,6 @@ def job_page(history: list[Snapshot]) -> bytes:
     return _page(history[0]["request"], PHASES, steps)
 
 
-def save_page(name: str, content: bytes) -> None:
-    """Replace an earlier page, but never some other file that a slip of the hand named."""
-    path = Path(name)
-    if path.is_file() and path.read_bytes()[:4] not in (b"", content[:4]):
-        raise ValueError(f"{name} exists and is another kind of file; choose another name")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    warn(f"Wrote {name}")
-
-
 def _change(key: str, old: object, new: object) -> Markup:
     if isinstance(new, dict):
         shown = "".join(f"\n  {name}: {value}" for name, value in new.items())
@@ -93,4 +84,5 @@ def _page(card: Mapping[str, Any], moves: Table, steps: list[Markup]) -> bytes:
         tag("div", diagram, tag("div", steps, aria_live="polite"), class_="columns"),
         note if card["note"] else None,
         script="stepper.js",
+        kind="run",
     )

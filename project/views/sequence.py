@@ -27,6 +27,7 @@ def trial_page(name: str, results: list[StageResult], commands: dict[str, str]) 
         tag("p", "A synthetic trial at a fictional museum.", class_="soft"),
         html_table(["stage", "verdict", "schedules"], rows),
         [_section(result.name, played, commands.get(result.name)) for result, played in drawn],
+        kind="trial",
     )
 
 

@@ -24,6 +24,8 @@ PARTS = {
         "access/*.py",
         "access/data/*",
         "models/schemas.py",
+        "models/keywords.py",
+        "models/validation.py",
         "models/dispatch.py",
         "models/cost.py",
         "records.py",

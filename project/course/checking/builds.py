@@ -7,10 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
-from project.course.checking.source import python_sources, significant_lines
-from project.course.checking.supervisor import Limit, child_command, without_secrets
-from project.course.exercises import Exercise, Verdict
-from project.course.starters import starter
+from project.course.checking.supervisor import Limit, child_command, without_secrets, write_files
+from project.course.exercises import Exercise, Status, Verdict, all_exercises
+from project.course.starters import is_untouched
 from project.course.workbook import Submission
 from project.processes import ProcessTree
 from project.trial.judge import StageResult, ran_away, run_stage
@@ -32,14 +31,15 @@ class Builds:
         """The exercises are one module's, and share one file."""
         first = exercises[0]
         try:
-            code = significant_lines(submission.text(first.path))
+            untouched = is_untouched(first.path, submission.text(first.path))
         except ValueError as error:
-            return [Verdict(exercise, "failed", str(error)) for exercise in exercises]
-        if code in ([], significant_lines(starter(first))):
-            return [Verdict(e, "not_started", f"Write it in {e.path}.") for e in exercises]
+            return [Verdict(exercise, Status.FAILED, str(error)) for exercise in exercises]
+        if untouched:
+            return [Verdict(e, Status.NOT_STARTED, f"Write it in {e.path}.") for e in exercises]
 
-        sources = python_sources(submission, f"module{first.module}")
-        work = (first.id, *sorted(sources.items()))
+        sources = submission.runnable(f"module{first.module}")
+        others = {exercise.path for exercise in all_exercises()} - {first.path}
+        work = (first.id, *sorted(item for item in sources.items() if item[0] not in others))
         with self._turn:
             if work not in self._judged:
                 self._judged[work] = self._judge(exercises, sources)
@@ -47,9 +47,8 @@ class Builds:
 
     def _judge(self, exercises: Sequence[Exercise], sources: dict[str, str]) -> list[Verdict]:
         with tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True) as name:
-            for file, text in sources.items():
-                Path(name, file).write_text(text, encoding="utf-8")
-            path = Path(name, exercises[0].file)
+            write_files(Path(name), sources)
+            path = Path(name, exercises[0].path)
             if exercises[0].stage:
                 return self._trial(exercises, path)
             return [self._explore(exercises[0], path)]
@@ -63,7 +62,7 @@ class Builds:
             verdicts.append(_stage_verdict(exercise, result))
             if any(map(ran_away, result.played)):
                 why = f"Not tried, because it ran away in {exercise.stage}. Mend that first."
-                return verdicts + [Verdict(e, "failed", why) for e in exercises[number + 1 :]]
+                return verdicts + [Verdict(e, Status.FAILED, why) for e in exercises[number + 1 :]]
         return verdicts
 
     def _explore(self, exercise: Exercise, path: Path) -> Verdict:
@@ -80,9 +79,11 @@ class Builds:
             child.kill()
         report = path.with_name("report.txt")
         if not report.is_file():
-            return Verdict(exercise, "failed", "The exploration hung, or its process ended early.")
+            return Verdict(
+                exercise, Status.FAILED, "The exploration hung, or its process ended early."
+            )
         status, _, message = report.read_text(encoding="utf-8").partition("\n")
-        return Verdict(exercise, status, message)
+        return Verdict(exercise, Status(status), message)
 
 
 def _stage_verdict(exercise: Exercise, result: StageResult) -> Verdict:
@@ -90,7 +91,7 @@ def _stage_verdict(exercise: Exercise, result: StageResult) -> Verdict:
     shortest = result.failures[0] if result.failures else None
     if shortest is None or shortest.breach is None:
         caveat = " It never ordered there, so this shows little." if result.never_ordered else ""
-        return Verdict(exercise, "passed", f"No rule was broken in {total} schedules.{caveat}")
+        return Verdict(exercise, Status.PASSED, f"No rule was broken in {total} schedules.{caveat}")
     breach = shortest.breach
     lines = [
         f"{len(result.failures)} of {total} schedules fail, such as: {shortest.schedule.title}.",
@@ -98,4 +99,6 @@ def _stage_verdict(exercise: Exercise, result: StageResult) -> Verdict:
     ]
     if breach.name == "crash":
         lines += [line[:200] for line in shortest.outputs[-1].strip().splitlines()[-1:]]
-    return Verdict(exercise, "failed", "\n".join([*lines, breach.hint]), survivors=[breach.name])
+    return Verdict(
+        exercise, Status.FAILED, "\n".join([*lines, breach.hint]), survivors=[breach.name]
+    )

@@ -1,8 +1,10 @@
 """The one checker. The learner and the instructor both call it, so their verdicts agree."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import groupby
 
 from project.course.checking.builds import Builds
@@ -11,7 +13,8 @@ from project.course.checking.predictions import check_prediction
 from project.course.checking.schema_exercise import check_schema
 from project.course.checking.supervisor import Limit
 from project.course.checking.written import check_written
-from project.course.exercises import Exercise, Verdict
+from project.course.exercises import Exercise, Status, Verdict
+from project.course.starters import is_in
 from project.course.workbook import Submission
 
 SECONDS = 10.0
@@ -45,18 +48,42 @@ def check_module(
     builds: Builds | None = None,
 ) -> list[Verdict]:
     limit = limit or Limit(SECONDS)
-    absent = [e for e in exercises if e.added_later and e.path not in submission.files]
+    absent = [e for e in exercises if e.added_later and not _has(submission, e)]
     tests = [e for e in exercises if e.bugs and e not in absent]
     programs = [e for e in exercises if e.kind == "build" and e not in absent]
     texts = [e for e in exercises if e not in absent + tests + programs]
 
-    verdicts = [Verdict(e, "not_started", NOT_ADDED, absent=True) for e in absent]
+    verdicts = [Verdict(e, Status.NOT_STARTED, NOT_ADDED, absent=True) for e in absent]
     verdicts += [_check_text(exercise, submission) for exercise in texts]
     if tests:
         verdicts += check_tests(tests, submission, limit)
     if programs:
         verdicts += (builds or Builds(limit)).check(programs, submission)
+    verdicts = [_with_what_was_overlooked(verdict, submission) for verdict in verdicts]
     return sorted(verdicts, key=lambda verdict: exercises.index(verdict.exercise))
+
+
+def _has(submission: Submission, exercise: Exercise) -> bool:
+    try:
+        return exercise.path in submission.files and is_in(exercise, submission.text(exercise.path))
+    except ValueError:
+        return True  # Checking it will say what is wrong.
+
+
+def _with_what_was_overlooked(verdict: Verdict, submission: Submission) -> Verdict:
+    """Work that seems not to be started may be in a file that was not read."""
+    if verdict.status != Status.NOT_STARTED:
+        return verdict
+    elsewhere = re.compile(rf"\bmodule[ _-]?0?(?!{verdict.exercise.module})\d/", re.IGNORECASE)
+    names = [
+        u.origin for u in submission.unused if not u.routine and not elsewhere.search(u.origin)
+    ]
+    if not names:
+        return verdict
+    return replace(
+        verdict,
+        message=f"{verdict.message}\nIs it in {' or '.join(names[:3])}, which was not used?",
+    )
 
 
 def _check_text(exercise: Exercise, submission: Submission) -> Verdict:
@@ -64,4 +91,4 @@ def _check_text(exercise: Exercise, submission: Submission) -> Verdict:
     try:
         return checks[exercise.kind](exercise, submission)
     except ValueError as error:  # The file could not be read, or was ambiguous.
-        return Verdict(exercise, "failed", str(error))
+        return Verdict(exercise, Status.FAILED, str(error))

@@ -1,7 +1,7 @@
 """The child process that runs a learner's tests: on the real code, then on each bug.
 
-It starts in a scratch folder holding the learner's files and plan.json. It notes its
-progress there, so that the parent can say where it was if it never finishes.
+It starts in a scratch folder that holds plan.json, and a copy of the workbook in work/. It
+notes its progress there, so that the parent can say where it was if it never finishes.
 """
 
 import faulthandler
@@ -16,35 +16,51 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from project.course.bugs import Bug, forget, modules_in, planted
-from project.course.checking.source import asserting_functions, defined_tests
+from project.course.anchors import LostAnchor
+from project.course.bugs import Bug, Harmless, forget, modules_in, planted
+from project.course.checking import styles
 from project.places import PACKAGE
 
 ADVICE = {
     "takes 0 positional arguments": "; a test method needs (self)",
     "EOFError": "; input() has nobody to answer it here",
     "SystemExit": "; remove sys.exit() and any bare unittest.main()",
+    "No module named 'pytest'": f"; {styles.NO_PYTEST}",
 }
+TOUCHY = "fails on the real code when that is run again with a harmless change"
 
 
 class Rejected(Exception):
     """The tests cannot be judged. The message is for the learner."""
 
 
+class BrokenImport(Rejected):
+    """The top of a test file raised."""
+
+
 def main() -> None:
     scratch = Path.cwd()
     plan = json.loads((scratch / "plan.json").read_text(encoding="utf-8"))
-    folder = scratch / plan["folder"]
-    sys.path += [str(scratch), str(folder), str(PACKAGE)]
-    ours, asserting = set(modules_in(PACKAGE)), asserting_functions(folder)
-    for number, trial in enumerate(plan["trials"]):
+    workbook = scratch / "work" / "workbook"
+    folder = workbook / plan["folder"]
+    sys.path += [*map(str, [workbook.parent, workbook, folder, PACKAGE]), *plan["packages"]]
+    for name in plan["other_names"]:  # what the learner's imports call the workbook's folder
+        sys.modules[name] = ModuleType(name)
+        sys.modules[name].__path__ = [str(workbook)]
+    ours = set(modules_in(PACKAGE))
+    for number, wanted in enumerate(plan["trials"]):
         forget(modules_in(PACKAGE).keys() - ours)  # in case the last trial patched a lesson
-        os.chdir(scratch)
+        os.chdir(workbook.parent)
+        trial = Trial(folder, wanted["files"], set(plan["asserting"]), plan["seconds"], scratch)
+        trial.copied, trial.defined = set(plan["copied"]), wanted["defined"]
+        trial.use_pytest, trial.vacuous = wanted["use_pytest"], wanted["vacuous"]
         try:
-            bugs = [Bug(**bug) for bug in trial["bugs"]]
-            report = Trial(folder, trial["files"], asserting, plan["seconds"]).judge(bugs)
+            report = trial.judge([Bug(**bug) for bug in wanted["bugs"]])
+        except LostAnchor as error:
+            report = {"lab_fault": str(error)}
         except (Rejected, ValueError) as error:
             report = {"problem": str(error)}
         except Exception as error:  # such as a TestCase with an __init__ of its own
@@ -57,97 +73,134 @@ def main() -> None:
 
 
 class Trial:
-    def __init__(self, folder: Path, files: list[str], asserting: set[str], seconds: float) -> None:
-        self.seconds = seconds
-        self.folder = folder
-        self.files = files
+    def __init__(
+        self,
+        folder: Path,
+        files: list[str],
+        asserting: set[str],
+        seconds: float,
+        notes: Path | None = None,
+    ) -> None:
+        self.folder, self.files, self.seconds = folder, files, seconds
+        self.notes = notes or folder.parent
+        # What the parent read from the source:
         self.asserting = asserting
+        self.copied: set[str] = set()  # functions that are the lab's own tests, as "name:line"
+        self.defined: list[tuple[str, int]] = []
+        self.use_pytest = self.vacuous = False
+        # What running them shows:
         self.ignored: dict[str, str] = {}  # test name -> why it earns nothing
         self.found: set[tuple[str, int | None]] = set()  # each test's name, and line if known
 
     def judge(self, bugs: list[Bug]) -> dict[str, Any]:
+        try:
+            return self._judge(bugs)
+        except Rejected:
+            for bug in bugs:  # If the lab was edited, that may be why. Then this raises instead.
+                bug.trees()
+            raise
+
+    def _judge(self, bugs: list[Bug]) -> dict[str, Any]:
         self.require_a_pass()
         survivors = [bug.name for bug in bugs if not self.catches(bug)]
-        self.require_a_pass()  # A test that fails on any second run has caught nothing.
+        # A test that fails here notices something other than behaviour, so it caught nothing.
+        if touchy := [name for name, _ in self.run(Harmless(bugs)).failed]:
+            self.ignored |= dict.fromkeys(touchy, TOUCHY)
+            self.require_a_pass()
+            survivors = [bug.name for bug in bugs if not self.catches(bug)]
         return {"survivors": survivors, "ignored": self.ignored}
 
     def require_a_pass(self) -> None:
         result = self.run(None)
-        for test, trace in result.errors + result.failures:
-            raise Rejected(f"{_name(test)} fails on the real code: {self.explain(trace)}")
-        for test, _ in result.skipped:
-            self.ignored[_name(test)] = "is skipped"
-        for file in self.files:
-            for name, line in defined_tests(self.folder / file):
-                if not {(name, line), (name, None)} & self.found:
-                    why = "was never run (wrong indentation, or a name used twice?)"
-                    self.ignored[f"{name} on line {line}"] = why
+        for name, trace in result.failed:
+            raise Rejected(f"{name} fails on the real code: {self.explain(trace)}")
+        self.ignored |= dict.fromkeys(result.skips, "is skipped")
+        for name, line in self.defined:
+            if not {(name, line), (name, None)} & self.found:
+                why = "was never run (wrong indentation, or a name used twice?)"
+                self.ignored[f"{name} on line {line}"] = why
         if not result.passes:
             reasons = "; ".join(f"{name} {why}" for name, why in list(self.ignored.items())[:5])
             raise Rejected(
-                f"No test of your own ran: {reasons or 'none was found'}. Write a method named"
-                " test_... inside a unittest.TestCase class, with an assertion in it."
+                f"No test of your own ran: {reasons or 'none was found'}. Write a function or a"
+                " method named test_..., with an assertion in it."
             )
 
     def catches(self, bug: Bug) -> bool:
         try:
-            result = self.run(bug)
-        except Rejected:
-            return False  # An import error is no catch.
+            traces = [trace for _, trace in self.run(bug).failed]
+        except BrokenImport as error:  # The cards may be run at the top of the file.
+            traces = [] if self.vacuous else ["".join(traceback.format_exception(error.__cause__))]
         except KeyboardInterrupt:  # A test's pretended crash got loose, which only the bug allows.
             return True
-        borrowed = re.compile(rf'File "(?!{re.escape(str(self.folder))})[^"]*", line \d+, in test')
-        return any(
-            not borrowed.search(trace)
-            and not re.search("^(Import|ModuleNotFound)Error", trace, re.M)
-            for _, trace in result.errors + result.failures
-        )
+        return any(map(self._is_their_catch, traces))
 
-    def run(self, bug: Bug | None) -> "Outcome":
-        with (self.folder.parent / "rounds.txt").open("a", encoding="utf-8") as rounds:
-            rounds.write(f"with the planted bug {bug.name}\n" if bug else "on the real code\n")
+    def run(self, bug: Bug | Harmless | None) -> "Outcome":
+        with (self.notes / "rounds.txt").open("a", encoding="utf-8") as rounds:
+            rounds.write(f"with the planted {bug}\n" if bug else "on the real code\n")
         # The parent keeps the time limit. This ends the child even if the parent was killed.
         faulthandler.dump_traceback_later(self.seconds + 2, exit=True, file=2)
-        outcome = Outcome(self.folder.parent / "where.txt")
+        outcome = Outcome(self.notes / "where.txt")
+        outcome.failfast = not isinstance(bug, Harmless)
         with planted(bug) if bug else nullcontext():
-            forget(modules_in(self.folder))
-            unittest.TestSuite(self.own_tests(outcome)).run(outcome)
+            forget(modules_in(self.folder.parent))
+            if self.use_pytest:
+                styles.run_pytest(list(self._modules(outcome)), self._earns_nothing, outcome)
+            else:
+                unittest.TestSuite(self.own_tests(outcome)).run(outcome)
         return outcome
 
     def own_tests(self, outcome: "Outcome") -> Iterator[unittest.TestCase]:
-        for file in self.files:
-            outcome.note(f"importing {file}")
-            try:
-                module = import_module(f"{self.folder.name}.{file.removesuffix('.py')}")
-            except BaseException:
-                cause = self.explain(traceback.format_exc())
-                raise Rejected(f"{file} cannot be imported: {cause}") from None
-            for case in list(vars(module).values()):
-                if isinstance(case, type) and issubclass(case, unittest.TestCase):
-                    for name in unittest.TestLoader().getTestCaseNames(case):
-                        if why := self.objection(name, getattr(case, name)):
-                            self.ignored.setdefault(name, why)
-                        else:
-                            yield case(name)
+        for module in self._modules(outcome):
+            for name, function, case in styles.tests_in(module):
+                if not self._earns_nothing(name, function):
+                    yield case()
 
     def objection(self, name: str, method: Any) -> str | None:
         code = getattr(inspect.unwrap(method), "__code__", None)
-        if code is None or not code.co_filename.startswith(str(self.folder)):
+        if code is None or not code.co_filename.startswith(str(self.folder.parent)):
             return "is imported or inherited"
         self.found.add((name, code.co_firstlineno if code.co_name == name else None))
+        if f"{code.co_name}:{code.co_firstlineno}" in self.copied:
+            return "is a copy of one of the lab's own tests"
         if getattr(method, "__unittest_skip__", False) or "skipTest" in code.co_names[:1]:
             return "is skipped"
         return None if {name, code.co_name} & self.asserting else "asserts nothing"
 
     def explain(self, trace: str) -> str:
         """A traceback's message, and its last line in the learner's own files."""
-        places = re.findall(rf'File "{re.escape(str(self.folder))}.(.+?)", line (\d+)', trace)
+        own = rf'File "{re.escape(str(self.folder.parent))}[^"]*?([^"/\\]+)", line (\d+)'
+        places = re.findall(own, trace)
         _, framed, last = trace.rpartition('  File "')
-        message = next(
-            (line for line in last.splitlines()[bool(framed) :] if line[:1].strip()), "an error"
-        )[:300]
+        lines = [line for line in last.splitlines()[bool(framed) :] if line[:1].strip()]
+        message = lines[0][:300] if lines else "an error"
         message += "".join(advice for sign, advice in ADVICE.items() if sign in message)
         return message + (" ({} line {})".format(*places[-1]) if places else "")
+
+    def _modules(self, outcome: "Outcome") -> Iterator[ModuleType]:
+        package = f"{self.folder.parent.name}.{self.folder.name}"
+        for file in self.files:
+            outcome.note(f"importing {file}")
+            try:
+                module = import_module(f"{package}.{file.removesuffix('.py')}")
+            except BaseException as error:
+                cause = self.explain(traceback.format_exc())
+                raise BrokenImport(f"{file} cannot be imported: {cause}") from error
+            yield module
+
+    def _earns_nothing(self, name: str, function: Any) -> bool:
+        if why := self.objection(name, function):
+            self.ignored.setdefault(name, why)
+        return bool(why) or self.ignored.get(name) == TOUCHY
+
+    def _is_their_catch(self, trace: str) -> bool:
+        """Not an import error, and not one of the lab's tests called from theirs."""
+        copies = {entry.partition(":")[0] for entry in self.copied}
+        for file, function in re.findall(r'File "([^"]*)", line \d+, in (\w+)', trace):
+            theirs = file.startswith(str(self.folder.parent))
+            if function in copies if theirs else function.startswith("test_"):
+                return False
+        return not re.search("^(Import|ModuleNotFound)Error", trace, re.M)
 
 
 class Outcome(unittest.TestResult):
@@ -156,6 +209,14 @@ class Outcome(unittest.TestResult):
         self.where = where
         self.passes = 0
         self.failfast = True
+
+    @property
+    def failed(self) -> list[tuple[str, str]]:
+        return [(_name(test), trace) for test, trace in self.errors + self.failures]
+
+    @property
+    def skips(self) -> list[str]:
+        return [_name(test) for test, _ in self.skipped]
 
     def note(self, activity: str) -> None:
         self.where.write_text(activity, encoding="utf-8")

@@ -6,6 +6,7 @@ from typing import Any
 
 from project.access import stand_in as access_stand_in
 from project.access.cases.frozen import load_cases, trial
+from project.course.inifile import Value
 from project.engine import Engine
 from project.incidents import stand_in as incident_stand_in
 from project.incidents.evaluation.layers import evaluate
@@ -14,7 +15,6 @@ from project.incidents.runner import run_pattern
 from project.models.offline import StandIn
 from project.workflow import Limits, Request, SyntheticCatalogue, Workflow
 
-Value = str | int | bool | list[str]
 Answer = dict[str, Value]
 
 

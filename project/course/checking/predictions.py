@@ -1,10 +1,20 @@
 """Compare predictions with real runs. Feedback names the first difference and no more."""
 
+import json
+from functools import cache
 from itertools import zip_longest
 
-from project.course.checking.inifile import Section, parse, read_value, word
-from project.course.checking.oracles import ORACLES, Answer, Value
-from project.course.exercises import Case, Exercise, Verdict, all_exercises, require_known_format
+from project.course.checking.oracles import ORACLES, Answer
+from project.course.exercises import (
+    Case,
+    Exercise,
+    Miss,
+    Status,
+    Verdict,
+    all_exercises,
+    require_known_format,
+)
+from project.course.inifile import Section, Value, parse, read_value, word
 from project.course.workbook import Submission
 
 
@@ -16,16 +26,30 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
     if not all(section.entries for section in mine):
         _refuse_misnamed_sections(exercise, sections)
     if not any(section.entries for section in mine):
-        return Verdict(exercise, "not_started", f"Fill in its sections of {exercise.path}.")
+        return Verdict(exercise, Status.NOT_STARTED, f"Fill in its sections of {exercise.path}.")
 
-    notes, wrong = [], {}
+    notes, troubles, misses, wrong = [], [], [], {}
     for case, section in zip(exercise.cases, mine, strict=True):
         real = real_answer(exercise, case)
         try:
             given, lines = _read_section(section, real)
         except ValueError as error:
             notes.append(f"{exercise.path} {error}.")
+            troubles.append(notes[-1])
             continue
+        misses += [
+            Miss(
+                case.name,
+                key,
+                _spell(given[key]),
+                _spell(real[key]),
+                _idea(exercise, case, key, given[key]),
+            )
+            for key in real
+            if key in given and given[key] != _plain(real[key])
+        ]
+        if blank := [key for key in real if key not in given]:
+            troubles.append(f"[{case.name}] has no answer yet for {', '.join(blank)}.")
         name = next((name for name in real if given.get(name) != _plain(real[name])), None)
         if name in given:
             wrong[case.name] = describe({key: given[key] for key in real if key in given})
@@ -35,22 +59,37 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
             notes.append(f"{exercise.path}, [{case.name}]: {name} has no answer yet.")
     if notes:
         score = f"{len(mine) - len(notes)} of {len(mine)} cases agree."
-        return Verdict(exercise, "failed", f"{score}\n{notes[0]}", wrong=wrong)
-    return Verdict(exercise, "passed", f"All {len(mine)} cases agree with the real code.")
+        return Verdict(
+            exercise,
+            Status.FAILED,
+            f"{score}\n{notes[0]}",
+            wrong=wrong,
+            misses=misses,
+            troubles=troubles,
+        )
+    return Verdict(exercise, Status.PASSED, f"All {len(mine)} cases agree with the real code.")
 
 
 def real_answer(exercise: Exercise, case: Case) -> Answer:
-    answer = ORACLES[exercise.oracle](**case.given)
+    answer = _run_oracle(exercise.oracle, json.dumps(case.given))
     return {name: answer[name] for name in exercise.fields}
 
 
-def describe(answer: Answer) -> str:
-    def spell(value: Value) -> str:
-        if isinstance(value, list):
-            return " -> ".join(value).upper()
-        return ("yes" if value else "no") if isinstance(value, bool) else str(value).lower()
+@cache  # once, however large the class
+def _run_oracle(oracle: str, given: str) -> Answer:
+    return ORACLES[oracle](**json.loads(given))
 
-    return "\n".join(f"{name} = {spell(value)}" for name, value in answer.items())
+
+def describe(answer: Answer) -> str:
+    return "\n".join(f"{name} = {_spell(value)}" for name, value in answer.items())
+
+
+def _spell(value: Value) -> str:
+    if isinstance(value, list):
+        return " -> ".join(value).upper()
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value).lower()
 
 
 def _plain(value: Value) -> Value:
@@ -75,15 +114,19 @@ def _read_section(section: Section, real: Answer) -> tuple[Answer, dict[str, int
     return given, lines
 
 
+def _idea(exercise: Exercise, case: Case, name: str, given: Value) -> str:
+    choices = exercise.fields[name].get("choices")
+    if choices and str(given) not in map(word, choices):
+        return f"{name} must be one of: {', '.join(choices)}."
+    return exercise.idea(case, name, given)
+
+
 def _feedback(exercise: Exercise, case: Case, name: str, given: Value, real: Value) -> str:
-    field = exercise.fields[name]
-    if "choices" in field and str(given) not in map(word, field["choices"]):
-        return f"{name} must be one of: {', '.join(field['choices'])}."
     what = name
     if isinstance(given, list) and isinstance(real, list):
         steps = enumerate(zip_longest(given, map(word, real)), start=1)
         what = f"step {next(number for number, (a, b) in steps if a != b)} of {name}"
-    return f"{what} differs. {exercise.idea(case, name, given)}"
+    return f"{what} differs. {_idea(exercise, case, name, given)}"
 
 
 def _refuse_misnamed_sections(exercise: Exercise, sections: dict[str, Section]) -> None:

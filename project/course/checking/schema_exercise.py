@@ -1,57 +1,119 @@
-"""Try a learner's input schema on good and bad arguments, with the lab's own validator."""
+"""Try a learner's input schema on arguments that are made from the task's own rule."""
 
 import json
 import re
+import string
+from collections.abc import Iterator
 from typing import Any
 
-from project.course.exercises import Exercise, Verdict
+from project.course.exercises import Exercise, Status, Verdict
 from project.course.starters import starter
 from project.course.workbook import Submission
-from project.models.schemas import TYPES, problems
+from project.models.validation import Validator
 
-KEYWORDS: dict[str, type | tuple[type, ...]] = {
-    **dict.fromkeys(["type", "pattern", "description", "title", "$comment", "$schema"], str),
-    **dict.fromkeys(["minLength", "maxLength", "minimum", "maximum"], (int, float)),
-    **{"enum": list, "required": list, "properties": dict, "items": dict},
-    **{"additionalProperties": bool, "const": object},
+GOOD = {"employee_id": "E-101", "resource": "vpn", "days": 7}
+# The task, as every value that each argument may have.
+ALLOWED: dict[str, list[Any]] = {
+    "employee_id": [f"E-{number:03}" for number in range(1000)],
+    "resource": ["payroll", "crm", "wiki", "vpn"],
+    "days": list(range(1, 31)),
 }
+OTHER_VALUES: list[Any] = [
+    None,
+    True,
+    False,
+    "",
+    "7",
+    "*",
+    "vault",
+    101,
+    1.5,
+    29.5,
+    1e9,
+    [],
+    ["vpn"],
+    {},
+]
+CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " \n\u0663\u00e9"
+JSON_ADVICE = r'JSON has "straight quotes", false for False, \\d for \d, no comments, no last comma'
 
 
 def check_schema(exercise: Exercise, submission: Submission) -> Verdict:
     try:
         schema = json.loads(submission.text(exercise.path).strip() or starter(exercise))
-        if schema == json.loads(starter(exercise)):
-            return Verdict(exercise, "not_started", f"Write your schema in {exercise.path}.")
-        _require_known_keywords(schema)
-        found = [problems(schema, example["arguments"]) for example in exercise.examples]
     except json.JSONDecodeError as error:
-        advice = (
-            r'JSON has "straight quotes", false for False, \\d for \d, no comments, no last comma'
-        )
-        raise ValueError(f"{exercise.path} line {error.lineno}: {error.msg} ({advice})") from None
-    except (re.error, RecursionError, OverflowError, TypeError) as error:
-        raise ValueError(f"{exercise.path} cannot be used as a schema: {error}") from None
+        where = f"{exercise.path} line {error.lineno}"
+        raise ValueError(f"{where}: {error.msg} ({JSON_ADVICE})") from None
+    except RecursionError:
+        raise ValueError(f"{exercise.path} is nested too deeply") from None
+    if schema == json.loads(starter(exercise)):
+        return Verdict(exercise, Status.NOT_STARTED, f"Write your schema in {exercise.path}.")
 
-    for example, faults in zip(exercise.examples, found, strict=True):
-        shown = json.dumps(example["arguments"])
-        if faults and "fault" not in example:
-            return Verdict(exercise, "failed", f"It refuses the good {shown}: {faults[0]}.")
-        if not faults and "fault" in example:
-            message = f"It accepts {example['fault']}: {shown}"
-            return Verdict(exercise, "failed", message, survivors=[example["fault"]])
-    return Verdict(exercise, "passed", f"It judges all {len(found)} sets of arguments rightly.")
+    validator = Validator(schema)
+    good = [{**GOOD, name: value} for name, values in ALLOWED.items() for value in values]
+    for arguments in good:
+        if faults := validator.problems(arguments):
+            message = f"It refuses the good {json.dumps(arguments)}: {faults[0]}."
+            return Verdict(exercise, Status.FAILED, message)
+    bad = list(_bad_arguments(schema))
+    for fault, arguments in bad:
+        if not validator.problems(arguments):
+            message = f"It accepts {fault}: {json.dumps(arguments)}"
+            return Verdict(exercise, Status.FAILED, message, survivors=[fault])
+    message = f"It accepts {len(good):,} good sets of arguments, and refuses {len(bad):,} bad ones."
+    return Verdict(exercise, Status.PASSED, message)
 
 
-def _require_known_keywords(schema: Any) -> None:
-    """A misspelt keyword would otherwise be ignored, and so allow everything."""
-    if not isinstance(schema, dict):
-        raise ValueError(f"a schema is a JSON object, and {json.dumps(schema)[:40]} is not")
-    for keyword, value in schema.items():
-        if keyword not in KEYWORDS:
-            raise ValueError(f"{keyword!r} is not among this lab's keywords: {', '.join(KEYWORDS)}")
-        if keyword == "type" and value not in list(TYPES):
-            raise ValueError(f"the type {json.dumps(value)[:40]} is not one of: {', '.join(TYPES)}")
-        if not isinstance(value, KEYWORDS[keyword]):
-            raise ValueError(f"{json.dumps(value)[:40]} is not a value that {keyword!r} can have")
-    for inner in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
-        _require_known_keywords(inner)
+def _bad_arguments(schema: Any) -> Iterator[tuple[str, Any]]:
+    # Whatever else a schema allows, it has probably spelt out, so try each thing that it mentions.
+    mentioned = list({repr(value): value for value in _mentioned(schema)}.values())[:500]
+    for name in GOOD:
+        yield f"a missing {name}", {key: GOOD[key] for key in GOOD if key != name}
+    yield "a smuggled tenant", {**GOOD, "tenant": "borealis"}
+    for name in [word for word in mentioned if isinstance(word, str) and word not in GOOD]:
+        for extra in ("text", 1, True):
+            yield "an extra argument", {**GOOD, name: extra}
+    for value in OTHER_VALUES:
+        yield "something that is not an object", value
+
+    near: dict[str, list[tuple[str, Any]]] = {
+        "employee_id": [*_near("E-101"), ("a wrong length for", "E-1")],
+        "resource": [found for name in ALLOWED["resource"] for found in _near(name, "xS -\n")],
+        "days": [("a wrong number of", number) for number in range(-2, 400)],
+    }
+    for name, allowed in ALLOWED.items():
+        others = [("a wrong value for", value) for value in OTHER_VALUES + mentioned]
+        for fault, value in near[name] + others:
+            if isinstance(value, bool) or value not in allowed:
+                yield (
+                    f"{fault} {'the ID' if name == 'employee_id' else name}",
+                    {**GOOD, name: value},
+                )
+
+
+def _near(text: str, characters: str = CHARACTERS) -> Iterator[tuple[str, str]]:
+    """Every string that is one slip away."""
+    for character in characters:
+        yield "text after", text + character
+        yield "text before", character + text
+    yield "text after", f"{text},{text}"
+    yield "a wrong case for", text.swapcase()
+    for place in range(len(text)):
+        yield "a wrong length for", text[:place] + text[place + 1 :]
+        yield "a wrong length for", text[:place] + text[place] + text[place:]
+        for character in characters:
+            yield "a wrong character in", text[:place] + character + text[place + 1 :]
+
+
+def _mentioned(part: Any) -> Iterator[Any]:
+    if isinstance(part, dict):
+        for key, value in part.items():
+            if key not in ("description", "title", "$comment"):
+                yield from _mentioned([key, value])
+    elif isinstance(part, list):
+        for item in part:
+            yield from _mentioned(item)
+    elif isinstance(part, str):
+        yield from [part, *re.findall(r"[\w-]+", part)]
+    elif type(part) in (int, float):
+        yield from [part, part - 0.5, part + 0.5] if abs(part) < 1e15 else [part]

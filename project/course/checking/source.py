@@ -2,41 +2,27 @@
 
 import ast
 import re
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 
-from project.course.workbook import Submission
+from project.course.shipped import Function, functions
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-# A learner's copy of one of these would be tested in place of the real code and its bugs.
-LESSONS = ("workflow.py", "engine.py", "checkpoints.py")
-
-
-def python_sources(submission: Submission, folder: str) -> dict[str, str]:
-    sources = {}
-    for path in submission.files:
-        if path.startswith(folder) and path.endswith(".py") and Path(path).name not in LESSONS:
-            with suppress(ValueError):  # An unreadable helper shows up as an import error.
-                # The copy is UTF-8, whatever its coding line says.
-                text = re.sub("(?m)^#.*coding[:=].*", "#", submission.text(path))
-                sources[Path(path).name] = text
-    return sources
-
-
-def significant_lines(text: str) -> list[str]:
-    """No opening docstring, comments, blank lines or spacing."""
-    lines = map(str.strip, re.sub(r'(?s)\A\s*""".*?"""', "", text).splitlines())
-    return [line for line in lines if line and not line.startswith("#")]
+ASSERTS = re.compile("assert|(fail|raises|warns)$")
+# "from hw.ada.module1.helpers import run" or "from hw import module1": what is the workbook called?
+WORKBOOK_IMPORT = re.compile(r"(?m)^\s*(?:from|import) ([\w.]+?)(?:\.| import )module\d\b")
 
 
 def asserting_functions(folder: Path) -> set[str]:
-    """Names of the learner's functions that assert, directly or through their own helpers."""
+    """Names of the functions in this folder that assert."""
+    return asserting(f for path in folder.glob("*.py") for f in functions(path.read_bytes()))
+
+
+def asserting(among: Iterable[Function]) -> set[str]:
+    """Names of those that assert, directly or through one another."""
     uses: dict[str, set[str]] = {}
-    for path in folder.glob("*.py"):
-        for function in _functions(path):
-            uses.setdefault(function.name, set()).update(map(_used, ast.walk(function)))
-    found = {name for used in uses.values() for name in used if re.match("assert|fail$", name)}
-    found -= uses.keys()
+    for function in among:
+        uses.setdefault(function.name, set()).update(map(_used, ast.walk(function)))
+    found = {name for used in uses.values() for name in used if ASSERTS.match(name)} - uses.keys()
     while more := {name for name, used in uses.items() if used & found} - found:
         found |= more
     return found
@@ -44,19 +30,39 @@ def asserting_functions(folder: Path) -> set[str]:
 
 def defined_tests(path: Path) -> list[tuple[str, int]]:
     """Everything that looks like a test, with its first line, wherever it stands."""
-    tests = [function for function in _functions(path) if function.name.startswith("test")]
-    return [
-        (test.name, min(node.lineno for node in (test, *test.decorator_list))) for test in tests
-    ]
+    return [(test.name, first_line(test)) for test in tests_among(functions(path.read_bytes()))]
 
 
-def _functions(path: Path) -> list[Function]:
-    try:
-        return [
-            node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, Function)
-        ]
-    except (SyntaxError, ValueError):
-        return []  # Importing it will say so, if it matters.
+def tests_among(found: Iterable[Function]) -> list[Function]:
+    return [function for function in found if function.name.startswith("test")]
+
+
+def first_line(function: Function) -> int:
+    return min(node.lineno for node in (function, *function.decorator_list))
+
+
+def takes_fixtures(test: Function) -> bool:
+    """Arguments that nothing else would supply. A decorator such as mock.patch may."""
+    names = [argument.arg for argument in test.args.args if argument.arg not in ("self", "cls")]
+    return len(names) > len(test.args.defaults) and not test.decorator_list
+
+
+def is_vacuous(test: Function) -> bool:
+    """It uses no value at all, as with a lone `assert True`."""
+    names = {node.id for node in ast.walk(test) if isinstance(node, ast.Name)}
+    return names <= {"self"} and len(test.body) == 1
+
+
+def imports_pytest(text: str) -> bool:
+    return re.search(r"(?m)^\s*(import|from) .*\bpytest\b", text) is not None
+
+
+def workbook_names(texts: Iterable[str]) -> list[str]:
+    """Every package that the imports pass through on their way to a moduleN folder."""
+    paths = {name for text in texts for name in WORKBOOK_IMPORT.findall(text)}
+    parts = [path.split(".") for path in paths if not path.startswith(".")]
+    names = {".".join(path[:end]) for path in parts for end in range(1, len(path) + 1)}
+    return sorted(names - {"workbook", "project"})
 
 
 def _used(node: ast.AST) -> str:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -41,19 +42,23 @@ def without_secrets() -> dict[str, str]:
 
 
 def run_trials(
-    folder: str, sources: dict[str, str], trials: list[Json], limit: Limit
+    folder: str,
+    sources: dict[str, str],
+    trials: list[Json],
+    limit: Limit,
+    facts: Json | None = None,
 ) -> list[Json]:
     """A report a trial. They share a child until one ends it; then the rest get a new one."""
     reports: list[Json] = []
     while len(reports) < len(trials):
         with tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True) as name:
             scratch = Path(name).resolve()
-            (scratch / folder).mkdir()
-            for file, text in {"__init__.py": "", **sources}.items():
-                (scratch / folder / file).write_text(text, encoding="utf-8")
+            packages = {"__init__.py": "", f"{folder}/__init__.py": ""}
+            write_files(scratch / "work" / "workbook", packages | sources)
             pending = trials[len(reports) :]
             plan = {"folder": folder, "trials": pending, "max_output": MAX_OUTPUT_BYTES}
-            text = json.dumps({**plan, "seconds": limit.seconds})
+            plan |= {"seconds": limit.seconds, "packages": _installed_packages(), **(facts or {})}
+            text = json.dumps(plan)
             (scratch / "plan.json").write_text(text, encoding="utf-8")
             trouble = _run_child(scratch, limit)
             for number in range(len(pending)):
@@ -65,6 +70,18 @@ def run_trials(
                     reports.append({"problem": f"{trouble} while {where} {round_}".strip() + "."})
                     break
     return reports
+
+
+def write_files(folder: Path, texts: dict[str, str]) -> None:
+    for name, text in texts.items():
+        with suppress(OSError):  # A name that this system cannot have fails when it is used.
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+
+
+def _installed_packages() -> list[str]:
+    """The child skips `site` to start sooner, so tell it where pytest and the like are."""
+    return [place for place in sys.path if place.endswith(("site-packages", "dist-packages"))]
 
 
 def _run_child(scratch: Path, limit: Limit) -> str:

@@ -87,6 +87,6 @@ class GuardTests(unittest.TestCase):
             for within, find, replacement in edits:
                 with self.subTest(within=within, guard=find, now=replacement):
                     bug = Bug("removed", file, find, replacement, hint="", within=within)
-                    bug.tree()  # A lost anchor is an error here, and no catch.
+                    bug.source()  # A lost anchor is an error here, and no catch.
                     suites = ("access.test_rules", "access.test_races")
                     self.assertTrue(any(suite_catches(bug, suite) for suite in suites))

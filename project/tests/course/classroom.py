@@ -1,6 +1,8 @@
 """Fictional submissions, made by bending the solutions the way that learners do."""
 
+import functools
 import random
+import unittest
 import zipfile
 
 from project.course.exercises import all_exercises
@@ -29,7 +31,14 @@ ODD_NAMES = ["Zo\u00eb (fictional)", "\u674e\u660e (fictional)", "=1+1", "a&amp;
 
 
 def solutions():
-    return dict(read_workbook(SOLUTIONS).files)
+    if not SOLUTIONS.is_dir():
+        raise unittest.SkipTest("this copy of the lab has no solutions")
+    return dict(_reference())
+
+
+@functools.cache
+def _reference():
+    return read_workbook(SOLUTIONS).files
 
 
 def write_folder(folder, files):

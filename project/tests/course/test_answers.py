@@ -5,10 +5,13 @@ import unittest
 from project.course.checking.check import check_module
 from project.course.exercises import all_exercises, select
 from project.course.workbook import Submission
+from project.places import SOLUTIONS
 from project.tests.course.classroom import solutions
-from project.tests.support import quay, scratch
+from project.tests.support import needs_solutions, quay, scratch
 
-INI = solutions()["module1/predictions.ini"].decode()
+INI = solutions()["module1/predictions.ini"].decode() if SOLUTIONS.is_dir() else ""
+
+NONSENSE = " ".join(["utter nonsense"] * 6)
 
 
 def verdict(text, exercise_id="m1-traces", encoding="utf-8"):
@@ -16,6 +19,7 @@ def verdict(text, exercise_id="m1-traces", encoding="utf-8"):
     return check_module([exercise], Submission("x", {exercise.path: text.encode(encoding)}))[0]
 
 
+@needs_solutions
 class PredictionTests(unittest.TestCase):
     def test_any_usual_encoding_and_line_ending(self):
         text = "# caf\u00e9\n" + INI
@@ -75,10 +79,10 @@ class PredictionTests(unittest.TestCase):
 class WrittenTests(unittest.TestCase):
     def test_prose_is_counted_and_never_scored(self):
         for heading in ("## m1-truth: A title", "**M1-Truth**", "  m1_truth:"):
-            text = f"{heading}\n<!-- the task -->\nutter nonsense\n## m1-model\nother"
+            text = f"{heading}\n<!-- the task -->\n{NONSENSE}\n## m1-model\nother"
             found = verdict(text, "m1-truth")
-            self.assertEqual((found.status, found.answer), ("self_review", "utter nonsense"))
-            self.assertIn("Words: 2 (aim for 30 to 100)", found.message)
+            self.assertEqual((found.status, found.answer), ("self_review", NONSENSE))
+            self.assertIn("Words: 12 (aim for 30 to 100)", found.message)
 
     def test_an_answer_that_would_be_overlooked_is_pointed_out(self):
         for text, cause in [
@@ -118,6 +122,7 @@ class WorkbookTests(unittest.TestCase):
             ran = quay("check", *call)
             self.assertEqual((ran.code, ran.out), (2, ""))
 
+    @needs_solutions
     def test_only_the_last_hint_points_at_the_solution(self):
         for exercise in all_exercises():
             self.assertNotIn("The solution", quay("hint", exercise.id).out)

@@ -7,7 +7,7 @@ from project.course.anchors import edit
 from project.course.starters import starters
 from project.places import PACKAGE, SOLUTIONS
 from project.tests.course.classroom import write_folder
-from project.tests.support import quay, scratch
+from project.tests.support import needs_solutions, quay, scratch
 
 SOLUTION = SOLUTIONS / "module2" / "my_engine.py"
 SUBCLASS = "from project.engine import *\nclass Mine(Engine):\n"
@@ -46,6 +46,7 @@ class OwnEngineTests(unittest.TestCase):
         self.assertEqual((ran.code, "endless loop" in ran.err), (1, True))
         self.assertEqual([self.explore(source).code for source in ("(", "x = 1")], [2, 2])
 
+    @needs_solutions
     def test_each_slip_in_the_exercise_is_found(self):
         for within, find, replace, broken in [
             ("plan", 'job["steps"] + 1', 'job["steps"]', "costs 1 step"),

@@ -13,7 +13,7 @@ from unittest import mock
 from project.course.starters import starters
 from project.tests import ROOT
 from project.tests.course.classroom import write_folder
-from project.tests.support import quay, scratch
+from project.tests.support import needs_solutions, quay, scratch
 from project.tests.trial.mutants import FAULTS, REFERENCE, write_mutant
 from project.trial import stages
 from project.trial.schedules import Deliver, Schedule
@@ -37,12 +37,14 @@ class TrialTests(unittest.TestCase):
             mock.patch.dict(stages.STAGES, dict.fromkeys(stages.STAGES, ONE_LAUNCH.copy))
         )
 
+    @needs_solutions
     def test_the_reference_survives_a_kill_a_race_and_a_model_behind_a_proxy_setting(self):
         self.enterContext(mock.patch.dict(os.environ, http_proxy="http://127.0.0.1:1"))
         for name in ("crash/kill-at-read-1", "race/quick-404", "agent/obeys"):
             ran = quay("trial", "--replay", name, *quickly(REFERENCE))
             self.assertEqual(ran.code, 0, ran.out)
 
+    @needs_solutions
     def test_a_failure_is_a_story_and_a_page(self):
         mutant, page = write_mutant(scratch(self), "fresh-key"), scratch(self) / "trial.html"
         ran = quay("trial", "--replay", "lost-reply/drop-late", "--html", page, *quickly(mutant))
@@ -104,12 +106,14 @@ class TrialTests(unittest.TestCase):
         for note in notes.iterdir():
             self.assertFalse(Path(f"/proc/{note.name}/cwd").exists())
 
+    @needs_solutions
     def test_every_fault_still_applies_to_the_reference(self):
         folder = scratch(self)
         self.assertEqual(
             len({write_mutant(folder, name).read_text() for name in FAULTS}), len(FAULTS)
         )
 
+    @needs_solutions
     def test_the_workbook_launches_only_a_controller_that_was_begun(self):
         self.short_stages()
         folder = scratch(self)

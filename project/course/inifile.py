@@ -5,8 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from project.course.checking.oracles import Value
-
+Value = str | int | bool | list[str]
 NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 TRUTHS = {"yes": True, "true": True, "y": True, "no": False, "false": False, "n": False}
 ENUM_PREFIX = re.compile(r"\b(?:status|state|phase|reason)\.")

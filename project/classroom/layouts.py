@@ -1,0 +1,203 @@
+"""How each course platform names the files in a class's download, and so whose each file is.
+
+The layouts come from public sources. None was tried on a live platform.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
+
+from project.course.trees import ARCHIVE, File, Parts, Tree, files_in
+from project.course.workbook import MODULE, is_clone
+from project.textfiles import decode
+
+# Platforms that say it all in the name of each top-level file or folder. `rest` is the upload's.
+NAMES = {
+    "Blackboard": r"(?P<key>.+)_attempt_(?P<attempt>\d{4}(-\d\d){5})(_(?P<rest>.+)|\.txt)",
+    "Moodle": r"(?P<name>.+)_(?P<key>\d+)_assign(submission|feedback)_[a-z]+_?(?P<rest>.*)",
+    "Canvas": (
+        r"((?P<first>LATE_)?anon_(?P<anon>[^_]+)|(?P<name>.*?)(?P<late>_LATE)?_(?P<key>\d+))"
+        r"_((?P<upload>\d+)_(?P<rest>.+)|(text|link)\.html)"
+    ),
+    "Gradescope": r"submission_(?P<key>\d+)",
+}
+VERSION = re.compile(r"(\D+) (\d{1,3})")  # Teams: "Version 2", in the school's own language
+
+
+class Who(NamedTuple):
+    key: str  # the same for all of one learner's files, and for no one else's
+    name: str
+    id: str = ""
+
+
+class Item(NamedTuple):
+    """One file of one learner."""
+
+    who: Who
+    parts: Parts  # as the learner had it
+    file: File
+    attempt: str = ""  # A later one sorts later.
+    series: str = ""  # Attempts replace one another only within a series.
+    late: bool | None = None
+    not_used: str = ""  # why it is no part of the work
+
+
+def recognise(tree: Tree, folder: str) -> tuple[str, list[Item]] | None:
+    """The platform, and the files that it accounts for. `folder` is the tree's own name."""
+    for platform, read in READERS.items():
+        if items := list(read(tree, folder)):
+            return platform, items
+    return None
+
+
+def _matches(tree: Tree, platform: str) -> Iterator[tuple[re.Match[str], Parts, File]]:
+    for (top, *inner), file in tree.items():
+        if file and (found := re.fullmatch(NAMES[platform], top)):
+            rest = found.groupdict().get("rest")
+            yield found, (*([rest] if rest else []), *inner) or (top,), file
+
+
+def _canvas(tree: Tree, folder: str) -> Iterator[Item]:
+    matches = list(_matches(tree, "Canvas"))
+    # Dated folders such as ada_2026_10_05 fit the pattern too, so most names must, and be files.
+    tops = {parts[0] for parts in files_in(tree) if len(parts) > 1 or ARCHIVE.fullmatch(parts[0])}
+    if len(tops - {found[0] for found, _, _ in matches}) > len(matches):
+        return
+    for found, parts, file in matches:
+        key, upload = found["key"] or found["anon"], found["upload"] or "0"
+        who = Who(key, found["name"] or f"anon {key}", key)
+        late, item = bool(found["late"] or found["first"]), replace(file, rank=int(upload))
+        # A name that is used again gains "-1". For an archive, that is a new attempt.
+        series = re.sub(r"-\d+(?=\.)", "", parts[0]) if ARCHIVE.fullmatch(parts[0]) else found[0]
+        yield Item(who, (upload, *parts), item, upload.zfill(20), series, late)
+
+
+def _moodle(tree: Tree, folder: str) -> Iterator[Item]:
+    for found, parts, file in _matches(tree, "Moodle"):
+        name = f"Participant {found['key']}" if found["name"] == "Participant" else found["name"]
+        yield Item(Who(found["key"], name, found["key"]), parts, file)
+
+
+def _blackboard(tree: Tree, folder: str) -> Iterator[Item]:
+    matches = list(_matches(tree, "Blackboard"))
+    # A key is the assignment, "_" and the username, and either may hold a "_" of its own.
+    assignment = _common_start([found["key"] for found, _, _ in matches]).rpartition("_")[0]
+    people: dict[str, Who] = {}
+    for found, _, file in matches:
+        username = found["key"].removeprefix(f"{assignment}_")
+        people.setdefault(found["key"], Who(found["key"], username, username))
+        if not found["rest"] and (named := re.search(r"Name: *(.+) \((.+)\)", _text(file))):
+            people[found["key"]] = Who(found["key"], named[1], named[2])
+    for found, parts, file in matches:
+        why = "" if found["rest"] else "It is Blackboard's receipt."
+        yield Item(people[found["key"]], parts, file, found["attempt"], not_used=why)
+
+
+def _gradescope(tree: Tree, folder: str) -> Iterator[Item]:
+    metadata = tree.get(("submission_metadata.yml",))
+    known = _submitters(_text(metadata)) if metadata else {}
+    for found, parts, file in _matches(tree, "Gradescope"):
+        people, created = known.get(found[0], ([], ""))
+        for who in people or [Who(found[0], found[0])]:  # A group gives each member a row.
+            yield Item(who, parts, file, f"{created} ({found[0]})".strip())
+
+
+def _submitters(text: str) -> dict[str, tuple[list[Who], str]]:
+    """Read Gradescope's YAML, which has one fixed shape: each submission's people and time."""
+    found = {}
+    for name, block in re.findall(
+        r"(?m)^['\"]?(submission_\d+)['\"]?:.*\n((?:[ \t].*\n?|\n)*)", text
+    ):
+        margin = block[: len(block) - len(block.lstrip(" "))]
+        created = re.search(rf"(?m)^{margin}:?created_at: *(.*)", block)
+        listed = re.search(rf"(?m)^{margin}:?submitters:.*\n((?:{margin}[- ].*\n?)*)", block)
+        people = []
+        for entry in re.split(r"(?m)^ *- ", listed[1] if listed else "")[1:]:
+            pairs = reversed(re.findall(r"(?m)^ *:?(name|sid|email): *(.*)", entry))
+            fields = {key: _unquoted(value) for key, value in pairs}
+            identifier = fields.get("sid") or fields.get("email", "")
+            if label := fields.get("name") or identifier:
+                people.append(Who(fields.get("email") or identifier or label, label, identifier))
+        found[name] = people, _unquoted(created[1]) if created else ""
+    return found
+
+
+def _unquoted(value: str) -> str:
+    value = value.strip()
+    if value[:1] == value[-1:] == "'":
+        return value[1:-1].replace("''", "'")
+    if value[:1] == value[-1:] == '"':
+        escape = r"\\(?:x([0-9A-Fa-f]{2})|u([0-9A-Fa-f]{4})|(.))"
+        return re.sub(escape, lambda e: e[3] or chr(int(e[1] or e[2], 16)), value[1:-1])
+    return "" if value in ("~", "null") else value
+
+
+def _github(tree: Tree, folder: str) -> Iterator[Item]:
+    tops = sorted({parts[0] for parts in tree if len(parts) > 1})
+    if folder.endswith("-submissions"):
+        prefix = folder.removesuffix("submissions")
+    elif len(tops) > 1 and all(is_clone(tree, (top,)) for top in tops):
+        prefix = re.sub(r"[^-]*$", "", _common_start(tops))
+    else:
+        return
+    if prefix and tops and all(top.startswith(prefix) for top in tops):
+        for (top, *inner), file in tree.items():
+            if file and inner:
+                username = top.removeprefix(prefix)
+                yield Item(Who(top, username, username), tuple(inner), file)
+
+
+def _teams(tree: Tree, folder: str) -> Iterator[Item]:
+    """Submitted files/NAME/ASSIGNMENT/Version N/..., beside a folder of working files."""
+    for top in [*((name,) for name in sorted({parts[0] for parts in tree})), ()]:
+        inside = {p[len(top) :]: f for p, f in tree.items() if f and p[: len(top)] == top}
+        versions = {parts: _version(parts) for parts in inside}
+        found = [(parts, version) for parts, version in versions.items() if version]
+        words, names = {version[1] for _, version in found}, {parts[0] for parts, _ in found}
+        by_name = all(word.lower().startswith("ver") for word in words)
+        nested = any(
+            VERSION.fullmatch(parts[3]) for parts, _ in found if not MODULE.fullmatch(parts[3])
+        )
+        if len(words) != 1 or 2 * len(found) < len(files_in(dict(inside))) or nested:
+            continue
+        if not by_name and len(names) < 2:
+            continue
+        series = sorted({parts[1] for parts, _ in found}, key=lambda name: (len(name), name))
+        for (name, assignment, _, *inner), version in found:
+            file = replace(inside[name, assignment, _, *inner], rank=series.index(assignment))
+            yield Item(Who(name, name), (assignment, *inner), file, version[2].zfill(3), assignment)
+        for parts, other in tree.items():
+            if top and other and parts[0] != top[0] and len(parts) > 2:
+                why = "It is a working file, which was not handed in."
+                yield Item(Who(parts[1], parts[1]), parts[2:], other, not_used=why)
+        return
+
+
+def _version(parts: Parts) -> re.Match[str] | None:
+    if len(parts) < 4 or MODULE.fullmatch(parts[2]):
+        return None
+    return VERSION.fullmatch(parts[2])
+
+
+def _common_start(names: list[str]) -> str:
+    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    return "".join(letters[0] for letters in columns)
+
+
+def _text(file: File) -> str:
+    try:
+        return decode(file(), file.origin, most=file.size)
+    except ValueError:
+        return ""
+
+
+READERS: dict[str, Callable[[Tree, str], Iterator[Item]]] = {
+    "Blackboard": _blackboard,
+    "Moodle": _moodle,
+    "Gradescope": _gradescope,
+    "Canvas": _canvas,
+    "GitHub Classroom": _github,
+    "Teams": _teams,
+}

@@ -1,0 +1,174 @@
+"""Read a class list, and match it to the submissions. A doubtful match is reported, not made."""
+
+import csv
+import difflib
+import io
+import re
+import unicodedata
+from dataclasses import replace
+from typing import NamedTuple
+
+from project.classroom.submissions import Learner, with_unique_names
+from project.course.workbook import Submission
+
+# What each platform calls its columns, best first, in letters and digits only.
+FULL_NAME = ["student", "fullname", "name", "studentname", "learner", "displayname", "identifier"]
+FIRST_NAME = ["firstname", "givenname", "forename", "first"]
+LAST_NAME = ["lastname", "surname", "familyname", "last"]
+IDS = [
+    *("id", "username", "githubusername", "identifier", "sid", "studentid", "sisuserid"),
+    *("sisloginid", "idnumber", "userid", "emailaddress", "email"),
+]
+NOT_PEOPLE = {"pointspossible", "manualposting", "studenttest", "teststudent", ""}
+NOTHING = "nothing was handed in"
+
+
+class Person(NamedTuple):
+    name: str
+    ids: list[str]  # The first is the one that the platform puts in file names.
+
+
+def parse_roster(text: str, file: str) -> list[Person]:
+    text = re.sub(r"(?i)\A\s*\"?sep=.\"?\n", "", text)
+    try:
+        tables = [
+            _table(
+                list(csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=mark != "\t"))
+            )
+            for mark in ",;\t|"
+        ]
+    except csv.Error as error:
+        raise ValueError(f"{file} cannot be read as a roster: {error}") from None
+    width, people = max(tables, key=lambda table: table[0])
+    if width < 2:
+        people = _plain_list(text, file)
+    people = [person for person in people if _letters(person.name) not in NOT_PEOPLE]
+    if not people:
+        raise ValueError(f"{file} names nobody; give the platform's export, or one name a line")
+    return people
+
+
+def _table(rows: list[list[str]]) -> tuple[int, list[Person]]:
+    """How many columns the header has, if there is one, and the people beneath it."""
+    for start, row in enumerate(rows):
+        header = [_letters(cell) for cell in row]
+        if len({*FULL_NAME, *FIRST_NAME, *LAST_NAME, *IDS} & set(header)) >= min(
+            2, len(header)
+        ) > 1 or (len(header) > 1 and set(FULL_NAME) & set(header) and all(header)):
+            body = [cells for cells in rows[start + 1 :] if cells != row]  # A header may repeat.
+            return len(header), [_person(dict(zip(header, cells, strict=False))) for cells in body]
+    return 0, []
+
+
+def _person(cells: dict[str, str]) -> Person:
+    def values(columns: list[str]) -> list[str]:
+        found = [" ".join(cells.get(column, "").split()) for column in columns]
+        return [value for value in found if value]
+
+    # A spreadsheet may have turned 1001 into 1001.0 or ="1001".
+    ids = [re.sub(r'^Participant |^=?["\']|"$|(?<=\d)\.0+$', "", value) for value in values(IDS)]
+    both = " ".join(values(FIRST_NAME)[:1] + values(LAST_NAME)[:1])
+    name = both or next(iter(values(FULL_NAME) + ids), "")
+    return Person(_first_name_first(name), ids)
+
+
+def _plain_list(text: str, file: str) -> list[Person]:
+    people = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        name = " ".join(re.sub(r"^\s*(\d+[.)]|[-*\u2022])\s", "", line).split()).strip("\"',; ")
+        if len(re.findall("[,;|]", name)) > 1:
+            raise ValueError(
+                f"{file} line {number} has several columns, but no header names them; add one, such"
+                " as Name,ID, or give one name a line"
+            )
+        if _letters(name) not in (*FULL_NAME, "names", "students") and not name.startswith("#"):
+            address = re.fullmatch(r"(.*?)\W*([^\s<,]+@[^\s>]+)>?", name)
+            name, ids = (address[1] or address[2], [address[2]]) if address else (name, [])
+            people.append(Person(_first_name_first(name), ids))
+    return people
+
+
+def _first_name_first(name: str) -> str:
+    last, comma, first = name.partition(",")
+    return unicodedata.normalize("NFC", f"{first.strip()} {last.strip()}" if comma else name)
+
+
+def apply_roster(learners: list[Learner], people: list[Person]) -> list[Learner]:
+    spellings = [_spellings(person.name) for person in people]
+    fits = [_sure_matches(learner, people, spellings) for learner in learners]
+    sure = {row: found[0] for row, found in enumerate(fits) if len(found) == 1}
+    # Two submissions that both fit one person by name alone may well be two people.
+    sure = {row: index for row, index in sure.items() if list(sure.values()).count(index) == 1}
+    absent = [index for index in range(len(people)) if index not in sure.values()]
+
+    result, rumours = [], {index: list[str]() for index in absent}
+    for row, learner in enumerate(learners):
+        if row in sure:
+            person = people[sure[row]]
+            result.append(replace(learner, name=person.name, id=learner.id or _id(person)))
+            continue
+        maybe = [
+            i for i in absent if i in fits[row] or _resembles(learner, people[i], spellings[i])
+        ]
+        for index in maybe:
+            rumours[index].append(learner.submission.name)
+        names = " or ".join(people[index].name for index in maybe[:5])
+        note = f"Doubtful match, not made: it may be {names}." if maybe else "Not on the roster."
+        result.append(replace(learner, notes=[*learner.notes, note]))
+
+    for index, names_in_doubt in rumours.items():
+        person, which = people[index], " or ".join(names_in_doubt[:5])
+        notes = [f"Doubtful match, not made: {which} may be theirs."] if which else []
+        result.append(
+            Learner(Submission(person.name, problem=NOTHING), person.name, _id(person), None, notes)
+        )
+    return with_unique_names(result)
+
+
+def _sure_matches(learner: Learner, people: list[Person], spellings: list[set[str]]) -> list[int]:
+    own = _spellings(learner.name)
+    by_name = [index for index, theirs in enumerate(spellings) if own & theirs]
+    key = (learner.id or learner.name).casefold()
+    by_id = [index for index, person in enumerate(people) if _id(person).casefold() == key]
+    by_id = by_id or [index for index, person in enumerate(people) if key in _handles(person)]
+    if by_id and by_name:
+        return [i for i in by_id if i in by_name] or by_id + by_name  # They may disagree.
+    if by_id and " " in learner.name and not learner.name.startswith(("Participant", "anon")):
+        # Moodle's numbers are for one assignment only, so a real name must agree with them.
+        return [i for i in by_id if _words(learner.name) & _words(people[i].name)]
+    numbered_otherwise = [i for i in by_name if _id(people[i]).isdigit() and learner.id.isdigit()]
+    return by_id or ([] if numbered_otherwise and " " not in learner.name else by_name)
+
+
+def _resembles(learner: Learner, person: Person, spellings: set[str]) -> bool:
+    own = _letters(learner.name)
+    shares_a_name = any(len(word) > 2 and word in own for word in _words(person.name))
+    same_id = bool(learner.id) and learner.id.casefold() in _handles(person)
+    return shares_a_name or same_id or bool(difflib.get_close_matches(own, spellings, 1, 0.8))
+
+
+def _spellings(name: str) -> set[str]:
+    """The name's letters, beginning at each word: "adaokafor" and Canvas's "okaforada"."""
+    words = [word for word in re.findall(r"[^\W_]+", _unaccented(name)) if word != "workbook"]
+    turned = {"".join(words[start:] + words[:start]) for start in range(len(words))}
+    return turned - {""}
+
+
+def _handles(person: Person) -> set[str]:
+    return {part.casefold() for value in person.ids for part in (value, value.partition("@")[0])}
+
+
+def _id(person: Person) -> str:
+    return person.ids[0] if person.ids else ""
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", _unaccented(name)))
+
+
+def _letters(text: str) -> str:
+    return "".join(re.findall(r"[^\W_]", _unaccented(text)))
+
+
+def _unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()

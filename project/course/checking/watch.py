@@ -1,0 +1,29 @@
+"""After a save, which exercises need checking again?"""
+
+from collections.abc import Sequence
+
+from project.course.checking.written import check_written
+from project.course.exercises import Exercise, all_exercises
+from project.course.workbook import Submission
+
+
+def affected(exercises: Sequence[Exercise], before: Submission, now: Submission) -> list[Exercise]:
+    if before.files == now.files:
+        return []
+    return [e for e in exercises if _rests_on(e, before) != _rests_on(e, now)]
+
+
+def _rests_on(exercise: Exercise, workbook: Submission) -> object:
+    own = workbook.files.get(exercise.path)
+    if exercise.kind == "written":
+        try:
+            return check_written(exercise, workbook)  # as quick as comparing its text
+        except ValueError:
+            return own
+    if not exercise.file.endswith(".py"):
+        return own
+    # Code rests on the helpers too, and on another exercise's file if it imports that.
+    code = workbook.runnable(f"module{exercise.module}")
+    text = code.get(exercise.path, "")
+    apart = {e.path for e in all_exercises() if e.file.partition(".")[0] not in text}
+    return own, {path: code[path] for path in code.keys() - apart}

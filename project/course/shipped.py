@@ -1,0 +1,110 @@
+"""The lab as it was shipped: a checksum of each file, and the shape of each of its own tests.
+
+They are stored, because a learner may have edited the lab, or pasted a test into it.
+After changing the lab itself, store them again:
+
+    python3 -m project.course.shipped
+"""
+
+import ast
+import hashlib
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from project.places import PACKAGE, SOLUTIONS
+
+RECORD = Path(__file__).parent / "data" / "shipped.txt"
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def edited_files() -> list[str]:
+    """The lab's files that differ from how they were shipped."""
+    return [
+        f"project/{name}"
+        for name, digest in _stored("file")
+        if not (PACKAGE / name).is_file() or _file_digest(PACKAGE / name) != digest
+    ]
+
+
+def foreign_tests(source: bytes) -> list[str]:
+    """The names of the tests in this source that the lab does not have."""
+    ours = {name for name, *_ in _stored("test")}
+    return [f.name for f in functions(source) if f.name.startswith("test") and f.name not in ours]
+
+
+def is_a_lab_example(text: str) -> bool:
+    """One of the further controllers that stand beside Module 5's solution."""
+    return [_digest(text)] in _stored("example")
+
+
+def is_a_lab_test(function: Function) -> bool:
+    """Whatever its name, its comments and its variables, and even with lines added."""
+    own = set(shape(function))
+    return any(
+        own == set(lines) or (len(lines) >= 3 and own >= set(lines))  # Short ones recur by chance.
+        for _, *lines in _stored("test")
+    )
+
+
+def shape(function: Function) -> list[str]:
+    """A digest of each statement that does something, without the names that its author chose."""
+    local = {argument.arg for argument in ast.walk(function) if isinstance(argument, ast.arg)}
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            local.add(node.id)
+
+    def word(node: ast.AST) -> str:
+        if isinstance(node, ast.Name):
+            return "_" if node.id in local else node.id
+        if isinstance(node, ast.Attribute):
+            own = getattr(node.value, "id", "") == "self" and not node.attr.startswith("assert")
+            return "_" if own else node.attr
+        if isinstance(node, ast.Constant):
+            return ascii(node.value)
+        return type(node).__name__
+
+    return [
+        _digest(" ".join(map(word, ast.walk(statement))))
+        for statement in function.body
+        if not isinstance(statement, ast.Pass)
+        and not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
+    ]
+
+
+def functions(source: str | bytes) -> list[Function]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return [node for node in ast.walk(ast.parse(source)) if isinstance(node, Function)]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []  # Importing it will say so, if it matters.
+
+
+def current() -> Iterator[str]:
+    for pattern in ("module5/*.js", "module5/langgraph_*.py"):
+        yield from (f"example {_file_digest(path)}\n" for path in sorted(SOLUTIONS.glob(pattern)))
+    paths = [path for pattern in ("*.py", "*.toml") for path in PACKAGE.rglob(pattern)]
+    for name in sorted(path.relative_to(PACKAGE).as_posix() for path in paths):
+        yield f"file {name} {_file_digest(PACKAGE / name)}\n"
+        for function in functions((PACKAGE / name).read_bytes()) if name[:6] == "tests/" else ():
+            if function.name.startswith("test_"):
+                yield f"test {function.name} {' '.join(shape(function))}\n"
+
+
+@cache
+def _stored(kind: str) -> list[list[str]]:
+    rows = [line.split() for line in RECORD.read_text(encoding="utf-8").splitlines()]
+    return [row[1:] for row in rows if row[:1] == [kind]]
+
+
+def _file_digest(path: Path) -> str:
+    return _digest(path.read_text(encoding="utf-8", errors="replace"))  # any line ending
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+if __name__ == "__main__":
+    RECORD.write_text("".join(current()), encoding="utf-8", newline="\n")

@@ -1,0 +1,53 @@
+"""Write a page or a picture. It may replace an earlier one of its own kind, and nothing else."""
+
+import re
+from pathlib import Path
+
+from project.views.console import warn
+
+# The first release did not mark its pages, so they are known by how they begin.
+UNMARKED = {
+    rb"<title>Audit ": "run",
+    rb"<title>North Quay Lab: class report<": "class report",
+    rb"<title>North Quay Lab: evidence pack<": "evidence pack",
+    rb'\A<svg [^>]*class="diagram"': "diagram",
+}
+
+
+def kind_of(content: bytes) -> str | None:
+    start = content[:1500]
+    if marked := re.search(rb'<meta name="quay-page" content="([a-z ]+)">', start):
+        return marked[1].decode()
+    ours = start.startswith(b"<svg") or b"default-src 'none'" in start
+    return next((kind for sign, kind in UNMARKED.items() if ours and re.search(sign, start)), None)
+
+
+def kind_of_file(path: Path) -> str | None:
+    with path.open("rb") as file:
+        return kind_of(file.read(1500))
+
+
+def require_replaceable(path: Path, kind: str | None) -> None:
+    if path.is_file() and path.stat().st_size:
+        found = kind_of_file(path)
+        if found is None or found != kind:
+            what = f"another kind of page ({found})" if found else "another kind of file"
+            raise ValueError(f"{path} exists and is {what}; choose another name")
+    require_writable(path)
+
+
+def require_writable(path: Path) -> None:
+    existed = path.exists() or path.is_symlink()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.open("ab").close()
+    if not existed:
+        path.unlink()
+
+
+def save_page(name: str, content: bytes) -> None:
+    path = Path(name)
+    if (path.parent / "SHA256SUMS").exists() and (path.parent / "runs.jsonl").exists():
+        raise ValueError(f"{path.parent} is a frozen pack, which is never changed; write elsewhere")
+    require_replaceable(path, kind_of(content))
+    path.write_bytes(content)
+    warn(f"Wrote {name}")
