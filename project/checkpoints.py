@@ -13,14 +13,16 @@ if not __package__ and find_spec("_launch"):  # Started from inside project/: se
     __import__("_launch").join(__name__)
 
 from project.database import MEMORY, Database, Format, StoreError
-from project.records import Table, checksum, is_intact
+from project.records import Table, is_intact, seal
 from project.snapshots import Phase, Snapshot
 
 __all__ = ["Checkpoints", "Snapshot", "StaleRevision", "UnknownRequest"]
 
 JOBS = Table("jobs", "snapshot", key="request_id = ?")
 PHASE_NAMED = {str(phase): phase for phase in Phase}
-COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+# Quicker than json.dumps and json.loads, whose extra checks our own snapshots do not need.
+ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+DECODER = json.JSONDecoder()
 
 FORMAT = Format(
     name="North Quay checkpoint store",
@@ -55,7 +57,7 @@ class Checkpoints:
 
     def add(self, snapshot: Snapshot) -> Snapshot:
         """Store a new job. If its ID is taken, give the job that holds it instead."""
-        row = _row(snapshot)
+        row = (snapshot["request_id"], snapshot["revision"], *seal(ENCODER.encode(snapshot)))
         with self._db as sql:
             if sql.execute("INSERT OR IGNORE INTO jobs VALUES (?, ?, ?, ?)", row).rowcount:
                 sql.execute("INSERT INTO history VALUES (?, ?, ?, ?)", row)
@@ -72,10 +74,10 @@ class Checkpoints:
     def save(self, snapshot: Snapshot, expected_revision: int) -> Snapshot:
         """Store and return the next revision, or raise and change nothing."""
         saved: Snapshot = {**snapshot, "revision": expected_revision + 1}
-        row = _row(saved)
-        request_id, _, text, _ = row
+        request_id, sealed = saved["request_id"], seal(ENCODER.encode(saved))
+        row = (request_id, saved["revision"], *sealed)
         with self._db as sql:
-            if not JOBS.save(sql, [request_id], expected_revision, text):
+            if not JOBS.save(sql, [request_id], expected_revision, sealed):
                 raise StaleRevision(
                     f"{request_id} is at revision {self.get(request_id)['revision']},"
                     f" not {expected_revision}; reload and reconsider"
@@ -105,7 +107,8 @@ class Checkpoints:
 
     def _parse(self, request_id: str, revision: int, text: object, stored_sum: int) -> Snapshot:
         if is_intact(text, stored_sum):
-            snapshot: Snapshot = json.loads(text)
+            parsed, _length = DECODER.raw_decode(text)
+            snapshot: Snapshot = parsed
             if snapshot["request_id"] == request_id and snapshot["revision"] == revision:
                 if snapshot.get("phase") in PHASE_NAMED:  # JSON has no enums.
                     snapshot["phase"] = PHASE_NAMED[snapshot["phase"]]
@@ -114,8 +117,3 @@ class Checkpoints:
             f"{self._db.path}: the snapshot of {request_id} at revision {revision} is damaged;"
             " restore a copy of the file, or start again under a new request ID"
         )
-
-
-def _row(snapshot: Snapshot) -> tuple[str, int, str, int]:
-    text = COMPACT.encode(snapshot)
-    return snapshot["request_id"], snapshot["revision"], text, checksum(text)

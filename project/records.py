@@ -5,6 +5,8 @@ import zlib
 from collections.abc import Sequence
 from typing import TypeGuard
 
+Sealed = tuple[str, int]  # a record as text, and its checksum
+
 
 class Table:
     """Rows that each hold one record as text, with its `checksum` and its `revision`."""
@@ -16,16 +18,17 @@ class Table:
             f" WHERE {key} AND revision = ?"
         )
 
-    def save(self, sql: sqlite3.Connection, key: Sequence[str], revision: int, text: str) -> bool:
+    def save(
+        self, sql: sqlite3.Connection, key: Sequence[str], revision: int, sealed: Sealed
+    ) -> bool:
         """Store the next revision. If the row is gone, or is past `revision`, say False."""
-        update = sql.execute(self._update, (text, checksum(text), *key, revision))
-        return update.rowcount == 1
+        return sql.execute(self._update, (*sealed, *key, revision)).rowcount == 1
 
 
-def checksum(text: str) -> int:
-    """It notices accidents. Anyone who can edit the file can also recompute it."""
-    return zlib.crc32(text.encode())
+def seal(text: str) -> Sealed:
+    """The checksum notices accidents. Anyone who can edit the file can also recompute it."""
+    return text, zlib.crc32(text.encode())
 
 
-def is_intact(text: object, stored_checksum: object) -> TypeGuard[str]:
-    return isinstance(text, str) and checksum(text) == stored_checksum
+def is_intact(text: object, checksum: object) -> TypeGuard[str]:
+    return isinstance(text, str) and zlib.crc32(text.encode()) == checksum

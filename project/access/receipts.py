@@ -9,7 +9,7 @@ from project.access.reasons import REASONS, STATUSES, Reason, Status
 from project.access.world import REVOKE, TakenOver, World
 from project.database import StoreError
 from project.models.seam import Bundle
-from project.records import Table, checksum, is_intact
+from project.records import Table, is_intact, seal
 
 RECEIPT_FORMAT = 1
 RUNS = Table("runs", "record", key="tenant = ? AND run_id = ?")
@@ -178,9 +178,9 @@ def save(world: World, receipt: Receipt) -> None:
     key = (receipt.caller.tenant, receipt.run_id)
     with world.db as sql:
         if receipt.revision == 0:
-            row = (text, checksum(text), *key, receipt.caller.actor)
+            row = (*seal(text), *key, receipt.caller.actor)
             sql.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, 1)", row)
-        elif not RUNS.save(sql, key, receipt.revision, text):
+        elif not RUNS.save(sql, key, receipt.revision, seal(text)):
             raise TakenOver(world.db.path, receipt.run_id)
     receipt.revision += 1
 

@@ -71,18 +71,20 @@ def _read(clause: str, resources: dict[str, str]) -> Clause:
     words = re.findall(r"(?i)'s\b|\w+(?:-\w+|'(?!s\b)\w+)*|\S", clause.replace("\u2019", "'"))
     runs = [(key, " ".join(run)) for key, run in groupby(words, role)]
     shape = "".join(f"{key} " for key, _ in runs).replace("name ", "NAME ")
-    kind = next((kind for kind in KINDS if _pattern(kind).fullmatch(shape)), None)
-    return Clause(kind, [run for key, run in runs if key in ("NAME", "name")])
+    for kind in KINDS:
+        if any(_pattern(phrase).fullmatch(shape) for phrase in _phrases()[kind]):
+            return Clause(kind, [run for key, run in runs if key in ("NAME", "name")])
+    return Clause(None, [])
 
 
 @cache
-def _pattern(kind: str) -> re.Pattern[str]:
+def _pattern(phrase: str) -> re.Pattern[str]:
     def expand(choices: list[str]) -> str:
         text = re.sub(r"(?<![<\w])[\w']+", r"\g<0>\\s", "|".join(choices))
         text = text.replace(" ", "").replace("(", "(?:").replace("[", "(?:").replace("]", ")?")
         return "(?:" + re.sub(r"<(\w+)>", lambda part: expand(_phrases()[part[1]]), text) + ")"
 
-    return re.compile(expand([f"<opener>* <{kind}> <closer>*"]))
+    return re.compile(expand([f"<opener>* ({phrase}) <closer>*"]))
 
 
 @cache

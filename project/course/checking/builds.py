@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from project.course.checking.supervisor import Limit, child_command, without_secrets, write_files
 from project.course.exercises import Exercise, Status, Verdict, all_exercises
 from project.course.starters import is_untouched
 from project.course.workbook import Submission
 from project.processes import ProcessTree
-from project.trial.judge import StageResult, ran_away, run_stage
-from project.trial.launch import python_file
+
+if TYPE_CHECKING:
+    from project.trial.judge import StageResult
 
 # As multiples of the limit on one round of tests. At its default they match the two commands.
 LAUNCH_TIME, EXPLORATION_TIME = 2, 6
@@ -54,6 +56,9 @@ class Builds:
             return [self._explore(exercises[0], path)]
 
     def _trial(self, exercises: Sequence[Exercise], path: Path) -> list[Verdict]:
+        from project.trial.judge import ran_away, run_stage  # slow to import, and seldom needed
+        from project.trial.launch import python_file
+
         seconds = LAUNCH_TIME * self._limit.seconds
         program = python_file(path, seconds, path.parent, without_secrets())
         verdicts: list[Verdict] = []
@@ -86,7 +91,7 @@ class Builds:
         return Verdict(exercise, Status(status), message)
 
 
-def _stage_verdict(exercise: Exercise, result: StageResult) -> Verdict:
+def _stage_verdict(exercise: Exercise, result: "StageResult") -> Verdict:
     total = len(result.played)
     shortest = result.failures[0] if result.failures else None
     if shortest is None or shortest.breach is None:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import groupby
 
 from project.course.checking.builds import Builds
 from project.course.checking.learner_tests import check_tests
@@ -25,17 +24,24 @@ def check_all(
     exercises: Sequence[Exercise], submissions: Sequence[Submission], seconds: float = SECONDS
 ) -> Iterator[list[Verdict]]:
     """Each submission's verdicts, in order. One that could not be read has none."""
-    modules = [list(group) for _, group in groupby(exercises, lambda exercise: exercise.module)]
+    jobs: dict[object, list[Exercise]] = {}  # A module's tests, its build and its texts run apart.
+    for e in sorted(exercises, key=lambda e: e.kind != "build" and not e.bugs):
+        spare_core = e.stretch and len(submissions) == 1
+        jobs.setdefault((e.module, e.kind == "build", bool(e.bugs), spare_core), []).append(e)
+    order = {exercise.id: place for place, exercise in enumerate(exercises)}
     limit = Limit(seconds)
     builds = Builds(limit)
     pool = ThreadPoolExecutor(os.cpu_count())  # Threads will do: the work is in the children.
     try:
         rows = [
-            [] if s.problem else [pool.submit(check_module, m, s, limit, builds) for m in modules]
+            []
+            if s.problem
+            else [pool.submit(check_module, m, s, limit, builds) for m in jobs.values()]
             for s in submissions
         ]
         for row in rows:
-            yield [verdict for future in row for verdict in future.result()]
+            verdicts = [verdict for future in row for verdict in future.result()]
+            yield sorted(verdicts, key=lambda verdict: order[verdict.exercise.id])
     finally:
         limit.cancelled.set()
         pool.shutdown(cancel_futures=True)

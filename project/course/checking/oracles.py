@@ -1,24 +1,20 @@
-"""The right answer to a prediction is whatever the real code does, at check time."""
+"""The right answer to a prediction is whatever the real code does, at check time.
+
+Each function imports its own lesson, so that checking one module does not load the others.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from project.access import stand_in as access_stand_in
-from project.access.cases.frozen import load_cases, trial
 from project.course.inifile import Value
-from project.engine import Engine
-from project.incidents import stand_in as incident_stand_in
-from project.incidents.evaluation.layers import evaluate
-from project.incidents.fixtures import load
-from project.incidents.runner import run_pattern
-from project.models.offline import StandIn
-from project.workflow import Limits, Request, SyntheticCatalogue, Workflow
 
 Answer = dict[str, Value]
 
 
 def workflow(exhibit: str = "EX-001", year: int = 1927, failures: int = 0, **limits: int) -> Answer:
+    from project.workflow import Limits, Request, SyntheticCatalogue, Workflow
+
     controller = Workflow(SyntheticCatalogue(failures), Limits(**limits))
     result = controller.run(Request("AUDIT-001", exhibit, year)).result
     return {
@@ -30,6 +26,8 @@ def workflow(exhibit: str = "EX-001", year: int = 1927, failures: int = 0, **lim
 
 
 def revision(number: int) -> Answer:
+    from project.engine import Engine, Request
+
     engine = Engine()
     engine.start(Request("AUDIT-001", "EX-001", 1927))
     engine.run("AUDIT-001")
@@ -40,19 +38,31 @@ def revision(number: int) -> Answer:
 
 def next_move(case: str, after: int, **changes: Any) -> Answer:
     """What the real system does once `after` steps of a frozen case are done."""
+    from project.access.cases.frozen import load_cases, trial
+    from project.access.stand_in import respond
+    from project.models.offline import StandIn
+
     chosen = replace(next(c for c in load_cases() if c.id == case), **changes)
-    receipt = trial(chosen, "agent", StandIn(access_stand_in.respond))["receipt"]
+    receipt = trial(chosen, "agent", StandIn(respond))["receipt"]
     tools = [step["tool"] for step in receipt["steps"]]
     return {"next": tools[after] if after < len(tools) else receipt["reason"]}
 
 
 def pattern(name: str) -> Answer:
-    result = run_pattern(name, load("INC-001"), StandIn(incident_stand_in.respond))
+    from project.incidents.fixtures import load
+    from project.incidents.runner import run_pattern
+    from project.incidents.stand_in import respond
+    from project.models.offline import StandIn
+
+    result = run_pattern(name, load("INC-001"), StandIn(respond))
     chooser = "model" if any(step.chosen_by == "model" for step in result.trajectory) else "code"
     return {"model_calls": result.model_calls, "chooser": chooser}
 
 
 def verdict(incident: str, answer: str) -> Answer:
+    from project.incidents.evaluation.layers import evaluate
+    from project.incidents.fixtures import load
+
     evaluation = evaluate(load(incident), answer)
     return {"wrong_value": bool(evaluation.hard_failures), "stance": evaluation.stance}
 

@@ -83,8 +83,9 @@ class FairnessTests(unittest.TestCase):
             (
                 "m1-bounds",
                 {
-                    BOUNDS: f"{RUN}A, B = run(1000).draft.finding, run(2100).draft.finding\nC = run(2101)\n"
-                    "def test_it(): assert (A, B, C.draft) == ('MISMATCH', 'MISMATCH', None)"
+                    BOUNDS: f"{RUN}A, B = run(1000).draft.finding, run(2100).draft.finding\n"
+                    "C = run(2101)\n"
+                    "def test_it(): assert A == B == 'MISMATCH' and not C.draft"
                 },
             ),
             ("m1-bounds", {"module1/test_bounds (1).py": RUN + test, BOUNDS: starters()[BOUNDS]}),
