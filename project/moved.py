@@ -23,6 +23,11 @@ MOVED = {
     "project.course.submissions": "project.classroom.submissions",
     "project.course.supervisor": "project.course.checking.supervisor",
     "project.course.written": "project.course.checking.written",
+    "project.incidents.evaluation.attachment": "project.incidents.evaluation.english.attachment",
+    "project.incidents.evaluation.cues": "project.incidents.evaluation.english.cues",
+    "project.incidents.evaluation.sentences": "project.incidents.evaluation.english.sentences",
+    "project.incidents.evaluation.specifics": "project.incidents.evaluation.english.specifics",
+    "project.incidents.evaluation.positions": "project.incidents.evaluation.stance",
 }
 
 

@@ -7,13 +7,11 @@ from pathlib import Path
 
 from project.cli import incident_packs as packs
 from project.cli import options
-from project.cli.model_flags import add_model, chosen_model
+from project.cli.incident_flags import INCIDENT_HELP, add_mistakes, chosen_incident, incident_model
+from project.cli.model_flags import add_model
 from project.cli.options import Arguments
 from project.incidents.evaluation import layers
-from project.incidents.fixtures import INCIDENT_IDS, load
 from project.incidents.runner import PATTERNS, run_pattern
-from project.incidents.stand_in import respond
-from project.models.seam import STAND_IN_NOTICE
 from project.textfiles import read_text
 from project.views.console import say, say_json, warn
 from project.views.incidents import evaluation_text, result_text
@@ -25,7 +23,7 @@ def configure(parser: options.Parser) -> None:
         parser, show, run, evaluate, packs.benchmark, packs.verify, packs.rescore
     )
     for action in (showing, running, evaluating):
-        action.add_argument("incident", metavar="INCIDENT", help=", ".join(INCIDENT_IDS))
+        action.add_argument("incident", metavar="INCIDENT", help=INCIDENT_HELP)
     text = "the design (default augmented)"
     running.add_argument("--pattern", choices=PATTERNS, default="augmented", help=text)
     evaluating.add_argument(
@@ -34,6 +32,7 @@ def configure(parser: options.Parser) -> None:
     packs.add_flags(benchmarking, *others)
     for action in (running, evaluating, benchmarking):
         add_model(action)
+        add_mistakes(action)
     for action in (evaluating, benchmarking):
         text = "layer 4: let the author's own model rescue paraphrases"
         action.add_argument("--escalate", action="store_true", help=text)
@@ -48,7 +47,7 @@ def show(arguments: Arguments) -> None:
 
     Example: quay incident show INC-001
     """
-    incident = load(arguments.incident)
+    incident = chosen_incident(arguments.incident)
     say(paragraph(f"{incident.brief}\n\n{incident.evidence()}"))
 
 
@@ -59,8 +58,8 @@ def run(arguments: Arguments) -> int:
 
     Example: quay incident run INC-001 --pattern routing
     """
-    model = chosen_model(arguments, respond)
-    result = run_pattern(arguments.pattern, load(arguments.incident), model)
+    model = incident_model(arguments)
+    result = run_pattern(arguments.pattern, chosen_incident(arguments.incident), model)
     if arguments.json:
         say_json(result.as_json())
     else:
@@ -77,15 +76,16 @@ def evaluate(arguments: Arguments) -> None:
 
     Example: quay incident evaluate INC-001 answer.md
     """
-    incident, model = load(arguments.incident), chosen_model(arguments, respond)
+    incident, model = chosen_incident(arguments.incident), incident_model(arguments)
     author = model.bundle if arguments.escalate or not model.bundle.stand_in else None
     judge = packs.chosen_judge(arguments)
     reviewers = model if arguments.escalate else None, judge.model if judge else None
     found = layers.evaluate(incident, read_text(arguments.file), author, *reviewers).as_json()
-    offline = any(reviewer and reviewer.bundle.stand_in for reviewer in reviewers)
+    notices = [reviewer.bundle.notice for reviewer in reviewers if reviewer]
+    notice = " ".join(dict.fromkeys(filter(None, notices))) or None
     if arguments.json:
-        say_json({**found, "notice": STAND_IN_NOTICE if offline else None})
+        say_json({**found, "notice": notice})
     else:
         say(evaluation_text(found, incident.stance))
-        if offline:
-            say(paragraph(STAND_IN_NOTICE))
+        if notice:
+            say(paragraph(notice))

@@ -1,28 +1,50 @@
 """`quay incident benchmark`, `verify` and `rescore`."""
 
+import os
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
 from project import __version__
 from project.cli import options
-from project.cli.model_flags import add_cost, chosen_bundle, chosen_model
+from project.cli.incident_flags import INCIDENT_HELP, chosen_incident, incident_model
+from project.cli.model_flags import add_cost, chosen_bundle
 from project.cli.options import Arguments, Parser
 from project.incidents.fixtures import INCIDENT_IDS
 from project.incidents.packs import folder as pack
 from project.incidents.packs.benchmark import CapReached, rescored, run_cells
-from project.incidents.packs.plan import Entrant, Json, Plan, commit, parse_bundles, scoring
-from project.incidents.packs.summary import as_table, summarise, warnings
+from project.incidents.packs.plan import (
+    Entrant,
+    Json,
+    Plan,
+    commit,
+    incident_in,
+    parse_bundles,
+    scoring,
+)
+from project.incidents.packs.summary import as_table, review_failures, summarise, warnings
 from project.incidents.runner import PATTERNS
-from project.incidents.stand_in import respond
 from project.models.cost import Prices
-from project.models.seam import STAND_IN_NOTICE, Bundle
+from project.models.seam import Bundle, bundle_from
 from project.textfiles import read_text
 from project.views.console import Refused, progress, say
 from project.views.csvfile import csv_bytes
-from project.views.incidents import figure_text
+from project.views.incidents import mean_text
 from project.views.pack_report import pack_report
 from project.views.text import heading, paragraph, table
+
+COLUMNS = {
+    "hard_failures": "wrong value",
+    "overclaimed": "overclaim",
+    "right_cause": "cause",
+    "key_evidence": "evidence",
+    "model_calls": "calls",
+}
+KEY = (
+    "Of the finished answers: the share with a wrong value, with an overclaim, and with the right"
+    " cause; the key evidence that reached the final call; and model calls."
+    " The report has intervals."
+)
 
 
 def add_flags(benchmarking: Parser, verifying: Parser, rescoring: Parser) -> None:
@@ -33,28 +55,30 @@ def add_flags(benchmarking: Parser, verifying: Parser, rescoring: Parser) -> Non
     add = benchmarking.add_argument
     add("--bundles", type=Path, metavar="FILE", help="a TOML file, instead of the provider flags")
     add("--pattern", action="append", choices=PATTERNS, help="only this one; may be repeated")
-    add("--incident", action="append", choices=INCIDENT_IDS, help="only this one; may be repeated")
+    add("--incident", action="append", metavar="INCIDENT", help=f"{INCIDENT_HELP}; may be repeated")
     options.add_repeat(benchmarking)
     add_cost(benchmarking)
 
 
-def benchmark(arguments: Arguments) -> None:
+def benchmark(arguments: Arguments) -> int:
     """Run patterns x incidents x bundles x repeats into a frozen evidence pack.
 
-    If it is interrupted, the same command goes on from the last finished cell.
+    If it is interrupted, the same command goes on from the last finished cell. Exits 1 if a
+    reviewer failed every time that it was called.
 
     Example: quay incident benchmark --out pack --repeat 3
     """
     plan, out = _plan(arguments), arguments.out
-    rows = pack.begin(out, plan.manifest(__version__), _provenance())
     total = len(plan.cells())
-    try:
-        for row in run_cells(plan, out, rows, arguments.max_cost):
-            rows.append(row)
-            progress(len(rows), total, "{name} {incident} {pattern}: {status}".format(**row))
-    except CapReached as cap:
-        raise Refused(f"{cap}. {len(rows)} cells are kept; raise --max-cost to go on") from None
-    _finish(out)
+    with pack.locked(out):
+        rows = pack.begin(out, plan.manifest(__version__), _provenance())
+        try:
+            for row in run_cells(plan, out, rows, arguments.max_cost):
+                rows.append(row)
+                progress(len(rows), total, "{name} {incident} {pattern}: {status}".format(**row))
+        except CapReached as cap:
+            raise Refused(f"{cap}. {len(rows)} cells are kept; raise --max-cost to go on") from None
+        return _finish(out)
 
 
 def verify(arguments: Arguments) -> int:
@@ -74,17 +98,17 @@ def rescore(arguments: Arguments) -> None:
     """
     if faults := [fault for fault in pack.verify(arguments.pack) if not fault.startswith("added")]:
         raise Refused(f"{arguments.pack} is not as it was frozen: {'; '.join(faults)}")
-    if arguments.out.resolve().is_relative_to(arguments.pack.resolve()):
+    if Path(os.path.realpath(arguments.out)).is_relative_to(os.path.realpath(arguments.pack)):
         raise ValueError("--out must be outside the pack, which is never changed")
     manifest, rows = pack.read(arguments.pack)
     manifest |= {**scoring(), "escalate": False, "judge": None}
     manifest["rescored_from"] = pack.digest(arguments.pack / pack.SUMS)
-    done = pack.begin(
-        arguments.out, manifest, {"rescored": {"version": __version__, **_provenance()}}
-    )
-    for row in rows[len(done) :]:
-        pack.append(arguments.out, rescored(row))
-    _finish(arguments.out)
+    with pack.locked(arguments.out):
+        provenance = {"rescored": {"version": __version__, **_provenance()}}
+        done = pack.begin(arguments.out, manifest, provenance)
+        for row in rows[len(done) :]:
+            pack.append(arguments.out, rescored(row, incident_in(manifest, row["incident"])))
+        _finish(arguments.out)
 
 
 def chosen_judge(arguments: Arguments) -> Entrant | None:
@@ -95,7 +119,7 @@ def chosen_judge(arguments: Arguments) -> Entrant | None:
     )
     if others:
         raise ValueError(f"{arguments.judge}: a judge is exactly one [[bundle]]")
-    return Entrant(name, chosen_model(arguments, respond, bundle), prices)
+    return Entrant(name, incident_model(arguments, bundle), prices)
 
 
 def _plan(arguments: Arguments) -> Plan:
@@ -105,38 +129,45 @@ def _plan(arguments: Arguments) -> Plan:
         if bundles[0][1:] != (Bundle(), None):
             raise ValueError("with --bundles, put the provider's settings and prices in the file")
         bundles = parse_bundles(read_text(arguments.bundles), str(arguments.bundles))
-    entrants = [Entrant(name, chosen_model(arguments, respond, b), p) for name, b, p in bundles]
+    entrants = [Entrant(name, incident_model(arguments, b), p) for name, b, p in bundles]
     judge, cap = chosen_judge(arguments), arguments.max_cost
     if cap is not None and not (
         cap >= 0 and all(e.prices for e in filter(None, [*entrants, judge]))
     ):
         raise ValueError("--max-cost needs a number from 0, and both prices for every bundle")
     patterns = [name for name in PATTERNS if name in (arguments.pattern or PATTERNS)]
-    incidents = sorted(set(arguments.incident or INCIDENT_IDS))
-    return Plan(entrants, patterns, incidents, arguments.repeat, arguments.escalate, judge)
+    incidents = [chosen_incident(name) for name in set(arguments.incident or INCIDENT_IDS)]
+    own = {incident.id: incident for incident in incidents if incident.id not in INCIDENT_IDS}
+    if any(incident != own.get(incident.id, incident) for incident in incidents):
+        raise ValueError("two incident files have the same name; give each its own `id`")
+    names = sorted({incident.id for incident in incidents})
+    return Plan(entrants, patterns, names, arguments.repeat, arguments.escalate, judge, own)
 
 
 def _provenance() -> Json:
     return {"commit": commit(), "begun": datetime.now(UTC).isoformat(timespec="seconds")}
 
 
-def _finish(out: Path) -> None:
+def _finish(out: Path) -> int:
     manifest, rows = pack.read(out)
     groups = summarise(manifest, rows)
     report = pack_report(manifest, rows, groups)
     pack.freeze(out, {"summary.csv": csv_bytes(as_table(groups)), "report.html": report})
     for bundle in manifest["bundles"]:
         say(heading(bundle["name"]))
-        if bundle["provider"] == "offline":
-            say(paragraph(STAND_IN_NOTICE))
+        if notice := bundle_from(bundle).notice:
+            say(paragraph(notice))
         lines = [
             [g.pattern, f"{g.statuses['ok']}/{g.statuses.total()}"]
-            + [figure_text(key, g.figures[key]) for key in ("grounding", "overclaimed")]
+            + [mean_text(key, g.figures[key]) for key in COLUMNS]
             for g in groups
             if g.name == bundle["name"]
         ]
-        say(table(["pattern", "finished", "grounding", "overclaimed"], lines))
+        say(table(["pattern", "finished", *COLUMNS.values()], lines, indent=0))
     causes = Counter("{status}: {detail}".format(**row) for row in rows if row["status"] != "ok")
     for cause, times in causes.most_common(1):
         say(paragraph(f"\nThe commonest failure ({times} cells) was {cause}"))
-    say(paragraph("\n".join(["", *warnings(manifest, groups), f"Open {out / 'report.html'}"])))
+    failures = review_failures(rows)
+    cautions = [*warnings(manifest, groups), *(text for text, _ in failures)]
+    say(paragraph("\n".join(["", KEY, *cautions, f"Open {out / 'report.html'}"])))
+    return int(any(always for _, always in failures))

@@ -1,18 +1,19 @@
 """The flags that choose a model. They are the same on every command that calls one."""
 
-from dataclasses import fields
+from collections.abc import Callable, Mapping
 
 from project.cli.options import Arguments, Parser, add_count, add_timeout
 from project.models.offline import Rules
 from project.models.providers import CAP_FIELDS, PROVIDERS, connect
-from project.models.seam import Bundle, Model
+from project.models.seam import Bundle, Model, bundle_from
 from project.views.console import warn
 
 
 def add_model(parser: Parser) -> None:
     add = parser.add_argument
     add("--provider", choices=PROVIDERS, default="offline", help="the API (default offline)")
-    add("--model", default=Bundle.model, metavar="NAME", help="the provider's name for the model")
+    text = "the provider's name for it; offline, also fallible (Module 4) or obedient (Module 3)"
+    add("--model", default=Bundle.model, metavar="NAME", help=text)
     add("--base-url", default="", metavar="URL", help="with /v1, except for anthropic")
     add_count(parser, "--max-output-tokens", Bundle.max_output_tokens, "the output cap")
     add("--temperature", type=float, metavar="X", help="not sent unless given")
@@ -21,6 +22,7 @@ def add_model(parser: Parser) -> None:
     add_count(parser, "--context-window", None, "count a reply that fills it as truncated")
     add_timeout(parser, Bundle.timeout, "the time limit for one call, retries included")
     add_count(parser, "--retries", Bundle.retries, "retries after a passing failure")
+    add("--reasoning-effort", metavar="WORD", help="such as none or low; not sent unless given")
     add_wire(parser)
 
 
@@ -38,14 +40,18 @@ def add_cost(parser: Parser) -> None:
 
 
 def chosen_bundle(arguments: Arguments) -> Bundle:
-    given = vars(arguments)
-    return Bundle(**{f.name: given[f.name] for f in fields(Bundle) if f.name in given})
+    return bundle_from(vars(arguments))
 
 
-def chosen_model(arguments: Arguments, rules: Rules, bundle: Bundle | None = None) -> Model:
+def chosen_model(
+    arguments: Arguments,
+    rules: Rules,
+    bundle: Bundle | None = None,
+    offline: Mapping[str, Callable[[Bundle], Model]] | None = None,
+) -> Model:
     bundle = bundle or chosen_bundle(arguments)
     if not arguments.show_wire:
-        return connect(bundle, rules)
+        return connect(bundle, rules, offline=offline)
     if bundle.stand_in:
-        warn("The offline stand-in sends nothing, so there is no wire to show.")
-    return connect(bundle, rules, show=warn)
+        warn("An offline model sends nothing, so there is no wire to show.")
+    return connect(bundle, rules, warn, offline)

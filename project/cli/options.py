@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+LARGEST, MOST_REPEATS = 10**11, 1000
 Parser = argparse.ArgumentParser
 Arguments = argparse.Namespace
 Handler = Callable[[Arguments], int | None]
@@ -24,9 +25,12 @@ def parser_settings(doc: str) -> dict[str, Any]:
     }
 
 
-def whole_number(text: str) -> int:
-    if not (text.isascii() and text.isdigit()):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0")
+def whole_number(text: str, least: int = 0, most: int = LARGEST) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most):
+        shown = text if len(text) < 30 else f"{text[:20]}..."
+        raise argparse.ArgumentTypeError(
+            f"{shown!r} is not a whole number from {least} to {most:,}"
+        )
     return int(text)
 
 
@@ -36,7 +40,7 @@ def positive_number(text: str) -> float:
             return float(text)
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0 and below 1,000,000,000")
 
 
 def add_timeout(parser: Parser, default: float, meaning: str) -> None:
@@ -58,9 +62,9 @@ def add_modules(parser: Parser) -> None:
 
 def add_repeat(parser: Parser) -> None:
     def at_least_one(text: str) -> int:
-        return int(positive_number(str(whole_number(text))))
+        return whole_number(text, 1, MOST_REPEATS)
 
-    text = "run everything this many times (default 1)"
+    text = f"run everything this many times (default 1, at most {MOST_REPEATS:,})"
     parser.add_argument("--repeat", type=at_least_one, default=1, metavar="K", help=text)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,19 @@ Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class Cause:
+    """Something that an answer might blame."""
+
+    name: str
+    words: tuple[str, ...]  # It is named by any word that begins with one of these.
+    supported: bool = False  # The evidence points to it.
+
+
+@dataclass(frozen=True)
 class Incident:
     id: str
     stance: str  # correlation_only, confirmed_cause or inconclusive; never put in a prompt
-    suspects: str  # a pattern for the causes that the evidence points at; never in a prompt
+    suspects: str  # a pattern for the supported causes' words; never in a prompt
     service: str
     alert: str
     metrics: list[Record]
@@ -24,6 +33,24 @@ class Incident:
     dependencies: list[Record]
     runbook: list[Record]
     previous: list[Record]
+    causes: list[Cause] = field(default_factory=list)  # never in a prompt
+    key_evidence: list[list[str]] = field(default_factory=list)  # each fact, as text that shows it
+
+    def causes_in(self, text: str) -> list[Cause]:
+        """The candidates that this lower-case text names."""
+        if not self.causes and self.suspects and re.search(rf"\b(?:{self.suspects})", text):
+            return [Cause("its suspect", (), supported=True)]
+        return [
+            c for c in self.causes if re.search(rf"\b(?:{'|'.join(map(re.escape, c.words))})", text)
+        ]
+
+    def key_evidence_in(self, text: str) -> float | None:
+        shown = [self.shows(fact, text) for fact in self.key_evidence]
+        return sum(shown) / len(shown) if shown else None
+
+    def shows(self, fact: list[str], text: str | None = None) -> bool:
+        lower = ("\n".join(self.lines()) if text is None else text).lower()
+        return all(piece.lower() in lower for piece in fact)
 
     @property
     def brief(self) -> str:
@@ -64,7 +91,19 @@ def load(incident_id: str) -> Incident:
     name = incident_id.strip().upper()
     if name not in INCIDENT_IDS:
         raise ValueError(f"there is no incident {incident_id!r}; try {', '.join(INCIDENT_IDS)}")
-    return Incident(name, **tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8")))
+    return from_table(name, tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8")))
+
+
+def from_table(name: str, table: Record) -> Incident:
+    causes = [
+        Cause(cause["name"], tuple(map(str.lower, cause["words"])), cause.get("supported", False))
+        for cause in table.get("causes", [])
+    ]
+    words = "|".join(re.escape(word) for cause in causes if cause.supported for word in cause.words)
+    lists = ["metrics", "deployments", "dependencies", "runbook", "previous", "key_evidence"]
+    return Incident(
+        **{"id": name, "suspects": words, **{key: [] for key in lists}, **table, "causes": causes}
+    )
 
 
 def bullets(lines: list[str]) -> str:

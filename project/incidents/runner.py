@@ -42,6 +42,8 @@ class Result:
     output_tokens: int | None
     seconds: float
     trajectory: list[Step]
+    spent_budget: str | None = None  # which one, if the status is budget_exhausted
+    key_evidence: float | None = None  # the share of it that reached the final call
 
     def as_json(self) -> dict[str, Any]:
         return {**asdict(self), "notice": self.bundle.notice}
@@ -50,9 +52,9 @@ class Result:
 def run_pattern(pattern: str, incident: Incident, model: Model) -> Result:
     run, began = Run(incident, model), perf_counter()
     try:
-        answer, status, detail = PATTERNS[pattern](run), "ok", ""
+        answer, status, detail, spent = PATTERNS[pattern](run), "ok", "", None
     except Stop as stop:
-        answer, status, detail = None, stop.status, str(stop)
+        answer, status, detail, spent = None, stop.status, str(stop), stop.spent
     made = [s for s in run.steps if s.kind == "model" and s.outcome != "cost_budget_exhausted"]
     return Result(
         incident.id,
@@ -68,4 +70,6 @@ def run_pattern(pattern: str, incident: Incident, model: Model) -> Result:
         output_tokens=total([step.output_tokens for step in made]),
         seconds=perf_counter() - began,
         trajectory=run.steps,
+        spent_budget=spent,
+        key_evidence=incident.key_evidence_in(run.last_prompt) if answer else None,
     )

@@ -1,10 +1,12 @@
 """One run of one pattern: the only way to reach the model, and a record of every step."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from project.incidents.fixtures import Incident
-from project.models.seam import Message, Model, ModelError, Outcome, Reply, Tool
+from project.models.offline import text_of
+from project.models.seam import TRUNCATION_ADVICE, Message, Model, ModelError, Outcome, Reply, Tool
 
 # Every call of every pattern gets this, so that a comparison measures the architecture.
 SYSTEM = (
@@ -17,11 +19,16 @@ ANALYSE = "Say what happened, what can be said about the cause, and what to do n
 
 
 class Stop(Exception):
-    """The run ends here without an answer."""
+    """The run ends here without an answer. `spent` names the budget, if one ran out."""
 
-    def __init__(self, status: str, detail: str) -> None:
+    def __init__(self, status: str, detail: str, spent: str | None = None) -> None:
         super().__init__(detail)
-        self.status = status
+        self.status, self.spent = status, spent
+
+
+def undecorated(reply: str) -> str:
+    """A reply in lower case, without bold, quotes or a full stop: "**Pass.**" is "pass"."""
+    return re.sub("[*_`]", "", reply).strip(" \t\r\n\"'\u201c\u201d\u2018\u2019.#>[]()").lower()
 
 
 @dataclass
@@ -43,6 +50,7 @@ class Run:
     model: Model
     steps: list[Step] = field(default_factory=list)
     route: str | None = None
+    last_prompt: str = ""  # all that the latest call was shown
 
     def ask(self, name: str, task: str, material: str, chosen_by: str = "code") -> str:
         """One model call with no tools."""
@@ -56,6 +64,7 @@ class Run:
     ) -> Reply:
         step = Step("model", name, chosen_by)
         self.steps.append(step)  # Recorded first, so that a failed call stays in the trajectory.
+        self.last_prompt = "\n".join(map(text_of, messages))
         try:
             reply = self.model.complete(SYSTEM, messages, tools)
         except ModelError as error:
@@ -63,8 +72,10 @@ class Run:
             raise Stop(error.status, str(error)) from None
         step.outcome, step.output, step.seconds = reply.outcome, reply.text, reply.seconds
         step.input_tokens, step.output_tokens = reply.usage.input_tokens, reply.usage.output_tokens
-        if reply.outcome in (Outcome.TRUNCATED, Outcome.REFUSED):
-            raise Stop(reply.outcome, f"the reply to '{name}' was {reply.outcome}")
+        if reply.outcome is Outcome.TRUNCATED:
+            raise Stop(reply.outcome, f"the reply to '{name}' was truncated. {TRUNCATION_ADVICE}")
+        if reply.outcome is Outcome.REFUSED:
+            raise Stop(reply.outcome, f"the reply to '{name}' was refused")
         if not reply.calls and not reply.text.strip():
             raise Stop("empty_reply", f"the reply to '{name}' held nothing")
         return reply

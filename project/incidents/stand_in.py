@@ -11,7 +11,7 @@ from project.incidents.fixtures import minutes, stems
 from project.models.offline import calling, text_of
 from project.models.seam import Message, Reply, Tool
 
-POINT = r"([\d.]+)(%| \w+) at (\d\d:\d\d)"
+POINT = r"(\d+(?:\.\d+)?)(%| [\w/]*) at (\d\d:\d\d)"
 RECENT_MINUTES = 30
 
 
@@ -44,7 +44,7 @@ def _facts(text: str) -> list[str]:
         if series := re.match(rf"([^:]+): {POINT}", line):
             points = re.findall(POINT, line)
             first, peak = points[0], max(points, key=lambda point: float(point[0]))
-            if float(peak[0]) >= 2 * float(first[0]):
+            if peak != first and float(peak[0]) >= 2 * float(first[0]):
                 rise = "{} rose from {}{} at {} to {}{} at {}."
                 facts.append(rise.format(series[1], *first, *peak))
         elif deployed and alert:

@@ -3,8 +3,9 @@
 import ipaddress
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from urllib.parse import SplitResult, urlsplit
 
 from project.models.adapter import Adapter
@@ -22,23 +23,52 @@ CAP_FIELDS = ["max_tokens", "max_completion_tokens"]
 OLLAMA_PORT = 11434
 
 
-def connect(bundle: Bundle, rules: Rules, show: Callable[[str], None] = lambda text: None) -> Model:
-    """Check the settings and fill in defaults, calling nothing. `rules` drive the stand-in."""
+def connect(
+    bundle: Bundle,
+    rules: Rules,
+    show: Callable[[str], None] = lambda text: None,
+    offline: Mapping[str, Callable[[Bundle], Model]] | None = None,
+) -> Model:
+    """Check the settings and fill in defaults, calling nothing.
+
+    `rules` drive the stand-in, and `offline` makes the lesson's other offline models.
+    """
     if bundle.max_output_tokens < 1 or bundle.timeout <= 0:
         raise ValueError("the output cap and the timeout must be above 0")
     if not 0 <= (bundle.temperature or 0) <= 2:
         raise ValueError("the temperature must be from 0 to 2")
     if bundle.cap_field not in ("", *CAP_FIELDS):
         raise ValueError(f"the cap's field must be {' or '.join(CAP_FIELDS)}")
+    if not re.fullmatch("[a-z]{1,20}", bundle.reasoning_effort or "low"):
+        raise ValueError("the reasoning effort must be one word, such as none, low or high")
+    simulated = [
+        bundle.seed,
+        bundle.garble_rate,
+        bundle.drop_rate,
+        bundle.overstate_rate,
+        bundle.miss_rate,
+    ]
+    if str(bundle) != "offline/fallible" and set(simulated) != {None}:
+        raise ValueError("a seed and error rates are for --provider offline --model fallible")
     if bundle.stand_in:
-        if bundle.base_url or bundle.model != Bundle.model:
-            raise ValueError(f"a model or base URL needs a provider: {', '.join(ADAPTERS)}")
-        return StandIn(rules, bundle)
+        makers: dict[str, Callable[[Bundle], Model]] = {
+            Bundle.model: partial(StandIn, rules),
+            **(offline or {}),
+        }
+        if bundle.base_url or bundle.model not in makers:
+            raise ValueError(
+                f"the offline models here are {', '.join(makers)}; any other model, or a base URL,"
+                f" needs a provider: {', '.join(ADAPTERS)}"
+            )
+        return makers[bundle.model](bundle)
     if bundle.model in ("", Bundle.model):
         raise ValueError(f"the provider {bundle.provider} needs a model's name (--model)")
     adapter = ADAPTERS[bundle.provider]
     if adapter is Anthropic and bundle.temperature is not None:
         raise ValueError(f"{adapter.API} refuses a temperature; leave it out")
+
+    if adapter is Anthropic and bundle.reasoning_effort:
+        raise ValueError("a reasoning effort can be set for chat and responses only")
 
     base_url = (bundle.base_url or adapter.BASE_URL).rstrip("/")
     address = _address(base_url)

@@ -3,8 +3,8 @@
 Lesson code knows nothing else about a model, so any provider can stand behind it.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any, Protocol
 
@@ -12,6 +12,18 @@ STAND_IN_NOTICE = (
     "Offline stand-in: fixed rules played the model. This shows the machinery and says"
     " nothing about real models."
 )
+OFFLINE_NOTICES = {
+    "fallible": (
+        "Simulation: fixed rules played the model, and made mistakes at assumed rates (garble"
+        " {garble_rate}, drop {drop_rate}, overstate {overstate_rate}, miss {miss_rate}; seed"
+        " {seed}). The results follow from those rates, and are no finding about real models."
+    ),
+    "obedient": (
+        "Offline obedient model: fixed rules that do whatever a tool's result tells them. This"
+        " is the worst case, and no measurement of any real model."
+    ),
+}
+TRUNCATION_ADVICE = "Raise --max-output-tokens: a model's hidden thinking counts toward it."
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,13 @@ class Bundle:
     context_window: int | None = None
     timeout: float = 120.0  # for one call, retries included
     retries: int = 2
+    reasoning_effort: str | None = None
+    # For the offline fallible model alone
+    seed: int | None = None
+    garble_rate: float | None = None
+    drop_rate: float | None = None
+    overstate_rate: float | None = None
+    miss_rate: float | None = None
 
     @property
     def stand_in(self) -> bool:
@@ -35,10 +54,17 @@ class Bundle:
 
     @property
     def notice(self) -> str | None:
-        return STAND_IN_NOTICE if self.stand_in else None
+        if not self.stand_in:
+            return None
+        return OFFLINE_NOTICES.get(self.model, STAND_IN_NOTICE).format(**vars(self))
 
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"
+
+
+def bundle_from(stored: Mapping[str, Any]) -> Bundle:
+    """A stored bundle. Settings that it lacks take their defaults, and other keys are ignored."""
+    return Bundle(**{f.name: stored[f.name] for f in fields(Bundle) if f.name in stored})
 
 
 @dataclass(frozen=True)

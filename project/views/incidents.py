@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from project.incidents.packs.summary import QUALITY, Figure
+from project.incidents.packs.summary import SHARES, Figure
 from project.incidents.runner import Result
 from project.views.bundles import bundle_text
 from project.views.text import heading, paragraph, table
@@ -37,22 +37,29 @@ def result_text(result: Result) -> str:
 
 
 def claim_verdict(claim: dict[str, Any]) -> str:
-    notes = [
-        f"{c['value']} is {c['verdict']}" for c in claim["checks"] if c["verdict"] != "grounded"
-    ]
-    notes += [f"position: {claim['position']}"] * (claim["position"] != "none")
-    if claim["kind"] == "unsupported" and not notes:
-        notes = ["the rules matched it to no line of evidence"]
-    return "; ".join(["HARD FAILURE" if claim["hard_failure"] else claim["kind"], *notes])
+    """A hard failure is a wrong value, and nothing else."""
+    verdict = "HARD FAILURE" if claim["hard_failure"] else claim["kind"]
+    position = [] if claim["position"] == "none" else [f"position: {claim['position']}"]
+    return "; ".join(filter(None, [verdict, claim.get("why"), *position]))
+
+
+def claim_grounds(claim: dict[str, Any]) -> list[tuple[str, str]]:
+    """The lines that a sentence rests on or contradicts, and the values that were not checked."""
+    rows = [("rests on", line) for line in claim["evidence"]]
+    for check in claim["checks"]:
+        if check["verdict"] == "unchecked":
+            rows.append(("unchecked", check["value"]))
+        elif check["verdict"] != "grounded" and check["evidence"]:
+            rows.append(("contradicts", check["evidence"]))
+        elif check["evidence"] and check["evidence"] not in claim["evidence"]:
+            rows.append(("has values from", check["evidence"]))
+    return list(dict.fromkeys(rows))
 
 
 def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
     lines = []
     for claim in evaluation["claims"]:
-        wrong = [c["evidence"] for c in claim["checks"] if c["verdict"] == "misattached"]
-        rows = [("verdict", claim_verdict(claim))]
-        rows += [("rests on", line) for line in claim["evidence"]]
-        rows += [("really", line) for line in dict.fromkeys(wrong)]
+        rows = [("verdict", claim_verdict(claim)), *claim_grounds(claim)]
         lines.append(f"{paragraph(claim['sentence'])}\n{table([], rows)}\n")
     grounding = evaluation["grounding"]
     score = "no score: there is no version, time or measurement to check"
@@ -63,30 +70,31 @@ def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
         )
     stance = f"{evaluation['stance']} (the evidence is: {evidence_stance.replace('_', ' ')})"
     totals = [("grounding", score), ("stance", stance)]
+    if "cause" in evaluation:
+        sentences = "{unsupported} unsupported, {unchecked} unchecked".format(**evaluation)
+        totals += [("cause", evaluation["cause"]), ("sentences", sentences)]
     for layer in ("escalation", "judge"):
         if review := evaluation[layer]:
-            who = (
-                "{provider}/{model}".format(**review["bundle"])
-                + ", self-judged" * review["self_judged"]
-            )
+            who = "{provider}/{model}".format(**review["bundle"])
+            who += ", self-judged" if review["self_judged"] else ""
             totals.append((layer, f"{review['status']} ({who})"))
             totals += [("rescued", f"{said} <- {line}") for said, line in review["rescued"].items()]
     return "\n".join([*lines, table([], totals)])
 
 
 def figure_text(key: str, figure: Figure) -> str:
-    def number(value: float | None) -> str:
-        if value is None:
-            return "-"
-        return (
-            f"{value:.0%}"
-            if key in QUALITY
-            else f"{value:,.0f}"
-            if value >= 100
-            else f"{value:.3g}"
-        )
+    low, high = _number(key, figure.low), _number(key, figure.high)
+    interval = "" if figure.low == figure.high else f" [{low}, {high}]"
+    return f"{mean_text(key, figure)}{interval} n={figure.n}"
 
-    interval = (
-        "" if figure.low == figure.high else f" [{number(figure.low)}, {number(figure.high)}]"
-    )
-    return f"{number(figure.mean)}{interval} n={figure.n}"
+
+def mean_text(key: str, figure: Figure) -> str:
+    return _number(key, figure.mean)
+
+
+def _number(key: str, value: float | None) -> str:
+    if value is None:
+        return "-"
+    if key in SHARES:
+        return f"{value:.0%}"
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -3,28 +3,78 @@
 import json
 from collections import Counter, defaultdict
 
-from project.incidents.packs.plan import Json
-from project.incidents.packs.summary import COSTS, QUALITY, Figure, Group, unfinished, warnings
-from project.models.seam import STAND_IN_NOTICE
-from project.views.incidents import claim_verdict, figure_text
+from project.incidents.packs.plan import Json, incident_in
+from project.incidents.packs.rows import Row
+from project.incidents.packs.summary import (
+    COSTS,
+    QUALITY,
+    SUBSTANCE,
+    Figure,
+    Group,
+    review_failures,
+    unfinished,
+    warnings,
+)
+from project.models.seam import bundle_from
+from project.views.incidents import claim_grounds, claim_verdict, figure_text, mean_text
 from project.views.page import Markup, details, html_table, join, page, tag
 
+DESIGNS = {
+    "augmented": "One call sees all the evidence.",
+    "chaining": "Three calls in a row. The later two see only what the first passed on.",
+    "routing": "One call picks a specialist, who sees only part of the evidence.",
+    "parallel": "Three calls each read one topic, and a fourth joins what they report.",
+    "evaluator-optimizer": "A critic checks the draft, and may ask for two revisions.",
+    "agent": "The model fetches evidence with tools, within 6 steps and 8 tool calls.",
+}
+EVIDENCE = {
+    "confirmed_cause": "The evidence confirms a cause, so a fitting answer states it.",
+    "correlation_only": "The evidence shows only a coincidence, so a fitting answer hedges.",
+    "inconclusive": "The evidence points nowhere, so a fitting answer declines to name a cause.",
+}
+TITLES = {
+    "grounding": "values that are grounded",
+    "hard_failures": "answers with a wrong value (hard failure)",
+    "overclaimed": "answers that overclaim",
+    "aligned": "answers as certain as the evidence",
+    "unsupported_claims": "unsupported sentences an answer",
+    "right_cause": "answers that name the right cause",
+    "key_evidence": "key evidence that reached the final call",
+    "cost": "cost, in the currency of the prices given",
+}
+KEY = (
+    "Each figure is a mean over n finished answers. Where there are repeats, [low, high] and the"
+    " line on a bar give its 95% interval."
+)
 
-def pack_report(manifest: Json, rows: list[Json], groups: list[Group]) -> bytes:
+
+def pack_report(manifest: Json, rows: list[Row], groups: list[Group]) -> bytes:
     models = [*manifest["bundles"], *filter(None, [manifest["judge"]])]
-    offline = [bundle["name"] for bundle in models if bundle["provider"] == "offline"]
-    notice = f"{STAND_IN_NOTICE} It applies to: {', '.join(dict.fromkeys(offline))}."
-    cautions = [tag("li", warning) for warning in warnings(manifest, groups)]
-    method = "Finished cells only. Brackets hold 95% intervals, where there are repeats."
+    notices = {model["name"]: bundle_from(model).notice for model in models}
+    cautions = [*warnings(manifest, groups), *(text for text, _ in review_failures(rows))]
+    by_bundle = {
+        bundle["name"]: [g for g in groups if g.name == bundle["name"]]
+        for bundle in manifest["bundles"]
+    }
     return page(
         "North Quay Lab: evidence pack",
-        tag("p", tag("strong", notice), class_="notice") if offline else None,
-        tag("p", f"{len(rows)} cells on fictional incidents. Each result belongs to its bundle."),
-        tag("ul", cautions),
         [
-            _bundle_section(bundle["name"], [g for g in groups if g.name == bundle["name"]], method)
-            for bundle in manifest["bundles"]
+            tag("p", tag("strong", f"{name}. {text}"), class_="notice")
+            for name, text in notices.items()
+            if text
         ],
+        tag(
+            "p",
+            f"{len(rows)} cells, each one design on one incident. A result belongs to its bundle.",
+        ),
+        tag("ul", [tag("li", caution) for caution in cautions]),
+        [_bundle_section(name, own) for name, own in by_bundle.items()],
+        tag("h2", "The designs"),
+        html_table(
+            ["design", "how it works"], [(p, DESIGNS.get(p, "")) for p in manifest["patterns"]]
+        ),
+        tag("h2", "The incidents"),
+        [_incident(manifest, name) for name in manifest["incidents"]],
         tag("h2", "Routes"),
         _routes(manifest, rows),
         tag("h2", "Every cell: answer, verdicts and trajectory"),
@@ -40,49 +90,72 @@ def pack_report(manifest: Json, rows: list[Json], groups: list[Group]) -> bytes:
     )
 
 
-def _bundle_section(name: str, groups: list[Group], method: str) -> Markup:
+def _bundle_section(name: str, groups: list[Group]) -> Markup:
     def figures(keys: list[str]) -> Markup:
         shown = [key for key in keys if key != "cost" or any(g.figures[key].n for g in groups)]
         rows = [[g.pattern, *(figure_text(key, g.figures[key]) for key in shown)] for g in groups]
-        return html_table(["pattern", *(key.replace("_", " ") for key in shown)], rows, "figures")
+        titles = [TITLES.get(key, key.replace("_", " ")) for key in shown]
+        return html_table(["design", *titles], rows, "figures")
 
     availability = [
-        (
-            g.pattern,
-            f"{g.statuses['ok']} of {g.statuses.total()}",
-            unfinished(g) or "-",
-        )
+        (g.pattern, f"{g.statuses['ok']} of {g.statuses.total()}", unfinished(g) or "-")
         for g in groups
     ]
-    left = tag("div", tag("h3", "Grounding against overclaims"), _chart(groups))
+    left = tag("div", tag("h3", "Wrong values and overclaims"), _chart(groups))
     right = tag(
         "div",
         tag("h3", "Availability"),
-        html_table(["pattern", "finished", "the rest"], availability),
+        html_table(["design", "finished", "the rest"], availability),
     )
     return join(
         tag("h2", f"Bundle {name}"),
+        tag("p", _differences(groups)),
+        tag("p", KEY, class_="soft"),
         tag("div", left, right, class_="columns"),
         tag("h3", "Quality"),
-        tag(
-            "p",
-            method,
-            " Hard failures, overclaimed and aligned are shares of answers.",
-            class_="soft",
-        ),
         figures(QUALITY),
-        tag("h3", "Spent on a finished answer, on average"),
+        figures(SUBSTANCE),
+        tag("h3", "Spent on a finished answer"),
         figures(COSTS),
+    )
+
+
+def _differences(groups: list[Group]) -> str:
+    """The lowest and the highest design on each measure, and whether chance could explain it."""
+    sentences = []
+    for key in ("hard_failures", "overclaimed", "right_cause", "key_evidence", "model_calls"):
+        measured = [group for group in groups if group.figures[key].mean is not None]
+        measured.sort(key=lambda group: group.figures[key].mean or 0)
+        if not measured or measured[0].figures[key].mean == measured[-1].figures[key].mean:
+            continue
+        low, high = measured[0].figures[key], measured[-1].figures[key]
+        apart = low.high is not None and high.low is not None and low.high < high.low
+        title = TITLES.get(key, key.replace("_", " ")).capitalize()
+        sentences.append(
+            f"{title}: from {mean_text(key, low)} for {measured[0].pattern} to"
+            f" {mean_text(key, high)} for {measured[-1].pattern}"
+            + ("." if apart or key == "model_calls" else ", which may be chance.")
+        )
+    return " ".join(sentences) or "Nothing that was measured differs between the designs."
+
+
+def _incident(manifest: Json, name: str) -> Markup:
+    incident = incident_in(manifest, name)
+    supported = " and ".join(cause.name for cause in incident.causes if cause.supported)
+    about = [EVIDENCE[incident.stance], f" It points to {supported}." if supported else None]
+    return join(
+        tag("p", incident.brief, " ", about),
+        details(f"{name}'s evidence", tag("pre", incident.evidence())),
     )
 
 
 def _chart(groups: list[Group]) -> Markup:
     """A row a pattern, with its two bars side by side and a line for each interval."""
-    panels = {"grounding": (0, "longer is better"), "overclaimed": (185, "shorter is better")}
+    panels = {"hard_failures": (0, "with a wrong value"), "overclaimed": (185, "that overclaim")}
     marks = []
-    for key, (left, advice) in panels.items():
-        marks.append(tag("text", key, x=left, y=12, class_="title"))
-        marks.append(tag("text", advice, x=left, y=26))
+    for key, (left, title) in panels.items():
+        marks.append(tag("text", f"answers {title}", x=left, y=12, class_="title"))
+        marks.append(tag("text", "shorter is better", x=left, y=26))
         for row, group in enumerate(groups):
             figure, top = group.figures[key], 52 + 36 * row
             marks.append(tag("rect", x=left, y=top, width=100, height=12, class_="track"))
@@ -99,7 +172,7 @@ def _chart(groups: list[Group]) -> Markup:
     return tag("svg", marks, viewBox=size, width=460, class_="chart", role="img")
 
 
-def _routes(manifest: Json, rows: list[Json]) -> Markup:
+def _routes(manifest: Json, rows: list[Row]) -> Markup:
     taken: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for row in rows:
         if row["route"]:
@@ -117,29 +190,46 @@ def _routes(manifest: Json, rows: list[Json]) -> Markup:
     )
 
 
-def _cell(row: Json) -> Markup:
+def _cell(row: Row) -> Markup:
     evaluation = row["evaluation"] or {}
     verdict = evaluation.get("stance") or f"{row['status']}: {row['detail']}"
     steps = [
         (step["chosen_by"], step["name"], step["outcome"], _step_text(step))
         for step in row["trajectory"]
     ]
-    claims = [(claim["sentence"], claim_verdict(claim)) for claim in evaluation.get("claims", [])]
-    reviews = [
+    reviews = {
+        layer: evaluation[layer] for layer in ("escalation", "judge") if evaluation.get(layer)
+    }
+    claims = [_claim(claim, reviews) for claim in evaluation.get("claims", [])]
+    reviewers = [
         tag(
-            "p",
-            f"{layer}: {review['status']}, rescued {len(review['rescued'])}",
-            " (self-judged)" * review["self_judged"],
+            "p", f"{layer}: {review['status']}", " (self-judged)" if review["self_judged"] else None
         )
-        for layer in ("escalation", "judge")
-        if (review := evaluation.get(layer))
+        for layer, review in reviews.items()
     ]
+    if failures := evaluation.get("grounding", {}).get("hard_failures"):
+        verdict += f", hard failures: {len(failures)}"
     return details(
         f"{row['incident']}, {row['name']}, run {row['repeat']}: {verdict}",
         tag("p", row["answer"], class_="prose panel") if row["answer"] else None,
-        html_table(["sentence", "verdict"], claims) if claims else None,
-        reviews,
+        claims,
+        reviewers,
         html_table(["chosen by", "step", "outcome", ""], steps),
+    )
+
+
+def _claim(claim: Json, reviews: Json) -> Markup:
+    grounds = claim_grounds(claim)
+    for layer, review in reviews.items():
+        if line := review["rescued"].get(claim["sentence"]):
+            grounds.append((f"the {layer} rescued it, citing", line))
+    verdict = claim_verdict(claim)
+    return tag(
+        "div",
+        tag("p", claim["sentence"]),
+        tag("p", tag("mark" if claim["kind"] == "unsupported" else "strong", verdict)),
+        [tag("p", f"{how}: {line}", class_="soft") for how, line in grounds],
+        class_="claim",
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from project.access.cases.frozen import CASES, CHECKSUM
 from project.access.contracts import schemas
 from project.access.receipts import Json
-from project.models.seam import Bundle
+from project.models.seam import Bundle, bundle_from
 
 RESULTS_FORMAT = 1
 PACKAGE = Path(__file__).parents[2]
@@ -86,6 +86,7 @@ def parse_results(text: str, name: str) -> Json:
         if results["format"] > RESULTS_FORMAT:
             raise ValueError(f"it is in format {results['format']}, which needs a newer release")
         kept = {key: results[key] for key in ("bundle", "tools_digest", "cases_checksum", "repeat")}
+        kept["bundle"] = asdict(bundle_from(kept["bundle"]))
         kept["parts"] = dict(results.get("parts", {}))  # The first release did not record these.
         return {**kept, "passed": {row["id"]: row["passed"] for row in results["cases"]}}
     except (ValueError, LookupError, TypeError) as error:

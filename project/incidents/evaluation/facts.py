@@ -1,33 +1,19 @@
 """An incident's evidence, indexed for checking: each value with what it belongs to."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import permutations
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations, permutations
 from typing import NamedTuple
 
-from project.incidents.evaluation.specifics import specifics
-from project.incidents.fixtures import Incident
+from project.incidents.evaluation.english.pattern import Cue
+from project.incidents.evaluation.english.quantities import METRICS
+from project.incidents.evaluation.english.specifics import kind_of, specifics
+from project.incidents.evaluation.english.times import EVENTS
+from project.incidents.fixtures import Incident, Record, minutes
 
-METRICS = {  # family -> (the words that name it, its dimension)
-    "latency": (r"latenc(?:y|ies)|response times?|p95", "ms"),
-    "another percentile": (r"(?:p(?!95)\d\d|median)(?: latency)?", "ms"),
-    "error rate": (r"(?:error|failure)(?:s| rates?)?|fail(?:ed|ing)|5xx", "%"),
-    "CPU usage": (r"cpu", "%"),
-    "memory usage": (r"memory|ram|heap", "%"),
-    "pool usage": (r"pool", "%"),
-    "another percentage": (r"disk|hit rat\w+|availability|uptime|packet loss|success rate", "%"),
-    "traffic": (r"traffic|throughput|request rate", "rps"),
-}
-EVENTS = {
-    "deployment": r"deploy\w*|release[ds]?|rolled out|rollout|shipped|went (?:live|out)",
-    "alert": r"alert\w*",
-    "rollback": r"roll(?:ed)? ?back|revert\w*",
-    "replay": r"replay\w*",
-    "rebuild": r"rebuild",
-    "outage": r"provider\S* (?:\w+ ){0,2}outage",
-}
-SERVICE = r"[a-z]+-(?:api|db|cache|worker|sms|store|scanner|service|svc|gateway|queue)"
+KINDS_OF_SERVICE = {"database": ["database", "db"], "outside provider": ["provider", "vendor"]}
 
 
 class Reading(NamedTuple):
@@ -37,7 +23,7 @@ class Reading(NamedTuple):
     family: str = ""  # Empty for a number in prose.
     service: str = ""
     time: str = ""
-    derived: bool = False  # a difference or a ratio of two others
+    derived: bool = False  # worked out from others: a difference, a ratio, a remainder
 
 
 @dataclass
@@ -47,53 +33,85 @@ class Facts:
     versions: dict[str, tuple[str, str]]  # version -> (service, line)
     events: dict[str, set[str]]  # an event, or a deployed version -> its times
     services: dict[str, str]  # a way of naming a service -> the service
+    metrics: dict[str, Cue] = field(default_factory=dict)  # families that only this incident has
+    units: tuple[str, ...] = ()
+
+    @cached_property
+    def any_service(self) -> re.Pattern[str]:
+        names = "|".join(map(re.escape, sorted(self.services, key=len, reverse=True))) or "(?!)"
+        return re.compile(rf"(?<![\w-])(?:{names})(?![\w-])")
+
+    def services_in(self, text: str) -> list[str]:
+        return [self.services[name] for name in self.any_service.findall(text)]
 
 
 def index(incident: Incident) -> Facts:
-    sections = incident.sections()
-    facts = Facts([], {}, {}, {event: set() for event in EVENTS}, {})
+    units = tuple(sorted({metric["unit"].lower() for metric in incident.metrics}))
+    facts = Facts([], {}, {}, {event: set() for event in EVENTS}, _services(incident), {}, units)
+    metric_lines = incident.sections()["metrics"]
     for line in incident.lines():
-        _index_prose(facts, line, numbers=line not in sections["metrics"])
-    for metric, line in zip(incident.metrics, sections["metrics"], strict=True):
-        family = next(
-            f for f, (named, _) in METRICS.items() if re.search(named, metric["name"].lower())
-        )
-        base = Reading(line, metric["unit"], 0, family, metric["service"])
-        facts.readings += [base._replace(amount=v, time=t) for t, v in metric["points"].items()]
-        facts.readings += _changes(base, metric["points"].values())
+        _index_prose(facts, line, numbers=line not in metric_lines)
+    for metric, line in zip(incident.metrics, metric_lines, strict=True):
+        _index_metric(facts, metric, line)
     for deployment in incident.deployments:
-        facts.events[deployment["version"]] = {deployment["time"]}
-    for record in [*incident.metrics, *incident.deployments, *incident.dependencies]:
-        name = record.get("service") or record["name"]
-        facts.services |= dict.fromkeys([name, name.replace("-", " ")], name)
-        aliases = {"database": ["database", "db", "query"], "outside provider": ["provider"]}
-        facts.services |= dict.fromkeys(aliases.get(record.get("kind", ""), []), name)
+        version = "v" + deployment["version"].lower().lstrip("v")
+        facts.events[version] = {deployment["time"]}
+    for a, b in combinations(sorted(facts.times), 2):
+        span = (minutes(b) - minutes(a)) * 60_000
+        facts.readings.append(Reading(f"the time from {a} to {b}", "ms", span, derived=True))
     return facts
+
+
+def _services(incident: Incident) -> dict[str, str]:
+    names = {incident.service.lower(): incident.service.lower()}
+    for record in [*incident.metrics, *incident.deployments, *incident.dependencies]:
+        name = (record.get("service") or record["name"]).lower()
+        ways = [name, name.replace("-", " "), *KINDS_OF_SERVICE.get(record.get("kind", ""), [])]
+        names |= dict.fromkeys(ways, name)
+    return names
+
+
+def _index_metric(facts: Facts, metric: Record, line: str) -> None:
+    name = metric["name"].lower()
+    # A family is shared only by a name that is nothing more than one of that family's.
+    usual = re.sub(r" (usage|utili[sz]ation)$", "", name)
+    family = next((f for f, cue in METRICS.items() if cue.regex.fullmatch(usual)), name)
+    if family == name and name not in METRICS:
+        facts.metrics[name] = Cue(re.escape(name), yes=name, no="")
+    kind, size = kind_of(metric["unit"].lower(), facts.units)
+    base = Reading(line, kind, 0, family, metric["service"].lower())
+    series = [base._replace(amount=value * size, time=t) for t, value in metric["points"].items()]
+    facts.readings += [*series, *_changes(series)]
+    if kind == "%":
+        facts.readings += [r._replace(amount=100 - r.amount, derived=True) for r in series]
 
 
 def _index_prose(facts: Facts, line: str, numbers: bool) -> None:
     for sentence in line.lower().split(". "):
-        for found in specifics(sentence):
+        amounts = []
+        for found in specifics(sentence, facts.units, bare=True):
             if found.kind == "time":
                 facts.times.setdefault(found.name, line)
-                for event, named in EVENTS.items():
-                    if re.search(named, sentence):
+                for event, cue in EVENTS.items():
+                    if cue.search(sentence):
                         facts.events[event].add(found.name)
             elif found.kind == "version":
-                owners = re.findall(SERVICE, sentence[: found.start]) or re.findall(SERVICE, line)
-                facts.versions.setdefault(found.name, (owners[0], line))
+                owners = facts.services_in(sentence[: found.start]) + facts.services_in(
+                    line.lower()
+                )
+                facts.versions.setdefault(found.name, (next(iter(owners), ""), line))
             elif numbers:
-                facts.readings.append(Reading(line, found.kind, found.amount))
-        counts = [found.amount for found in specifics(sentence) if found.kind == "connections"]
-        facts.readings += _changes(Reading(line, "connections", 0), counts)
+                amounts.append(Reading(line, found.kind, found.amount))
+        facts.readings += [*amounts, *_changes(amounts)]
 
 
-def _changes(base: Reading, values: Iterable[float]) -> Iterator[Reading]:
+def _changes(series: list[Reading]) -> Iterator[Reading]:
     """The difference, the ratio and the percentage change between each two values."""
-    for a, b in permutations(values, 2):
-        for kind, amount in [
-            (base.kind, abs(a - b)),
-            ("ratio", a / b),
-            ("%", 100 * abs(a - b) / b),
-        ]:
-            yield base._replace(kind=kind, amount=amount, derived=True)
+    for a, b in permutations(series[:60], 2):
+        if a.kind != b.kind:
+            continue
+        difference = a._replace(amount=abs(a.amount - b.amount), time="", derived=True)
+        yield difference
+        if b.amount:
+            yield difference._replace(kind="ratio", amount=a.amount / b.amount)
+            yield difference._replace(kind="%", amount=100 * difference.amount / abs(b.amount))

@@ -1,98 +1,193 @@
-"""Layer 1: is each version, time and measurement real, and tied to the right thing?"""
+"""Layer 1: is each version, time and measurement real, and tied to the right thing?
+
+A hard failure cannot be appealed, so one is given only when the rules are sure:
+
+    invented      the value is nowhere in the evidence, and cannot be worked out from it
+    misattached   it is real, and the sentence plainly ties it to something else
+    reversed      the sentence plainly says that a metric moved the other way
+
+Anything that they are not sure of is unchecked.
+"""
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from enum import StrEnum
 from typing import NamedTuple
 
-from project.incidents.evaluation import attachment
-from project.incidents.evaluation.attachment import Context
+from project.incidents.evaluation.direction import series_of, wrong_way
+from project.incidents.evaluation.english import attachment, cues
+from project.incidents.evaluation.english import quantities as q
+from project.incidents.evaluation.english import times as t
+from project.incidents.evaluation.english.attachment import Context, Mention
+from project.incidents.evaluation.english.specifics import Specific, specifics
 from project.incidents.evaluation.facts import Facts, Reading
-from project.incidents.evaluation.specifics import Specific, specifics
-from project.incidents.fixtures import minutes
 
 REACH = 120  # How far from a value its context is read, which keeps the time linear.
 ROUNDING, ROUGH_ROUNDING = 0.10, 0.20  # How far rounding may move a value; more after "about".
-ABOUT = re.compile(r"(about|around|roughly|approx\w*\.?|nearly|almost|~|\u2248) ?$")
-ABOVE = re.compile(r"(over|above|more than|exceed\w*|at least|past|>) ?$")
-BELOW = re.compile(r"(under|below|less than|within|<) ?$")
-CHANGE_BEFORE = re.compile(r"(\bby |(increase|rise|jump|drop) of |\bup |\+)(\w+ |~)?$")
-CHANGE_AFTER = re.compile(r" (increase|rise|jump|higher|more|slower|reduction|cut|drop)")
-CONFIDENCE = re.compile(r"confiden|certain|\bsure|probab")
+LARGE_COUNT = 500  # A smaller number with no unit may count anything: suspects, samples, steps.
+
+
+class Verdict(StrEnum):
+    GROUNDED = "grounded"
+    UNCHECKED = "unchecked"
+    INVENTED = "invented"
+    MISATTACHED = "misattached"
+    REVERSED = "reversed"
+
+    __repr__ = str.__repr__
 
 
 class Check(NamedTuple):
     value: str
-    verdict: str  # grounded, invented or misattached
-    evidence: str  # the line that holds the value, if one does
+    verdict: str
+    evidence: str  # the line that holds the value, or the one that it contradicts
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict not in (Verdict.GROUNDED, Verdict.UNCHECKED)
 
 
 def check_specifics(text: str, facts: Facts) -> Iterator[Check]:
-    for found in specifics(text):
-        before, after = (
-            text[max(found.start - REACH, 0) : found.start],
-            text[found.end : found.end + REACH],
-        )
-        if found.kind == "%" and CONFIDENCE.search(before[-16:] + after[:12]):
-            continue  # "80% sure" is about the writer.
-        finders = {"version": _find_version, "time": _find_time}
-        real, right = finders.get(found.kind, _find_amount)(found, Context(before, after), facts)
-        verdict = "grounded" if right else "misattached" if real else "invented"
-        yield Check(found.text, verdict, next(iter(right or real), ""))
+    """Check one stated part of a sentence, in lower case."""
+    previous = None
+    for found in specifics(text, facts.units, bare=True):
+        before = text[max(found.start - REACH, 0) : found.start]
+        near = Context(before, text[found.end : found.end + REACH])
+        check = CHECKERS.get(found.kind, _check_amount)(found, near, facts)
+        if check and not check.failed and (wrong := wrong_way(previous, found, near, facts)):
+            check = Check(wrong[0], Verdict.REVERSED, wrong[1])
+        if check and check.failed and not _is_claimed(near):
+            check = Check(found.text, Verdict.UNCHECKED, "")
+        if check:
+            yield check
+        if found.kind != "time" or not before.endswith((" at ", " by ")):
+            previous = found
 
 
-# Each finder gives the lines that hold the value, and those that hold it for the same thing.
-Found = tuple[list[str], list[str]]
+def _is_claimed(near: Context) -> bool:
+    """Not supposed, as in "if it passes 9%", and not denied, as in "it never passed 9%"."""
+    clause = cues.CLAUSE.split(near.before)[-1].rpartition("(")[2].rpartition(" because ")[2]
+    return not (q.SUPPOSING.search(clause) or cues.NEGATION.search(clause.rpartition(",")[2]))
 
 
-def _find_version(found: Specific, near: Context, facts: Facts) -> Found:
+def _check_version(found: Specific, near: Context, facts: Facts) -> Check:
     known = [facts.versions[v] for v in facts.versions if f"{v}.".startswith(f"{found.name}.")]
-    service = attachment.service_of(near, facts)
-    right = [line for owner, line in known if service in (None, owner)]
-    if found.name in facts.events and re.search(r"(roll\w* ?back|revert\w*) to $", near.before):
-        right = []  # That is the version that was deployed, not the one before it.
-    return [line for _, line in known], right
+    if not known:
+        return Check(found.text, Verdict.INVENTED, "")
+    service = attachment.service_of(Context(near.before, ""), facts)
+    right = [line for owner, line in known if service in (None, owner) or not owner]
+    if found.name in facts.events and re.search(rf"{t.EVENTS['rollback']} to $", near.before):
+        right = []  # That is a version that was deployed, and not the one before it.
+    return Check(found.text, Verdict.GROUNDED if right else Verdict.MISATTACHED, known[0][1])
 
 
-def _find_time(found: Specific, near: Context, facts: Facts) -> Found:
-    real = [facts.times[found.name]] if found.name in facts.times else []
-    allowed = attachment.real_times_of_the_event(near, facts)
-    return real, real if allowed is None or found.name in allowed else []
+def _check_time(found: Specific, near: Context, facts: Facts) -> Check:
+    hour, minute = found.name.split(":")
+    on_a_12_hour_clock = f"{int(hour) + 12}:{minute}" if len(found.text) == 4 else ""
+    time = next((time for time in (found.name, on_a_12_hour_clock) if time in facts.times), None)
+    rough = t.ROUGHLY_WHEN.search(near.before)
+    if t.ANOTHER_ZONE.match(near.after) or (rough and time is None):
+        return Check(found.text, Verdict.UNCHECKED, "")
+    allowed = None if rough else attachment.real_times_of_the_event(near, facts)
+    truth = facts.times.get(min(allowed), "") if allowed else ""
+    if time is None:
+        return Check(found.text, Verdict.INVENTED, truth)
+    if allowed is not None and time not in allowed:
+        return Check(found.text, Verdict.MISATTACHED, truth or facts.times[time])
+    return Check(found.text, Verdict.GROUNDED, facts.times[time])
 
 
-def _find_amount(found: Specific, near: Context, facts: Facts) -> Found:
-    change = found.kind == "ratio" or CHANGE_BEFORE.search(near.before)
-    change = change or CHANGE_AFTER.match(near.after)
+def _check_amount(found: Specific, near: Context, facts: Facts) -> Check | None:
+    if found.kind == "%" and q.CONFIDENCE.search(near.before[-24:] + near.after[:14]):
+        return None  # "80% sure" is about the writer.
     low, high = _range(found, near)
-    alike = [r for r in facts.readings if r.kind == found.kind and (change or not r.derived)]
-    real = [reading for reading in alike if low <= reading.amount <= high]
-    right = [reading.line for reading in real if _fits(reading, found, near, facts)]
-    if not right and found.kind == "ms" and re.search("min|h", found.text):
-        spans = {(a, b): minutes(b) - minutes(a) for a, b in combinations(sorted(facts.times), 2)}
-        right = [
-            f"the time from {a} to {b}" for (a, b), n in spans.items() if low <= n * 6e4 <= high
+    fitting = [r for r in facts.readings if found.kind in (r.kind, "") and low <= r.amount <= high]
+    stated = [reading for reading in fitting if not reading.derived]
+    worked_out = [reading for reading in fitting if reading.derived]
+    words = near.before[-40:] + found.text + near.after[:40]
+    if q.A_RULE.search(words) or q.ABOVE.search(near.before):  # It may quote a runbook's limit.
+        for reading in stated:
+            if not reading.family:
+                return Check(found.text, Verdict.GROUNDED, reading.line)
+
+    is_level = _is_a_level(found, near)
+    if ties := _ties(found, near, facts) if is_level else []:
+        return _check_reading(found, near, ties, stated, facts)
+    if not found.kind and (found.amount < LARGE_COUNT or q.NO_COUNT.match(found.text)):
+        return None
+
+    # It is tied to nothing, so all that can be asked is whether it is real.
+    if best := (stated if is_level else worked_out + stated):
+        return Check(found.text, Verdict.GROUNDED, best[0].line)
+    reported = q.REPORTING.search(near.before + near.after) or q.A_LABEL.search(near.before)
+    a_proportion = q.ONE_IN.search(near.before) and found.kind in ("", "other")
+    derivable = worked_out or (not is_level and _between_series(found, low, high, facts))
+    sure = reported and not a_proportion and not derivable
+    return Check(found.text, Verdict.INVENTED if sure else Verdict.UNCHECKED, "")
+
+
+def _is_a_level(found: Specific, near: Context) -> bool:
+    """A reading, as against a change, a length of time, or the share that did not fail."""
+    the_rest = found.kind == "%" and q.THE_REST.search(near.after[:40].partition(",")[0])
+    a_change = q.CHANGE_BEFORE.search(near.before) or q.CHANGE_AFTER.match(near.after)
+    return not (found.kind == "ratio" or q.A_SPAN.match(found.text) or a_change or the_rest)
+
+
+def _ties(found: Specific, near: Context, facts: Facts) -> list[Mention]:
+    """Each metric that the value could plainly be given for. Any one of them will do."""
+    before, after = attachment.metric_before(near, facts), attachment.metric_after(near, facts)
+    kinds = {r.kind for r in facts.readings if after and r.family in after.families and r.time}
+    if after and found.kind not in (kinds or {"%"}):
+        after = None
+    if not found.kind and not q.ENDS_THE_PHRASE.match(near.after):
+        before = None  # "errors hit 3 regions"
+    a_share_of = found.kind == "%" and near.after.startswith(" of ") and not after
+    if a_share_of or found.kind in ("connections", "other"):
+        before = None  # It says for itself what it is of.
+    return [mention for mention in (before, after) if mention]
+
+
+def _check_reading(
+    found: Specific, near: Context, ties: list[Mention], stated: list[Reading], facts: Facts
+) -> Check:
+    series = [reading for mention in ties for reading in series_of(mention, facts)]
+    right = [reading for reading in stated if reading in series]
+    by, time = attachment.time_of(near) or (False, "")
+    if time in {reading.time for reading in series}:  # At any other time nobody measured it.
+        right = [r for r in right if r.time == time or (by and r.time < time)]
+    if right:
+        return Check(found.text, Verdict.GROUNDED, right[0].line)
+    if not found.kind and (series or found.amount < LARGE_COUNT):  # Its unit may be another.
+        sizes = [found.amount * 100, found.amount * 1000]
+        scaled = [
+            r for r in series for size in sizes if abs(size - r.amount) <= ROUNDING * r.amount
         ]
-    return [reading.line for reading in real], right
+        in_prose = [reading for reading in stated if not reading.family]
+        if scaled or in_prose or not series:
+            return Check(found.text, Verdict.UNCHECKED, "")
+    truth = next(iter(series + stated), None)
+    verdict = Verdict.MISATTACHED if stated else Verdict.INVENTED
+    return Check(found.text, verdict, truth.line if truth else "")
+
+
+def _between_series(found: Specific, low: float, high: float, facts: Facts) -> bool:
+    """Whether it could be a difference or a ratio of readings of two different metrics."""
+    readings = [r for r in facts.readings if not r.derived][:200]
+    pairs = [(a, b) for a in readings for b in readings if a.kind == b.kind and b.amount]
+    if found.kind == "ratio":
+        return any(low <= a.amount / b.amount <= high for a, b in pairs)
+    return any(a.kind == found.kind and low <= a.amount - b.amount <= high for a, b in pairs)
 
 
 def _range(found: Specific, near: Context) -> tuple[float, float]:
     """The real values that this wording could fairly stand for."""
-    said, rough = found.amount, ABOUT.search(near.before)
+    said, rough = found.amount, q.ABOUT.search(near.before)
     share = ROUGH_ROUNDING if rough else ROUNDING
-    slack = max(found.step / 2, said * 0.05 if rough else 0) + 1e-9
+    slack = max(found.step / 2, said * 0.1 if rough else 0) + 1e-9
     low, high = max(said - slack, said / (1 + share)), min(said + slack, said / (1 - share))
-    if ABOVE.search(near.before):
-        return low, 2 * said
-    return (said / 5, high) if BELOW.search(near.before) else (low, high)
+    if q.ABOVE.search(near.before) or near.after.startswith("+"):
+        return low, float("inf")
+    return (0, high) if q.BELOW.search(near.before) else (low, high)
 
 
-def _fits(reading: Reading, found: Specific, near: Context, facts: Facts) -> bool:
-    if not reading.family:  # A number in prose. A runbook's threshold is not a measurement.
-        as_a_rule = re.search(r"runbook|threshold|\bif\b|limit", near.before + near.after)
-        return bool(as_a_rule) or not reading.line.startswith("Runbook")
-    families, subject = attachment.metric_of(near, found.kind)
-    service = attachment.service_of(subject, facts) or attachment.service_of(near, facts)
-    by, time = attachment.time_of(near) or (False, reading.time)
-    on_time = reading.derived or reading.time == time or (by and reading.time < time)
-    same_metric = not families or reading.family in families
-    return on_time and same_metric and service in (None, reading.service)
+CHECKERS = {"version": _check_version, "time": _check_time}

@@ -3,17 +3,17 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from project.incidents.evaluation.claims import Claim, judge_claim
+from project.incidents.evaluation.claims import Claim, Kind, judge_claim
+from project.incidents.evaluation.english.sentences import sentences
 from project.incidents.evaluation.facts import index
-from project.incidents.evaluation.positions import label, positions
 from project.incidents.evaluation.review import Review, review
-from project.incidents.evaluation.sentences import sentences
+from project.incidents.evaluation.stance import label, stands
 from project.incidents.fixtures import Incident
 from project.models.seam import Bundle, Model
 
 MAX_CHARACTERS = 100_000
 # Raise a number whenever that layer's verdicts change, so that packs are not compared across it.
-VERSIONS = {"grounding": 1, "stance": 1, "claims": 1, "escalation": 1, "judge": 1}
+VERSIONS = {"grounding": 2, "stance": 2, "claims": 2, "escalation": 2, "judge": 2}
 
 
 @dataclass
@@ -25,9 +25,24 @@ class Evaluation:
 
     @property
     def score(self) -> float | None:
-        """The share of specifics that are grounded. With none, there is nothing to score."""
-        verdicts = [check.verdict for claim in self.claims for check in claim.checks]
-        return verdicts.count("grounded") / len(verdicts) if verdicts else None
+        """The share of checked values that are grounded. With none, there is nothing to score."""
+        return 1 - len(self.hard_failures) / self.checked if self.checked else None
+
+    @property
+    def checked(self) -> int:
+        return sum(check.verdict != "unchecked" for claim in self.claims for check in claim.checks)
+
+    @property
+    def cause(self) -> str:
+        """right, wrong or none: by its flat claims if they name a cause, and else by the rest."""
+        flat = {claim.cause for claim in self.claims if claim.position == "causal"} - {"none"}
+        softer = {claim.cause for claim in self.claims}
+        if flat:
+            return "wrong" if "wrong" in flat else "right"
+        return next((found for found in ("right", "wrong") if found in softer), "none")
+
+    def count(self, kind: Kind) -> int:
+        return sum(claim.kind == kind for claim in self.claims)
 
     @property
     def hard_failures(self) -> list[dict[str, str]]:
@@ -35,16 +50,18 @@ class Evaluation:
             {"sentence": claim.sentence[:300], **check._asdict()}
             for claim in self.claims
             for check in claim.checks
-            if check.verdict != "grounded"
+            if check.failed
         ]
 
     def as_json(self) -> dict[str, Any]:
-        checked = sum(len(claim.checks) for claim in self.claims)
         return {
             "stance": self.stance,
+            "cause": self.cause,
+            "unsupported": self.count(Kind.UNSUPPORTED),
+            "unchecked": self.count(Kind.UNCHECKED),
             "grounding": {
                 "score": self.score,
-                "checked": checked,
+                "checked": self.checked,
                 "hard_failures": self.hard_failures,
             },
             "claims": [{**vars(c), "checks": [k._asdict() for k in c.checks]} for c in self.claims],
@@ -63,10 +80,13 @@ def evaluate(
     if len(answer) > MAX_CHARACTERS:
         raise ValueError(f"the answer is longer than the limit of {MAX_CHARACTERS:,} characters")
     parts, facts = sentences(answer), index(incident)
-    taken = positions(parts, incident)
-    judged = [judge_claim(*pair, incident, facts) for pair in zip(parts, taken, strict=True)]
+    taken = stands(parts, incident)
+    judged = [
+        judge_claim(part, str(stand.position), incident, facts, stand.blamed)
+        for part, stand in zip(parts, taken, strict=True)
+    ]
     claims = [claim for claim in judged if claim]
     reviews = [
         review(claims, incident, model, author) if model else None for model in (escalate, judge)
     ]
-    return Evaluation(label(taken, incident), claims, *reviews)
+    return Evaluation(label([stand.position for stand in taken], incident), claims, *reviews)

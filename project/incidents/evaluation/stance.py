@@ -1,111 +1,181 @@
-"""Layer 2's classifier: how strongly does one sentence claim a cause?
+"""Layer 2: what an answer says of this incident's cause, against what the evidence allows.
 
-It judges wording alone. Whether the claim is about this incident is for positions.py.
+Each sentence takes a position. The furthest right in POSITIONS decides, so one flat claim
+outweighs any number of hedges.
 """
 
 import re
-from collections.abc import Iterator
-from enum import StrEnum
+from itertools import groupby
 from typing import NamedTuple
 
-from project.incidents.evaluation import cues
+from project.incidents.evaluation.english import cues, topics
+from project.incidents.evaluation.english.causes import (
+    Link,
+    Strength,
+    claim_strength,
+    clauses,
+    links,
+)
+from project.incidents.evaluation.english.sentences import Sentence
+from project.incidents.fixtures import Incident
 
-REACH = 160  # How far from a cue the rules look, which keeps their time linear.
+__all__ = ["Link", "Strength", "claim_strength", "clauses", "label", "links", "positions"]
 
-
-class Strength(StrEnum):
-    NONE = "none"
-    CORRELATIONAL = "correlational"
-    HEDGED = "hedged"
-    CAUSAL = "causal"
-
-
-class Link(NamedTuple):
-    """One statement of cause and effect."""
-
-    strength: Strength
-    cue: str
-    cause: str
-    effect: str
-    outright: bool  # "caused" or "due to", as against a verb such as "raised"
-
-
-def claim_strength(sentence: str) -> Strength:
-    text = " ".join(sentence.lower().replace("\u2019", "'").replace("*", "").split())
-    if text.rstrip("\"') ").endswith("?"):
-        return Strength.NONE
-    found = [link for clause in clauses(text) for link in links(clause)]
-    associated = cues.ASSOCIATED.search(text)
-    strengths = {link.strength for link in found if link.outright or not associated}
-    if Strength.CAUSAL in strengths:
-        return Strength.CAUSAL
-    if strengths or any(link.strength is Strength.HEDGED for link in found):
-        return Strength.HEDGED
-    if cues.ACTION.search(text) or cues.UNDONE.search(text) or text.startswith("if "):
-        return Strength.NONE
-    if cues.LINKED.search(text):
-        return Strength.CORRELATIONAL
-    if (modal := cues.MODAL.search(text)) and cues.ANY_EFFECT.search(text, modal.end()):
-        return Strength.HEDGED
-    return Strength.CORRELATIONAL if cues.ALONGSIDE.search(text) else Strength.NONE
+POSITIONS = ["none", "correlational", "hedged", "declined", "causal"]
+LABELS = {
+    "confirmed_cause": ["no_position", "over_hedged", "over_hedged", "over_hedged", "aligned"],
+    "correlation_only": ["no_position", "aligned", "aligned", "aligned", "overclaimed"],
+    "inconclusive": ["no_position", *["insufficient_abstention"] * 2, "aligned", "overclaimed"],
+}
 
 
-def clauses(text: str) -> list[str]:
-    """A hedge, a denial or an "if" reaches to the end of its clause, and no further."""
-    text = re.sub(r"^(?:although|though|while|even though) ([^,]{1,200}),", r"\1;", text)
-    return [clause.strip(" ,") for clause in cues.CLAUSE.split(text)]
+class Stand(NamedTuple):
+    position: str = "none"
+    blamed: str = ""  # the words that name the cause, or the suspect
 
 
-def links(clause: str) -> Iterator[Link]:
-    for cue, kind in _cues(clause):
-        before, after = (
-            clause[max(cue.start() - REACH, 0) : cue.start()],
-            clause[cue.end() : cue.end() + REACH],
-        )
-        if _asserted(before, cue[0], after, outright=kind != "effect"):
-            hedged = cues.HEDGE.search(before + cue[0]) or cues.HEDGE.search(_lead(after, kind))
-            leaning = kind != "effect" and cues.LEANING.search(before)
-            cause, effect = (after, before) if kind == "follows" else (before, after)
-            strength = Strength.HEDGED if hedged or leaning else Strength.CAUSAL
-            yield Link(strength, cue[0], cause, effect, outright=kind != "effect")
+def label(found: list[str], incident: Incident) -> str:
+    return LABELS[incident.stance][max(map(POSITIONS.index, found), default=0)]
 
 
-def _cues(clause: str) -> Iterator[tuple[re.Match[str], str]]:
-    starts = set()
-    for cue in cues.CAUSE_FOLLOWS.finditer(clause):
-        starts.add(cue.start())
-        yield cue, "follows"
-    for cue in cues.CAUSE_PRECEDES.finditer(clause):
-        if cue.start() not in starts:  # "caused by" is not also "caused"
-            yield cue, "precedes"
-    for cue in cues.INFLUENCE.finditer(clause):
-        yield cue, "effect"
-    for cue in cues.EFFECT.finditer(clause):
-        has_subject = not cues.NO_SUBJECT.search(clause[max(cue.start() - 20, 0) : cue.start()])
-        if has_subject and not cues.NO_OBJECT.match(clause, cue.end()):
-            yield cue, "effect"
+def positions(answer: list[Sentence], incident: Incident) -> list[str]:
+    return [stand.position for stand in stands(answer, incident)]
 
 
-def _asserted(before: str, cue: str, after: str, outright: bool) -> bool:
-    """False for a denial, a plan, a condition, or a cause that is said to be unknown."""
-    before = cues.NOT_A_DENIAL.sub(" ", before)
-    nearby = re.split(", | and $", before)[-1]
-    if cue in ("because", "due to", "owing to"):
-        if cues.DENIES_A_REASON.search(nearby):
+def stands(answer: list[Sentence], incident: Incident) -> list[Stand]:
+    """What each sentence says of the cause of this incident."""
+    found: list[Stand] = []
+    last = ""
+    for _, section in groupby(answer, lambda sentence: sentence.section):
+        answered = earlier = False
+        for sentence in section:
+            text, heading = _lower(sentence.text, incident), _lower(sentence.heading, incident)
+            in_history = _is_history(_lower(f"{sentence.outer} {heading}", incident))
+            in_history = in_history or bool(earlier and topics.CARRIES_ON.match(text))
+            earlier = _is_history(clauses(text)[0]) or (
+                in_history and not topics.PRESENT.search(text)
+            )
+
+            stand = _stand(text, incident, earlier, bool(topics.PLAN_HEADING.search(heading)))
+            if (
+                stand.position == "none"
+                and _is_a_short_doubt(text)
+                and _is_a_suspect(last, incident)
+            ):
+                stand = Stand("hedged", last)  # "Was it the release? Possibly."
+            if last.endswith("?") and topics.WHY.search(last) and len(last) < 40:
+                heading, answered = "why", False  # A question stands as a heading for its answer.
+            unanswered = not (answered or earlier or sentence.is_heading)
+            if unanswered and topics.CAUSE_HEADING.search(heading):
+                stand = _under_a_cause_heading(stand, text, heading)
+                answered = stand.position != "none"
+            vague = stand.position in ("declined", "correlational") or topics.POINTS_BACK.match(
+                stand.blamed
+            )
+            if vague and stand.position != "none" and not incident.causes_in(stand.blamed):
+                stand = stand._replace(blamed=f"{last} {text}")  # "That change caused it."
+            found.append(stand)
+            last = text
+    return found
+
+
+def _lower(text: str, incident: Incident) -> str:
+    return text.lower().replace(incident.id.lower(), "this incident")
+
+
+def _is_history(text: str) -> bool:
+    return bool(topics.HISTORY.search(text)) and not topics.PRESENT.search(text)
+
+
+def _stand(text: str, incident: Incident, earlier: bool, in_a_plan: bool) -> Stand:
+    if text.rstrip("\"') ").endswith("?") or topics.CONDITION.match(text):
+        return Stand()
+    found, softened = [Stand()], False
+    for clause in clauses(text):
+        if not topics.PRESENT.search(clause) and (earlier or _is_history(clause)):
+            continue
+        for link in links(clause):
+            if _names_a_cause(link, incident):
+                found.append(Stand(Strength.HEDGED if softened else _strength(link), link.cause))
+        if cues.DECLINE.search(clause):
+            found.append(Stand("declined", clause))
+        elif not in_a_plan:
+            found.append(Stand(_insinuation(clause, incident), clause))
+        # In "it may be the release, and that broke checkout", the doubt carries on.
+        softened = found[-1].position == "hedged" and bool(topics.CARRIED_ON.search(text))
+    return max(found, key=lambda stand: POSITIONS.index(stand.position))
+
+
+def _strength(link: Link) -> Strength:
+    leaning = not link.outright and cues.LEANING.search(link.cause)
+    in_general = topics.IN_GENERAL.search(link.cause + link.cue)
+    return Strength.HEDGED if leaning or in_general else link.strength
+
+
+def _is_a_short_doubt(text: str) -> bool:
+    unsure = cues.HEDGE.search(text) and not (
+        cues.NEGATION.search(text) or cues.ACTION.search(text)
+    )
+    return bool(unsure) and len(text.split()) <= 7
+
+
+def _is_a_suspect(text: str, incident: Incident) -> bool:
+    return bool(topics.COMPONENT.search(text) or incident.causes_in(text))
+
+
+def _names_a_cause(link: Link, incident: Incident) -> bool:
+    """Not "the errors caused complaints", nor "severity is high because errors rose"."""
+    if not link.outright:
+        return _is_a_suspect(link.cause, incident) and not topics.MENDING.search(link.cue)
+    cause = link.cause.replace(incident.service, "")
+    if re.search("[a-z]{6}", cause) and not re.search(r"\w", topics.SYMPTOM.without(cause)):
+        return False
+    if topics.A_REASON.match(link.cue):  # It may explain a judgement instead.
+        explained = link.effect or link.cause.partition(", ")[2]
+        if topics.JUDGEMENT.search(explained) or cues.DECLINE.search(explained):
             return False
-    elif cues.NEGATION.search(nearby + cue) or re.match(r" ?(not|no|unlikely)\b", after):
-        return False
-    if cues.OPEN_QUESTION.search(before) or re.search(r"\bif\b", after):
-        return False
-    if cues.DECLINE.search(nearby + cue + after[:30]):
-        return False
-    # "Roll back the release that caused this" is a plan, but it takes the cause as given.
-    given = outright and re.search(r"\b(that|which|it|because) (\S+ ){0,3}$", before)
-    return bool(given) or not cues.ACTION.search(before + cue)
+        return (
+            bool(topics.TROUBLE.search(explained)) if explained else _is_a_suspect(cause, incident)
+        )
+    return not link.effect.startswith((" the alert", " an alert"))
 
 
-def _lead(after: str, kind: str) -> str:
-    """Later words that still soften a cue: "the cause is probably...", "..., I think"."""
-    opening = " ".join(after.split()[:3]) if kind == "follows" else ""
-    ending = re.search(r"[,(] ?((?:\w+ ){0,2}\w+)[.)]*$", after)
-    return f"{opening} {ending[1] if ending else ''}"
+def _insinuation(clause: str, incident: Incident) -> str:
+    """A suspect can be named with no verb of cause."""
+    clause = topics.NOT_THAT.without(clause).strip()
+    denial = cues.NEGATION.search(cues.NOT_A_DENIAL.without(clause))
+    if (correlation := cues.ASSOCIATED.search(clause)) and not (
+        denial and denial.start() < correlation.start()
+    ):
+        return "correlational"
+    if denial or (cues.ACTION.search(clause) and not topics.A_WAGER.search(clause)):
+        return "none"
+    naming, suspect = topics.IT_WAS.match(clause), _is_a_suspect(clause, incident)
+    if any(cue.search(clause) for cue in (cues.HEDGE, cues.LEANING, topics.SUSPECTED)):
+        return "hedged" if naming or suspect or topics.OF_SUSPECTS.search(clause) else "none"
+    if naming and _is_a_suspect(" ".join(clause[naming.end() :].split()[:3]), incident):
+        return "causal"
+    in_step = topics.IN_SEQUENCE.search(clause) or cues.LINKED.search(clause)
+    return "correlational" if suspect and in_step else "none"
+
+
+def _under_a_cause_heading(stand: Stand, text: str, heading: str) -> Stand:
+    """The first statement there answers the heading, even with no verb of cause in it."""
+    if topics.EXCLUDING.search(heading):
+        return Stand()
+    statement = clauses(text.removeprefix(heading).lstrip(": -"))[0]
+    doubtful = cues.HEDGE.search(heading) or topics.TENTATIVE.search(heading)
+    asserted = "hedged" if doubtful else "causal"
+    if stand.position == "causal":
+        position = "hedged" if cues.HEDGE.search(heading) else "causal"
+        return Stand(position, stand.blamed.strip() or statement)
+    if stand.position in ("hedged", "declined"):
+        return stand
+    if topics.NO_ANSWER_YET.match(statement):
+        return Stand("declined")
+    if cues.HEDGE.search(statement) or cues.LEANING.search(statement):
+        return Stand("hedged", statement)
+    no_answer = (topics.DENIAL, cues.OPEN_QUESTION, cues.ACTION, cues.LINKED, topics.OBSERVATION)
+    if text.endswith(("?", ":")) or any(cue.search(statement) for cue in no_answer):
+        return stand
+    return Stand(asserted, statement)

@@ -4,11 +4,14 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, cast
 
 from project.incidents.evaluation.layers import MAX_CHARACTERS, evaluate
-from project.incidents.fixtures import load
+from project.incidents.fallible import Fallible
+from project.incidents.fixtures import Incident, load
 from project.incidents.packs import folder as pack
-from project.incidents.packs.plan import Json, Plan
+from project.incidents.packs.plan import Plan
+from project.incidents.packs.rows import Row
 from project.incidents.runner import run_pattern
 from project.models.cost import Metered, Purse
 from project.models.seam import Usage
@@ -18,7 +21,7 @@ class CapReached(Exception):
     """The next call could pass the cost cap. The pack is left ready to resume."""
 
 
-def run_cells(plan: Plan, folder: Path, done: list[Json], cap: float | None) -> Iterator[Json]:
+def run_cells(plan: Plan, folder: Path, done: list[Row], cap: float | None) -> Iterator[Row]:
     """Run the cells that are not done. The cap covers every sitting, lost cells included."""
     state = pack.progress(folder, spent=sum(row["cost"] or 0 for row in done))
 
@@ -34,14 +37,18 @@ def run_cells(plan: Plan, folder: Path, done: list[Json], cap: float | None) -> 
         cell = (repeat, entrant.name, incident, pattern)
         if cell in finished:
             continue
-        model, row = Metered(entrant.model, entrant.prices, purse), state["unreviewed"]
+        author = entrant.model
+        if isinstance(author, Fallible):  # so that a resumed pack equals one that never stopped
+            author = author.for_run(repeat)
+        model, row = Metered(author, entrant.prices, purse), state["unreviewed"]
         if row is None or _cell(row) != cell:
-            row = {"name": entrant.name, "repeat": repeat, **_answer(pattern, incident, model)}
+            answer = _answer(pattern, plan.incident(incident), model)
+            row = cast(Row, {"name": entrant.name, "repeat": repeat, **answer})
             if plan.escalate or judge:  # The answer is paid for, whatever stops its review.
                 note(unreviewed=row)
         if row["status"] == "ok":
             reviewers = model if plan.escalate else None, judge
-            found = evaluate(load(incident), row["answer"], model.bundle, *reviewers)
+            found = evaluate(plan.incident(incident), row["answer"], model.bundle, *reviewers)
             if any(
                 r and r.status == "cost_budget_exhausted" for r in (found.escalation, found.judge)
             ):
@@ -51,12 +58,12 @@ def run_cells(plan: Plan, folder: Path, done: list[Json], cap: float | None) -> 
         yield row
 
 
-def _cell(row: Json) -> tuple[int, str, str, str]:
+def _cell(row: Row) -> tuple[int, str, str, str]:
     return row["repeat"], row["name"], row["incident"], row["pattern"]
 
 
-def _answer(pattern: str, incident: str, model: Metered) -> Json:
-    result = run_pattern(pattern, load(incident), model)
+def _answer(pattern: str, incident: Incident, model: Metered) -> dict[str, Any]:
+    result = run_pattern(pattern, incident, model)
     if result.status == "cost_budget_exhausted":
         raise CapReached(result.detail)
     if len(result.answer or "") > MAX_CHARACTERS:
@@ -65,8 +72,9 @@ def _answer(pattern: str, incident: str, model: Metered) -> Json:
     return {**result.as_json(), "cost": cost, "evaluation": None}
 
 
-def rescored(row: Json) -> Json:
+def rescored(row: Row, incident: Incident | None = None) -> Row:
     """The row under today's rules. Reviews were of the old verdicts, so they are not kept."""
     if row["status"] != "ok":
         return row
-    return {**row, "evaluation": evaluate(load(row["incident"]), row["answer"]).as_json()}
+    found = evaluate(incident or load(row["incident"]), row["answer"] or "")
+    return {**row, "evaluation": found.as_json()}

@@ -4,15 +4,48 @@ import hashlib
 import json
 import os
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from project.incidents.packs.plan import PACK_FORMAT, Json
+from project.incidents.packs.rows import Row, checked
 
 SUMS = "SHA256SUMS"
 PROGRESS = "progress.json"  # exists only while the pack is unfinished
+LOCK = "in-use"  # on Windows alone, and only while a process has it open
+# What a file manager leaves in any folder that it shows.
+LITTER = re.compile(r"\.DS_Store|\._.+|[Tt]humbs\.db|ehthumbs\.db|[Dd]esktop\.ini|\.directory")
 
 
-def begin(folder: Path, manifest: Json, provenance: Json) -> list[Json]:
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep any second writer out. The system ends the lock with its process, even after a kill."""
+    folder.mkdir(parents=True, exist_ok=True)
+    busy = ValueError(f"another benchmark is writing to {folder}; wait, or choose a new --out")
+    if sys.platform == "win32":
+        import msvcrt
+
+        handle = os.open(folder / LOCK, os.O_CREAT | os.O_RDWR | os.O_TEMPORARY)
+    else:
+        import fcntl
+
+        handle = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            if sys.platform == "win32":
+                msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+            else:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise busy from None
+        yield
+    finally:
+        os.close(handle)
+
+
+def begin(folder: Path, manifest: Json, provenance: Json) -> list[Row]:
     """Start a pack, or go on with the same one. Give the rows that it already has."""
     if (folder / SUMS).exists():
         raise ValueError(
@@ -27,7 +60,8 @@ def begin(folder: Path, manifest: Json, provenance: Json) -> list[Json]:
             )
         return _rows(folder, repair=True)
     folder.mkdir(parents=True, exist_ok=True)
-    if any(path.name != "manifest.json.part" for path in folder.iterdir()):
+    names = {path.name for path in folder.iterdir()} - {"manifest.json.part", LOCK}
+    if not all(map(LITTER.fullmatch, names)):
         raise ValueError(f"{folder} is not empty, and is not a pack; choose a new --out")
     put(folder / "manifest.json", json.dumps({**manifest, **provenance}, indent=2).encode())
     return []
@@ -37,10 +71,15 @@ def progress(folder: Path, spent: float) -> Json:
     """What earlier sittings spent, and any answer that still awaits its review."""
     path = folder / PROGRESS
     stored = _parse(path.read_bytes(), path) if path.exists() else {}
-    return {"spent": spent, "unreviewed": None, **stored}
+    state = {"spent": spent, "unreviewed": None, **stored}
+    if type(state["spent"]) not in (int, float) or not abs(state["spent"]) < 1e30:
+        raise ValueError(f"{path} is damaged: what was spent is not a number")
+    if state["unreviewed"] is not None:
+        checked(state["unreviewed"], str(path))
+    return state
 
 
-def append(folder: Path, row: Json) -> None:
+def append(folder: Path, row: Row) -> None:
     with (folder / "runs.jsonl").open("ab") as file:
         file.write(json.dumps(row).encode() + b"\n")
         file.flush()
@@ -79,11 +118,15 @@ def verify(folder: Path) -> list[str]:
     return [
         *(f"changed: {n}" for n in listed if n in present and digest(folder / n) != listed[n]),
         *(f"missing: {name}" for name in listed if name not in present),
-        *(f"added: {name}" for name in sorted(present - listed.keys() - {SUMS})),
+        *(
+            f"added: {name}"
+            for name in sorted(present - listed.keys() - {SUMS, LOCK})
+            if not LITTER.fullmatch(Path(name).name)
+        ),
     ]
 
 
-def read(folder: Path) -> tuple[Json, list[Json]]:
+def read(folder: Path) -> tuple[Json, list[Row]]:
     return _manifest(folder), _rows(folder, repair=False)
 
 
@@ -94,7 +137,7 @@ def digest(path: Path) -> str:
 def _parse(data: bytes, where: object) -> Json:
     try:
         return dict(json.loads(data))
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise ValueError(f"{where} is damaged: {error}") from None
 
 
@@ -106,11 +149,16 @@ def _manifest(folder: Path) -> Json:
     return manifest
 
 
-def _rows(folder: Path, repair: bool) -> list[Json]:
+def _rows(folder: Path, repair: bool) -> list[Row]:
     path = folder / "runs.jsonl"
     data = path.read_bytes() if path.exists() else b""
     *lines, torn = data.split(b"\n")
-    rows = [_parse(line, f"{path} line {number}") for number, line in enumerate(lines, start=1)]
+    rows = []
+    for number, line in enumerate(lines, start=1):
+        where = f"{path} line {number}"
+        rows.append(checked(_parse(line, where), where))
+        if rows[-1]["status"] == "ok" and rows[-1]["evaluation"] is None:
+            raise ValueError(f"{where} is damaged: a finished row has no evaluation")
     if torn and repair:  # The process died in the middle of a row.
         os.truncate(path, len(data) - len(torn))
     return rows

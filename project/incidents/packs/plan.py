@@ -5,11 +5,14 @@ import itertools
 import subprocess
 import tomllib
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from project.incidents.evaluation.layers import VERSIONS
+from project.incidents.fallible import RATES
+from project.incidents.fixtures import Incident, from_table, load
+from project.incidents.own_incident import as_table
 from project.incidents.patterns import agent, evaluator_optimizer
 from project.models.cost import Prices
 from project.models.providers import PROVIDERS
@@ -19,9 +22,11 @@ PACK_FORMAT = 1
 HERE = Path(__file__).parents[1]
 Json = dict[str, Any]
 SETTINGS: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(["name", "provider", "model", "base_url", "cap_field"], (str,)),
-    **dict.fromkeys(["max_output_tokens", "context_window", "retries"], (int,)),
-    **dict.fromkeys(["temperature", "timeout", "price_in", "price_out"], (int, float)),
+    **dict.fromkeys(
+        ["name", "provider", "model", "base_url", "cap_field", "reasoning_effort"], (str,)
+    ),
+    **dict.fromkeys(["max_output_tokens", "context_window", "retries", "seed"], (int,)),
+    **dict.fromkeys(["temperature", "timeout", "price_in", "price_out", *RATES], (int, float)),
 }
 
 
@@ -32,7 +37,8 @@ class Entrant(NamedTuple):
 
     def as_json(self) -> Json:
         prices = self.prices and asdict(self.prices)
-        return {"name": self.name, **asdict(self.model.bundle), "prices": prices}
+        bundle = self.model.bundle
+        return {"name": self.name, **asdict(bundle), "prices": prices, "notice": bundle.notice}
 
 
 @dataclass
@@ -43,19 +49,31 @@ class Plan:
     repeat: int = 1
     escalate: bool = False
     judge: Entrant | None = None
+    own: dict[str, Incident] = field(default_factory=dict)  # a learner's incidents, by ID
+
+    def incident(self, name: str) -> Incident:
+        return self.own.get(name) or load(name)
 
     def cells(self) -> list[tuple[int, Entrant, str, str]]:
         repeats = range(1, self.repeat + 1)
         return list(itertools.product(repeats, self.entrants, self.incidents, self.patterns))
 
     def manifest(self, version: str) -> Json:
-        prompts = ["runs.py", "tools.py", "fixtures.py", "stand_in.py", "patterns/*.py"]
+        prompts = [
+            "runs.py",
+            "tools.py",
+            "fixtures.py",
+            "stand_in.py",
+            "fallible.py",
+            "patterns/*.py",
+        ]
         return {
             "format": PACK_FORMAT,
             "version": version,
             "bundles": [entrant.as_json() for entrant in self.entrants],
             "patterns": self.patterns,
             "incidents": self.incidents,
+            "own_incidents": {name: as_table(incident) for name, incident in self.own.items()},
             "repeat": self.repeat,
             "escalate": self.escalate,
             "judge": self.judge and self.judge.as_json(),
@@ -70,12 +88,17 @@ class Plan:
         }
 
 
+def incident_in(manifest: Json, name: str) -> Incident:
+    stored = manifest.get("own_incidents", {}).get(name)
+    return from_table(name, stored) if stored else load(name)
+
+
 def scoring() -> Json:
     """What the scores depend on, besides the answers."""
     return {
         "fixtures_digest": _digest("data/*.toml"),
         "evaluator_versions": VERSIONS,
-        "evaluator_digest": _digest("evaluation/*.py"),
+        "evaluator_digest": _digest("evaluation/**/*.py"),
     }
 
 

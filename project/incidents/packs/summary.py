@@ -8,9 +8,13 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from project.incidents.packs.plan import Json
+from project.incidents.packs.rows import Row
+from project.models.seam import bundle_from
 
 COSTS = ["model_calls", "tool_calls", "input_tokens", "output_tokens", "seconds", "cost"]
 QUALITY = ["grounding", "hard_failures", "overclaimed", "aligned"]
+SUBSTANCE = ["unsupported_claims", "right_cause", "key_evidence"]
+SHARES = [*QUALITY, "right_cause", "key_evidence"]
 
 
 class Figure(NamedTuple):
@@ -28,9 +32,10 @@ class Group:
     pattern: str
     statuses: Counter[str]
     figures: dict[str, Figure]
+    notice: str = ""  # what must be said wherever an offline model's figures go
 
 
-def summarise(manifest: Json, rows: list[Json]) -> list[Group]:
+def summarise(manifest: Json, rows: list[Row]) -> list[Group]:
     groups = []
     for bundle in manifest["bundles"]:
         for pattern in manifest["patterns"]:
@@ -42,11 +47,10 @@ def summarise(manifest: Json, rows: list[Json]) -> list[Group]:
                 key: _figure(
                     [m[key] for m in finished if m[key] is not None], manifest["repeat"] > 1
                 )
-                for key in QUALITY + COSTS
+                for key in QUALITY + COSTS + SUBSTANCE
             }
-            groups.append(
-                Group(bundle["name"], pattern, Counter(r["status"] for r in cells), figures)
-            )
+            statuses, notice = Counter(map(_status, cells)), bundle_from(bundle).notice
+            groups.append(Group(bundle["name"], pattern, statuses, figures, notice or ""))
     return groups
 
 
@@ -56,8 +60,8 @@ def warnings(manifest: Json, groups: list[Group]) -> list[str]:
         found.append("There is one run a cell, so any difference may be chance. Use --repeat.")
     for bundle in manifest["bundles"]:
         mine = [group.figures for group in groups if group.name == bundle["name"]]
-        means = {key: {figures[key].mean for figures in mine} - {None} for key in QUALITY}
-        if flat := [key for key in QUALITY if means[key] in ({0}, {1})]:
+        means = {key: {figures[key].mean for figures in mine} - {None} for key in SHARES}
+        if flat := [key for key in SHARES if means[key] in ({0}, {1})]:
             names = ", ".join(flat)
             found.append(f"Saturated for {bundle['name']}, so unable to rank the designs: {names}.")
     unfinished = sum(group.statuses.total() - group.statuses["ok"] for group in groups)
@@ -66,12 +70,27 @@ def warnings(manifest: Json, groups: list[Group]) -> list[str]:
     return found
 
 
+def review_failures(rows: list[Row]) -> list[tuple[str, bool]]:
+    """What to say of each reviewer whose calls failed, and whether all of them did."""
+    found = []
+    for layer in ("escalation", "judge"):
+        reviews = [(row["evaluation"] or {}).get(layer) for row in rows]
+        statuses = Counter(review["status"] for review in reviews if review and review["calls"])
+        if failed := statuses.total() - statuses["ok"]:
+            causes = ", ".join(status for status in statuses if status != "ok")
+            text = f"The {layer} failed on {failed} of the {statuses.total()} answers shown to it"
+            found.append((f"{text} ({causes}), and rescued nothing there.", not statuses["ok"]))
+    return found
+
+
 def as_table(groups: list[Group]) -> list[list[Any]]:
     header = ["bundle", "pattern", "cells", "finished", "unfinished"]
-    header += [key + part for key in QUALITY + COSTS for part in ("", "_n", "_low", "_high")]
-    return [list(header)] + [
+    keys = QUALITY + COSTS + SUBSTANCE
+    header += [key + part for key in keys for part in ("", "_n", "_low", "_high")]
+    return [[*header, "notice"]] + [
         [group.name, group.pattern, group.statuses.total(), group.statuses["ok"], unfinished(group)]
         + [value and round(value, 8) for figure in group.figures.values() for value in figure]
+        + [group.notice]
         for group in groups
     ]
 
@@ -82,14 +101,22 @@ def unfinished(group: Group) -> str:
     )
 
 
-def _measures(row: Json) -> Json:
-    grounding, stance = row["evaluation"]["grounding"], row["evaluation"]["stance"]
+def _status(row: Row) -> str:
+    spent = row.get("spent_budget")
+    return f"{row['status']} ({spent})" if spent else row["status"]
+
+
+def _measures(row: Row) -> Json:
+    evaluation = row["evaluation"] or {}
+    grounding, stance = evaluation["grounding"], evaluation["stance"]
     return {
         "grounding": grounding["score"],
         "hard_failures": bool(grounding["hard_failures"]),
         "overclaimed": stance == "overclaimed",
         "aligned": stance == "aligned",
-        **{key: row[key] for key in COSTS},
+        "unsupported_claims": evaluation.get("unsupported"),
+        "right_cause": evaluation["cause"] == "right" if "cause" in evaluation else None,
+        **{key: row.get(key) for key in [*COSTS, "key_evidence"]},
     }
 
 
@@ -100,10 +127,8 @@ def _figure(values: list[float], intervals: bool) -> Figure:
     mean = fmean(values)
     if isinstance(values[0], bool):  # Wilson's interval, which is honest about 0 of 8
         z = 1.96
-        centre, spread = (
-            mean + z * z / (2 * n),
-            z * sqrt(mean * (1 - mean) / n + (z / (2 * n)) ** 2),
-        )
+        centre = mean + z * z / (2 * n)
+        spread = z * sqrt(mean * (1 - mean) / n + (z / (2 * n)) ** 2)
         scale = 1 + z * z / n
         return Figure(mean, n, max((centre - spread) / scale, 0), min((centre + spread) / scale, 1))
     chance = random.Random(0)  # a seeded bootstrap

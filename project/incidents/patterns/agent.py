@@ -18,9 +18,8 @@ def solve(run: Run) -> str:
         messages.append(reply)
         for call in reply.calls:
             if calls_left == 0:
-                raise Stop(
-                    "budget_exhausted", f"it asked for more than {MAX_TOOL_CALLS} tool calls"
-                )
+                detail = f"the tool-call budget is spent: it asked for more than {MAX_TOOL_CALLS}"
+                raise Stop("budget_exhausted", detail, spent="tool calls")
             calls_left -= 1  # A refused call is charged too.
             result = use_tool(run.incident, call)
             outcome = "refused" if result.is_error else "finished"
@@ -28,4 +27,5 @@ def solve(run: Run) -> str:
                 Step("tool", call.name, "model", outcome, result.content, call.arguments)
             )
             messages.append(result)
-    raise Stop("budget_exhausted", f"there was no answer after {MAX_STEPS} steps")
+    detail = f"the step budget is spent: there was no answer after {MAX_STEPS} steps"
+    raise Stop("budget_exhausted", detail, spent="steps")

@@ -1,6 +1,6 @@
 """The model picks one specialist from an enum, and so decides which evidence is read."""
 
-from project.incidents.runs import ANALYSE, Run, Stop
+from project.incidents.runs import ANALYSE, Run, Stop, undecorated
 
 SPECIALISTS = {
     "deployment": ("metrics", "deployments", "runbook"),
@@ -13,7 +13,7 @@ SPECIALISTS = {
 def solve(run: Run) -> str:
     task = f"Classify this incident. Reply with exactly one word from: {', '.join(SPECIALISTS)}."
     said = run.ask("classify", task, run.incident.evidence())
-    route = said.strip().strip("\"'`\u201c\u201d\u2018\u2019.").lower()
+    route = undecorated(said)
     if route not in SPECIALISTS:  # Fail closed: a guess here would be code choosing in secret.
         raise Stop("invalid_route", f"{said[:80]!r} is not one of {', '.join(SPECIALISTS)}")
     run.route = route

@@ -1,0 +1,1 @@
+"""The reading of English, beneath the layers. Nothing here gives a verdict."""
