@@ -1,12 +1,13 @@
 """Load an engine that a learner wrote, and explore it under several policies."""
 
 import _thread
+import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 
 from project import engine
 from project.course.explorer.search import Exploration, explore
@@ -57,24 +58,45 @@ def explore_engine(
         return policy, found
 
 
+class _OutOfTime(BaseException):
+    """Not an Exception, so that neither an engine nor the explorer takes it for a failed call."""
+
+
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
-    expired = threading.Event()
+    """Interrupt the main thread when the time is up. Windows has no alarm signal to do it.
 
-    def interrupt() -> None:
-        expired.set()
-        _thread.interrupt_main()
+    A pretended SIGINT does nothing where SIGINT is ignored, as it is in a script's background
+    job. So this brings its own handler, which passes a real Ctrl-C on to the one before it.
+    """
+    expired, finished = threading.Event(), threading.Event()
+    before = signal.getsignal(signal.SIGINT)
 
-    timer = threading.Timer(seconds, interrupt)
-    timer.start()
+    def handle(number: int, frame: FrameType | None) -> None:
+        if not expired.is_set():
+            if callable(before):
+                before(number, frame)
+        elif not finished.is_set():
+            raise _OutOfTime
+
+    def keep_time() -> None:
+        wait = seconds
+        while not finished.wait(wait):
+            expired.set()
+            _thread.interrupt_main()
+            wait = 0.1  # Then again, in case a bare `except:` swallowed it.
+
+    clock = threading.Thread(target=keep_time, daemon=True)
+    signal.signal(signal.SIGINT, handle)
+    clock.start()
     try:
         yield
-    except KeyboardInterrupt:
-        if not expired.is_set():
-            raise
+    except _OutOfTime:
         raise TimeoutError(f"not finished after {seconds:g} seconds (an endless loop?)") from None
     finally:
-        timer.cancel()
+        finished.set()
+        clock.join()
+        signal.signal(signal.SIGINT, before)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The explorer cannot be fooled by the engine that it is judging."""
 
 import ast
+import signal
 import unittest
 
 from project.course.anchors import edit
@@ -42,9 +43,16 @@ class OwnEngineTests(unittest.TestCase):
             ran = self.explore(f"{SUBCLASS} {body}", "--json")
             self.assertEqual(ran.code, 1)
             self.assertRegex("\n".join(ran.json["violations"]), broken)
-        ran = self.explore(f"{SUBCLASS} def plan(self, i):\n  while True: pass", "--timeout", 0.2)
-        self.assertEqual((ran.code, "endless loop" in ran.err), (1, True))
         self.assertEqual([self.explore(source).code for source in ("(", "x = 1")], [2, 2])
+
+    def test_the_time_limit_holds_whether_or_not_ctrl_c_is_ignored(self):
+        self.addCleanup(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
+        spin = f"{SUBCLASS} def plan(self, i):\n  for _ in range(10**9): pass"
+        for handler in (signal.SIG_IGN, signal.default_int_handler):
+            signal.signal(signal.SIGINT, handler)
+            ran = self.explore(spin, "--timeout", 0.05)
+            self.assertEqual((ran.code, "endless loop" in ran.err), (1, True))
+            self.assertIs(signal.getsignal(signal.SIGINT), handler)
 
     @needs_solutions
     def test_each_slip_in_the_exercise_is_found(self):
