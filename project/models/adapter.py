@@ -1,7 +1,6 @@
 """What the three wire formats share: the call itself, and the mending of servers' quirks."""
 
 import json
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +8,8 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any, ClassVar
 
+from project.models.answers import is_written_call, without_thoughts
+from project.models.causes import ENDINGS, cause_in
 from project.models.seam import (
     Bundle,
     Message,
@@ -21,18 +22,21 @@ from project.models.seam import (
     total,
 )
 from project.models.transport import Transport, parse_json
+from project.models.usage import count, read_usage, used_the_cap
 
 Json = dict[str, Any]
 
 
 class Adapter(ABC):
-    """A provider is these five facts and two translations."""
+    """A provider is these few facts and two translations."""
 
     API: ClassVar[str]
     BASE_URL: ClassVar[str]
     PATH: ClassVar[str]
     KEY_VARIABLE: ClassVar[str]
     HEADERS: ClassVar[dict[str, str]] = {}
+    INPUT_COUNT: ClassVar[str] = "input_tokens"
+    OUTPUT_COUNT: ClassVar[str] = "output_tokens"
 
     def __init__(self, bundle: Bundle, transport: Transport) -> None:
         self.bundle = bundle
@@ -57,7 +61,7 @@ class Adapter(ABC):
             request["temperature"] = self.bundle.temperature
         try:
             reply = self.reply(self.exchange(request, began + self.bundle.timeout), len(messages))
-            text = re.sub(r"(?s)\A\s*<think>.*?(</think>|\Z)", "", reply.text).strip()
+            text = without_thoughts(reply.text)
         except (LookupError, TypeError, AttributeError) as error:
             detail = f"the reply is not in the {self.API} format ({error!r})"
             raise ModelError("provider_error", detail) from None
@@ -66,7 +70,26 @@ class Adapter(ABC):
         outcome = Outcome.TRUNCATED if self._filled_the_window(reply.usage) else reply.outcome
         calls = reply.calls if outcome is Outcome.FINISHED else ()
         outcome = Outcome.WANTS_TOOLS if calls else outcome
+        names = [tool.name for tool in tools]
+        if outcome is Outcome.FINISHED and names and is_written_call(text, names):
+            detail = f"the model wrote a tool call as text, which is never run: {text[:200]!r}"
+            raise ModelError("invalid_tool_call", detail)
         return replace(reply, text=text, calls=calls, outcome=outcome, seconds=monotonic() - began)
+
+    def usage(self, body: Json) -> Usage:
+        return read_usage(body, self.INPUT_COUNT, self.OUTPUT_COUNT)
+
+    def outcome(self, reason: str, body: Json, calls: Sequence[ToolCall]) -> Outcome:
+        """A reply is whole, unless its stated reason or its token counts show otherwise."""
+        cause = cause_in(reason[:200], ENDINGS)
+        if cause in (Outcome.REFUSED, Outcome.TRUNCATED):
+            return Outcome(cause)
+        visible, billed = count(body, self.OUTPUT_COUNT), self.usage(body).output_tokens
+        if used_the_cap(self.bundle.max_output_tokens, visible, billed, bool(calls)):
+            return Outcome.TRUNCATED
+        if cause:
+            raise unusable(reason, cause)
+        return Outcome.FINISHED
 
     def _filled_the_window(self, usage: Usage) -> bool:
         """Some servers cut a long prompt and say nothing."""
@@ -81,22 +104,20 @@ def read_call(
     given = record.get(id_key)
     if not given or type(given) is not str or given in (call.id for call in earlier):
         record[id_key] = f"call_{turn}_{len(earlier)}"
-    if "input" in function:
-        return ToolCall(record[id_key], str(function["name"]), function["input"])
-    arguments = function.get("arguments") or {}
-    function["arguments"] = arguments = (
-        arguments if type(arguments) is str else json.dumps(arguments)
-    )
-    with suppress(ModelError):  # Broken JSON stays text, and the tool's schema refuses it.
-        arguments = parse_json(arguments)
+    key = "input" if "input" in function else "arguments"  # Messages wants an object, not text.
+    written = arguments = function.get(key) or {}
+    if type(written) is str:
+        with suppress(ModelError):  # Broken JSON stays text, and the tool's schema refuses it.
+            arguments = parse_json(written.strip() or "{}")
+
+    # Servers refuse a history whose arguments are anything but an object.
+    sound = arguments if isinstance(arguments, dict) else {}
+    if key == "input":
+        function[key] = sound
+    elif not sound or type(written) is not str:
+        function[key] = json.dumps(sound)
     return ToolCall(record[id_key], str(function["name"]), arguments)
 
 
-def count(body: Json, name: str) -> int | None:
-    usage = body.get("usage")
-    value = usage.get(name) if isinstance(usage, dict) else None
-    return value if type(value) is int and 0 <= value < 10**12 else None
-
-
-def unusable(detail: object) -> ModelError:
-    return ModelError("provider_error", f"the reply ended with {str(detail)[:300]}")
+def unusable(detail: object, status: str = "provider_error") -> ModelError:
+    return ModelError(status, f"the reply ended with {str(detail)[:300]}")

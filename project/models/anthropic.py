@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, ClassVar
 
-from project.models.adapter import Adapter, Json, count, read_call, unusable
-from project.models.seam import Message, ModelError, Outcome, Reply, Tool, ToolCall, Usage, total
+from project.models.adapter import Adapter, Json, read_call
+from project.models.answers import parts_of, text_in
+from project.models.seam import Message, Reply, Tool, ToolCall, Usage, total
 
-OUTCOMES = {
-    **dict.fromkeys(["end_turn", "stop_sequence", "tool_use"], Outcome.FINISHED),
-    **dict.fromkeys(["max_tokens", "model_context_window_exceeded"], Outcome.TRUNCATED),
-    "refusal": Outcome.REFUSED,
-}
+EFFORTS = ["low", "medium", "high", "xhigh", "max"]
 MAX_REQUESTS = 3  # for one turn that keeps pausing
 
 
@@ -35,12 +32,14 @@ class Anthropic(Adapter):
                 result = {"type": "tool_result", "tool_use_id": message.call_id}
                 result["content"] = message.content
                 turns[-1]["content"].append({**result, "is_error": message.is_error})
+        effort = self.bundle.reasoning_effort
         return {
             "model": self.bundle.model,
             "max_tokens": self.bundle.max_output_tokens,
             "system": system,
             "messages": turns,
             **({"tools": [asdict(tool) for tool in tools]} if tools else {}),
+            **({"output_config": {"effort": effort}} if effort else {}),
         }
 
     def exchange(self, request: Json, deadline: float) -> Any:
@@ -50,28 +49,22 @@ class Anthropic(Adapter):
         for _ in range(MAX_REQUESTS):
             so_far = [{"role": "assistant", "content": content}] if content else []
             body = super().exchange({**request, "messages": request["messages"] + so_far}, deadline)
-            content = content + (body.get("content") or [])
-            usages.append(_usage(body))
+            if "stop_reason" not in body and "content" not in body:
+                raise KeyError("content")
+            content = content + parts_of(body.get("content"))
+            usages.append(self.usage(body))
             if body.get("stop_reason") != "pause_turn":
                 break
         usage = {name: total([getattr(part, name) for part in usages]) for name in vars(Usage())}
-        return {**body, "content": content, "usage": usage}
+        return {**body, "content": content, "usage": usage, "last_part": body}
 
     def reply(self, body: Json, turn: int) -> Reply:
-        reason, blocks = body["stop_reason"], body["content"]
-        if reason == "schema_enforcement_failed":
-            raise ModelError("invalid_tool_call", "the model's call broke its tool's schema")
-        if reason not in OUTCOMES:
-            raise unusable(reason)
+        blocks = body["content"]
         calls: list[ToolCall] = []
         for block in blocks:
             if block["type"] == "tool_use":
-                block["input"] = block.get("input") or {}
+                block.setdefault("input", {})
                 calls.append(read_call(block, "id", block, calls, turn))
-        text = "".join(block["text"] for block in blocks if block["type"] == "text")
-        return Reply(text, tuple(calls), OUTCOMES[reason], _usage(body), raw=blocks)
-
-
-def _usage(body: Json) -> Usage:
-    cached = [count(body, f"cache_{kind}_input_tokens") or 0 for kind in ("read", "creation")]
-    return Usage(total([count(body, "input_tokens"), *cached]), count(body, "output_tokens"))
+        last_part = body.get("last_part", body)  # Each request had the whole cap to itself.
+        outcome = self.outcome(str(body.get("stop_reason")), last_part, calls)
+        return Reply(text_in(blocks), tuple(calls), outcome, self.usage(body), raw=blocks)

@@ -2,14 +2,9 @@
 
 from collections.abc import Sequence
 
-from project.models.adapter import Adapter, Json, count, read_call, unusable
-from project.models.seam import Message, Outcome, Reply, Tool, ToolCall, Usage
-
-OUTCOMES = {
-    **dict.fromkeys(["stop", "tool_calls", "function_call"], Outcome.FINISHED),
-    "length": Outcome.TRUNCATED,
-    "content_filter": Outcome.REFUSED,
-}
+from project.models.adapter import Adapter, Json, read_call
+from project.models.answers import parts_of, text_in
+from project.models.seam import Message, Outcome, Reply, Tool, ToolCall
 
 
 class Chat(Adapter):
@@ -17,6 +12,8 @@ class Chat(Adapter):
     BASE_URL = "https://api.openai.com/v1"
     PATH = "/chat/completions"
     KEY_VARIABLE = "OPENAI_API_KEY"
+    INPUT_COUNT = "prompt_tokens"
+    OUTPUT_COUNT = "completion_tokens"
 
     def request(self, system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> Json:
         turns: list[Json] = [{"role": "system", "content": system}]
@@ -33,24 +30,30 @@ class Chat(Adapter):
             for tool in tools
         ]
         declared = [{"type": "function", "function": function} for function in functions]
+        effort = self.bundle.reasoning_effort
         return {
             "model": self.bundle.model,
             self.bundle.cap_field or "max_completion_tokens": self.bundle.max_output_tokens,
             "messages": turns,
             **({"tools": declared} if tools else {}),
+            **({"reasoning_effort": effort} if effort else {}),
         }
 
     def reply(self, body: Json, turn: int) -> Reply:
-        message, reason = body["choices"][0]["message"], body["choices"][0]["finish_reason"]
-        if reason not in OUTCOMES:
-            raise unusable(reason)
+        choice = body["choices"][0]
+        message = choice["message"]
         message["content"] = message.get("content") or ""  # Some servers refuse their own null.
         if message.get("function_call") and not message.get("tool_calls"):  # the old form
             message["tool_calls"] = [{"type": "function", "function": message.pop("function_call")}]
         calls: list[ToolCall] = []
         for call in message.get("tool_calls") or []:
             calls.append(read_call(call, "id", call["function"], calls, turn))
-        outcome = Outcome.REFUSED if message.get("refusal") else OUTCOMES[reason]
-        usage = Usage(count(body, "prompt_tokens"), count(body, "completion_tokens"))
-        text = message.get("refusal") or message["content"]
-        return Reply(text, tuple(calls), outcome, usage, raw=message)
+        parts = parts_of(message["content"])
+        # A gateway passes on its provider's own reason beside the standard one.
+        reasons = [choice.get("finish_reason"), choice.get("native_finish_reason")]
+        if message.get("refusal") or any(part.get("type") == "refusal" for part in parts):
+            outcome = Outcome.REFUSED
+        else:
+            outcome = self.outcome(" ".join(str(r) for r in reasons if r), body, calls)
+        text = message.get("refusal") or text_in(parts)
+        return Reply(text, tuple(calls), outcome, self.usage(body), raw=message)

@@ -16,5 +16,7 @@ def check_call(tools: Collection[Tool], name: str, arguments: object) -> BadCall
     for tool in tools:
         if tool.name == name:
             found = problems(tool.input_schema, arguments)
+            if found and isinstance(arguments, str):  # The history now shows {} in their place.
+                found.append(f"send one valid JSON object in place of {arguments[:200]!r}")
             return BadCall(False, "; ".join(found[:5])) if found else None
     return BadCall(True, f"no such tool. Use one of: {', '.join(tool.name for tool in tools)}")

@@ -9,7 +9,7 @@ from functools import partial
 from urllib.parse import SplitResult, urlsplit
 
 from project.models.adapter import Adapter
-from project.models.anthropic import Anthropic
+from project.models.anthropic import EFFORTS, Anthropic
 from project.models.chat import Chat
 from project.models.offline import Rules, StandIn
 from project.models.responses import Responses
@@ -51,6 +51,8 @@ def connect(
     if str(bundle) != "offline/fallible" and set(simulated) != {None}:
         raise ValueError("a seed and error rates are for --provider offline --model fallible")
     if bundle.stand_in:
+        if bundle.reasoning_effort:
+            raise ValueError("an offline model has no reasoning effort to set; leave it out")
         makers: dict[str, Callable[[Bundle], Model]] = {
             Bundle.model: partial(StandIn, rules),
             **(offline or {}),
@@ -66,9 +68,8 @@ def connect(
     adapter = ADAPTERS[bundle.provider]
     if adapter is Anthropic and bundle.temperature is not None:
         raise ValueError(f"{adapter.API} refuses a temperature; leave it out")
-
-    if adapter is Anthropic and bundle.reasoning_effort:
-        raise ValueError("a reasoning effort can be set for chat and responses only")
+    if adapter is Anthropic and (bundle.reasoning_effort or "low") not in EFFORTS:
+        raise ValueError(f"{adapter.API} takes a reasoning effort of {', '.join(EFFORTS)}")
 
     base_url = (bundle.base_url or adapter.BASE_URL).rstrip("/")
     address = _address(base_url)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from project.models.adapter import Adapter, Json, count, read_call, unusable
-from project.models.seam import Message, Outcome, Reply, Tool, ToolCall, Usage
+from project.models.adapter import Adapter, Json, read_call
+from project.models.answers import parts_of, text_in
+from project.models.seam import Message, Outcome, Reply, Tool, ToolCall
 
 
 class Responses(Adapter):
@@ -32,6 +33,7 @@ class Responses(Adapter):
             }
             for tool in tools
         ]
+        effort = self.bundle.reasoning_effort
         return {
             "model": self.bundle.model,
             "max_output_tokens": self.bundle.max_output_tokens,
@@ -39,26 +41,28 @@ class Responses(Adapter):
             "input": items,
             "store": False,
             **({"tools": declared} if tools else {}),
+            **({"reasoning": {"effort": effort}} if effort else {}),
         }
 
     def reply(self, body: Json, turn: int) -> Reply:
-        if body["status"] not in ("completed", "incomplete"):
-            raise unusable(f"{body['status']}: {body.get('error')}")
+        if "status" not in body and "output" not in body:
+            raise KeyError("output")
         items = body.get("output") or []
-        parts = [p for item in items if item["type"] == "message" for p in item["content"] or []]
         calls: list[ToolCall] = []
+        answer: list[Json] = []
+        refused = False
         for item in items:
             if item["type"] == "function_call":
                 calls.append(read_call(item, "call_id", item, calls, turn))
-        usage = Usage(count(body, "input_tokens"), count(body, "output_tokens"))
+            elif item["type"] == "message":
+                parts = parts_of(item["content"])
+                refused = refused or any(part.get("type") == "refusal" for part in parts)
+                if item.get("phase") != "commentary":  # Remarks on the way are only replayed.
+                    answer += parts
 
-        outcome = Outcome.FINISHED
-        # Local servers say "completed" even when they stopped at the cap.
-        at_the_cap = (usage.output_tokens or 0) >= self.bundle.max_output_tokens
-        if body["status"] == "incomplete" or at_the_cap:
-            outcome = Outcome.TRUNCATED
-        filtered = (body.get("incomplete_details") or {}).get("reason") == "content_filter"
-        if filtered or any(part["type"] == "refusal" for part in parts):
-            outcome = Outcome.REFUSED
-        text = "".join(part.get("text") or part.get("refusal") or "" for part in parts)
-        return Reply(text, tuple(calls), outcome, usage, raw=items)
+        reasons = [body.get("status"), (body.get("incomplete_details") or {}).get("reason")]
+        if any(item.get("status") == "incomplete" for item in items):
+            reasons.append("incomplete")
+        reason = " ".join(str(r) for r in reasons if r)
+        outcome = Outcome.REFUSED if refused else self.outcome(reason, body, calls)
+        return Reply(text_in(answer), tuple(calls), outcome, self.usage(body), raw=items)

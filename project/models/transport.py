@@ -18,11 +18,18 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any, NamedTuple
 
+from project.models.failures import error_in, read_failure
 from project.models.seam import ModelError
 
 MAX_REPLY_BYTES = 4_000_000
 MAX_DEPTH = 50
 LONGEST_WAIT = 60.0
+WAKE_SECONDS = 0.1
+CERTIFICATE_ADVICE = (
+    "Python from python.org on macOS has no certificates until you run"
+    " 'Install Certificates.command' in its folder under Applications."
+    " For a private authority, set SSL_CERT_FILE."
+)
 
 
 class Response(NamedTuple):
@@ -45,12 +52,17 @@ class Transport:
         body, attempt = json.dumps(payload), 0
         while True:
             response = self._exchange(body, deadline)
-            if 200 <= response.status < 300:
-                return parse_json(response.text)
+            succeeded = 200 <= response.status < 300
+            reply = parse_json(response.text) if succeeded else _json_or_none(response.text)
+            if succeeded and not error_in(reply):
+                return reply
+            failure = read_failure(response.status, response.text, reply)
+            advised = response.headers.get("x-should-retry", "")
+            retryable = {"true": True, "false": False}.get(advised, failure.passing)
             wait = _wait(response.headers, attempt)
             affordable = wait <= LONGEST_WAIT and time.monotonic() + wait < deadline
-            if attempt == self.retries or not _retryable(response) or not affordable:
-                raise _failure(response)
+            if attempt == self.retries or not retryable or not affordable:
+                raise ModelError(failure.status, failure.detail + _request_id(response.headers))
             self.sleep(wait)
             attempt += 1
 
@@ -68,17 +80,17 @@ class Transport:
         # A socket's timeout restarts with every byte, so only a second thread can keep time.
         box: SimpleQueue[Response | Exception] = SimpleQueue()
         Thread(target=lambda: box.put(_fetch(request, deadline)), daemon=True).start()
-        try:
-            result = box.get(timeout=max(deadline - time.monotonic(), 0))
-        except Empty:
-            result = TimeoutError()
+        result = _collect(box, deadline)
         if isinstance(result, Exception):
             if time.monotonic() >= deadline:
                 raise ModelError("timeout", f"no complete reply within {self.timeout:g} s")
             cause = getattr(result, "reason", result)
             final = isinstance(cause, ssl.SSLCertVerificationError | ValueError)
             advice = {"x-should-retry": "false"} if final else {}
-            result = Response(0, advice, f"{self.url}: {cause}")
+            detail = f"{self.url}: {cause}"[:300]
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                detail += f". {CERTIFICATE_ADVICE}"
+            result = Response(0, advice, detail)
         response = Response(
             result.status,
             {self._blank(name): self._blank(value) for name, value in result.headers.items()},
@@ -104,6 +116,12 @@ def parse_json(text: str) -> Any:
         return value
     except (ValueError, RecursionError):
         raise ModelError("provider_error", f"the reply is not JSON: {text[:200]!r}") from None
+
+
+def _json_or_none(text: str) -> Any:
+    with suppress(ModelError):
+        return parse_json(text)
+    return None
 
 
 def _require_shallow(value: object, levels: int) -> None:
@@ -137,9 +155,12 @@ def _fetch(request: urllib.request.Request, deadline: float) -> Response | Excep
         return error
 
 
-def _retryable(response: Response) -> bool:
-    by_status = response.status in (0, 408, 409, 429) or response.status >= 500
-    return {"true": True, "false": False}.get(response.headers.get("x-should-retry", ""), by_status)
+def _collect(box: SimpleQueue[Response | Exception], deadline: float) -> Response | Exception:
+    """Wait in short slices: on Windows, Ctrl-C is not noticed until a wait ends."""
+    while (left := deadline - time.monotonic()) > 0:
+        with suppress(Empty):
+            return box.get(timeout=min(left, WAKE_SECONDS))
+    return TimeoutError()
 
 
 def _wait(headers: dict[str, str], attempt: int) -> float:
@@ -156,21 +177,9 @@ def _wait(headers: dict[str, str], attempt: int) -> float:
     return min(0.5 * 2.0 ** min(attempt, 4), 8) * random.uniform(0.75, 1)
 
 
-def _failure(response: Response) -> ModelError:
-    detail, status = response.text, "provider_error"
-    with suppress(ModelError, LookupError, TypeError):  # Servers shape their errors freely.
-        detail = str(parse_json(response.text)["error"]["message"])
-    if response.status == 429:
-        status = "rate_limited"
-    elif response.status == 400 and "tool_use_failed" in response.text:
-        status = "invalid_tool_call"  # The model's failure, not an outage.
-    elif any(code in response.text for code in ("exceed_context_size", "context_length_exceeded")):
-        status = "context_exceeded"
-    elif 300 <= response.status < 400:
-        detail = "a redirect, which is never followed; give the final address as the base URL"
-    request_id = response.headers.get("request-id") or response.headers.get("x-request-id")
-    detail = detail[:300] + (f" (request {request_id[:80]})" if request_id else "")
-    return ModelError(status, f"HTTP {response.status}: {detail}" if response.status else detail)
+def _request_id(headers: dict[str, str]) -> str:
+    given = headers.get("request-id") or headers.get("x-request-id")
+    return f" (request {given[:80]})" if given else ""
 
 
 def _wire(first: str, headers: dict[str, str], body: str) -> str:

@@ -8,6 +8,7 @@ from project.tests.support import quay, scratch
 
 MODEL_FAILURES = {
     "truncated",
+    "invalid_tool_call",
     "invalid_route",
     "invalid_verdict",
     "budget_exhausted",
@@ -35,6 +36,7 @@ class LiveTests(unittest.TestCase):
         for provider in ("anthropic", "responses", "chat"):
             result = quay("incident", "run", "INC-001", *flags(provider, cap=4), "--json").json
             self.assertEqual((result["status"], result["output_tokens"]), ("truncated", 4))
+            self.assertIn("--max-output-tokens", result["detail"])
 
     def test_every_pattern_ends_in_an_answer_or_a_named_failure_of_the_model(self):
         for name in PATTERNS:

@@ -104,7 +104,7 @@ class AdapterTests(unittest.TestCase):
         self.assertEqual((reply.outcome, reply.raw["content"]), ("wants_tools", ""))
         self.assertEqual([call.arguments for call in reply.calls], [{}, {}, {"a": 1}, "{bad"])
         replayed = [(c["id"], c["function"]["arguments"]) for c in reply.raw["tool_calls"]]
-        texts = ["{}", "{}", '{"a": 1}', "{bad"]
+        texts = ["{}", "{}", '{"a": 1}', "{}"]
         self.assertEqual(replayed, [(c.id, t) for c, t in zip(reply.calls, texts, strict=True)])
         self.assertEqual(len({call.id for call in reply.calls}), 4)
         old = chat(finish_reason="function_call", message={"function_call": {"name": "t"}})

@@ -8,13 +8,14 @@ import subprocess
 import time
 import unittest
 from email.utils import formatdate
+from queue import Empty
 from unittest import mock
 
 from project.models.cost import Metered, Prices, Purse
 from project.models.offline import Scripted
 from project.models.providers import connect
 from project.models.seam import Bundle, ModelError, Reply, Usage
-from project.models.transport import MAX_REPLY_BYTES, Transport
+from project.models.transport import MAX_REPLY_BYTES, Response, Transport
 from project.tests.models.fakes import KEY, replies, serve
 from project.tests.support import scratch
 
@@ -65,6 +66,13 @@ class TransportTests(unittest.TestCase):
 
             self.assertEqual(self.post(serve(self, drip), seconds=0.1), "timeout")
 
+    def test_the_wait_for_a_reply_wakes_often_enough_to_notice_ctrl_c(self):
+        box = mock.Mock(**{"get.side_effect": [Empty, Empty, Response(200, {}, "1")]})
+        self.enterContext(mock.patch("project.models.transport.SimpleQueue", return_value=box))
+        self.enterContext(mock.patch("project.models.transport.Thread"))  # Nothing is sent.
+        self.assertEqual(self.post(serve(self, replies())), 1)
+        self.assertEqual([call.kwargs["timeout"] for call in box.get.call_args_list], [0.1] * 3)
+
     def test_an_oversized_reply_is_refused_once(self):
         server = serve(self, replies(b" " * MAX_REPLY_BYTES + b"1"))
         self.assertEqual((self.post(server), len(server.seen)), ("provider_error", 1))
@@ -102,6 +110,7 @@ class TransportTests(unittest.TestCase):
         server = serve(self, replies("trusted"), context)
         self.assertEqual((self.post(server), server.seen, self.waits), ("provider_error", [], []))
         self.assertIn("CERTIFICATE_VERIFY_FAILED", self.detail)
+        self.assertRegex(self.detail, "python.org on macOS.*Install Certificates.command")
         with mock.patch.dict(os.environ, {"SSL_CERT_FILE": str(cert)}):
             self.assertEqual(self.post(server), "trusted")
 
@@ -116,6 +125,8 @@ class SettingsTests(unittest.TestCase):
             (Bundle("chat"), "--model"),
             (Bundle(temperature=float("nan")), "temperature"),
             (Bundle(cap_field="other"), "max_tokens or"),
+            (Bundle(reasoning_effort="low"), "no reasoning effort"),
+            (Bundle("anthropic", "m", base_url=local, reasoning_effort="none"), "low, medium"),
             (Bundle(model="m"), "needs a provider"),
             (Bundle("chat", "m", base_url="https://model.invalid"), "set OPENAI_API_KEY"),
             (Bundle("chat", "m", base_url="http://me:secret@127.0.0.1"), "base URL"),
