@@ -104,7 +104,11 @@ def _walk(tree: Tree, folder: Path, parts: Parts, above: set[str]) -> None:
 def plain_name(name: str) -> str:
     """One spelling of a name on disk. Bytes that are not UTF-8 stay different from one another."""
     if re.search("[\udc80-\udcff]", name):
-        name = name.encode("utf-8", "surrogateescape").decode("cp437")
+        raw = name.encode("utf-8", "surrogateescape")
+        try:
+            name = raw.decode("utf-8")  # An ASCII locale leaves even these undecoded.
+        except UnicodeError:
+            name = raw.decode("cp437")
     return unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode())
 
 
@@ -120,6 +124,8 @@ def _archive_tree(source: Path | IO[bytes], name: str, prefix: str) -> Tree:
     except Exception as error:  # Damage surfaces as many different exceptions.
         if str(error).startswith("too large"):
             raise
+        if name.lower().endswith((".rar", ".7z")):
+            raise ValueError(f"unsupported: {name} is not a zip or a tar; use a zip") from None
         raise ValueError(f"corrupt: {name} cannot be read as a zip or a tar ({error})") from None
 
     environments = {

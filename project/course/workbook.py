@@ -11,10 +11,12 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from project.course import trees
+from project.course.exercises import all_exercises
 from project.course.shipped import foreign_tests, is_a_lab_example
 from project.course.slots import TEXT_ENDINGS, module_of_code, slots_for, true_name
 from project.course.starters import is_untouched
 from project.course.trees import ARCHIVE, File, Parts, Tree, files_in, list_tree, plain_name
+from project.places import PACKAGE
 from project.textfiles import MAX_BYTES, decode
 
 MAX_WORKBOOK_BYTES = 5_000_000
@@ -31,6 +33,10 @@ ADVICE = {
     ".py": "No exercise uses it. Put tests in their exercise's file, inside a moduleN folder.",
 }
 NOT_WORK = "It matches no exercise. If it holds work, copy that into the exercise's own file."
+EDITED = "Work is read from the workbook, and this differs from the lab's own file."
+IN_SOLUTIONS = (
+    "It differs from the lab's, but solutions/ is never read. Move your work to workbook/."
+)
 
 
 class Unused(NamedTuple):
@@ -118,6 +124,16 @@ def gather(name: str, tree: Tree) -> Submission:
     return found
 
 
+def work_in(submission: Submission) -> set[str]:
+    """The files in which the learner wrote something."""
+    slots = {exercise.path for exercise in all_exercises()}
+    work = {path for path in submission.files.keys() - slots if "/test" in path}
+    for path in submission.files.keys() & slots:
+        if not is_untouched(path, _text(submission.files[path])):
+            work.add(path)
+    return work
+
+
 def module_folders(tree: Tree) -> set[Parts]:
     return {p[:-1] for p in files_in(tree) if len(p) > 1 and MODULE.fullmatch(p[-2].strip())}
 
@@ -156,28 +172,59 @@ def _unpacked(tree: Tree, found: Submission) -> Tree:
 
 
 def _without_the_lab(tree: Tree, found: Submission) -> dict[Parts, File]:
-    """A whole clone brings the lab with it. Only tests pasted into that are the learner's."""
+    """A whole clone brings the lab with it. Work saved there is read, and other changes named."""
     files = files_in(tree)
     for clone in [p[:-2] for p in files if p[-2:] == ("project", "workflow.py")]:
-        for name in LAB:
-            inside = [p for p in files if p[: len(clone) + 1] == (*clone, name)]
-            for parts in inside:
-                file = files.pop(parts)
-                if parts[-1] in ("test_workflow.py", "test_engine.py"):
-                    with suppress(ValueError):
-                        _note_pasted_tests(file, found)
-            if inside:
-                origin = file.origin.rsplit("/", len(parts) - len(clone) - 1)[0]
-                found.unused.append(Unused(origin, "It is the lab's own.", routine=True))
+        depth, tops, changed = len(clone), set(), []
+        for parts in [p for p in files if p[:depth] == clone and p[depth] in LAB]:
+            file, inner = files.pop(parts), parts[depth:]
+            if inner[0] != "solutions" and _is_misplaced_work(inner):
+                files[parts] = replace(file, rank=file.rank - 1)  # The workbook comes first.
+                continue
+            tops.add(file.origin.rsplit("/", len(inner) - 1)[0])
+            if why := _change_to_the_lab(inner, file):
+                changed.append(Unused(file.origin, why))
+        found.unused.extend(Unused(top, "It is the lab's own.", True) for top in sorted(tops))
+        edits = [file for file in changed if file.why == EDITED]
+        found.unused.extend(file for file in changed if file.why != EDITED)
+        if len(edits) > 3:  # Most likely the clone is of another release.
+            edits = [Unused(edits[0].origin, f"{EDITED} So do {len(edits) - 1} more.")]
+        found.unused.extend(edits)
     return files
 
 
-def _note_pasted_tests(file: File, found: Submission) -> None:
-    if names := foreign_tests(file(MAX_BYTES)):
-        why = (
+def _is_misplaced_work(parts: Parts) -> bool:
+    name = true_name(parts[-1]).lower()
+    is_named = any(exercise.path.endswith(f"/{name}") for exercise in all_exercises())
+    # The lab has controllers of its own.
+    return _module(parts)[0] is not None or (is_named and name != "controller.py")
+
+
+def _change_to_the_lab(parts: Parts, file: File) -> str:
+    """What to tell the learner, if this is not the file that the lab has at this path."""
+    ours = PACKAGE.parent.joinpath(*parts)
+    try:
+        theirs = file(MAX_BYTES)
+        own = ours.read_bytes()[:MAX_BYTES] if ours.is_file() else None
+    except (ValueError, OSError) as error:
+        return str(error)
+    same = own is not None and own.split() == theirs.split()  # any line ending
+    # The lessons send learners to these two, and this may be the very clone that is running.
+    may_hold_tests = not same or parts[-1] in ("test_workflow.py", "test_engine.py")
+    if parts[0] == "solutions":
+        is_known = (PACKAGE.parent / "solutions").is_dir()
+        return IN_SOLUTIONS if is_known and not same else ""
+    if may_hold_tests and parts[-1].startswith("test") and (names := foreign_tests(theirs)):
+        return (
             f"Move your {', '.join(names[:3])} from there into the exercise's file in the workbook."
         )
-        found.unused.append(Unused(file.origin, why))
+    if same or not theirs:
+        return ""
+    if own is None:
+        return NOT_WORK
+    # A handout rewrites the documents, so a change to one counts only if it adds answers.
+    is_document = parts[0] != "project"
+    return "" if is_document and _slots(parts, own) == _slots(parts, theirs) else EDITED
 
 
 def _read_texts(files: dict[Parts, File], found: Submission) -> dict[Parts, bytes]:
