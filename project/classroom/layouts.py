@@ -4,13 +4,15 @@ The layouts come from public sources. None was tried on a live platform.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
 from project.course.trees import ARCHIVE, File, Parts, Tree, files_in
-from project.course.workbook import MODULE, is_clone
+from project.course.workbook import MODULE, gather, is_clone, work_in
 from project.textfiles import decode
 
 # Platforms that say it all in the name of each top-level file or folder. `rest` is the upload's.
@@ -24,12 +26,16 @@ NAMES = {
     "Gradescope": r"submission_(?P<key>\d+)",
 }
 VERSION = re.compile(r"(\D+) (\d{1,3})")  # Teams: "Version 2", in the school's own language
+SUBMITTED = "Submitted files"  # Teams, in English
 
 
 class Who(NamedTuple):
     key: str  # the same for all of one learner's files, and for no one else's
     name: str
     id: str = ""
+
+
+PLATFORM = Who("", "")  # owns a file that was read to learn whose the others are
 
 
 class Item(NamedTuple):
@@ -42,6 +48,8 @@ class Item(NamedTuple):
     series: str = ""  # Attempts replace one another only within a series.
     late: bool | None = None
     not_used: str = ""  # why it is no part of the work
+    label: str = ""  # the attempt, as the learner knows it
+    loose: bool = False  # It lay in the class's folder, and in no folder or archive of its own.
 
 
 def recognise(tree: Tree, folder: str) -> tuple[str, list[Item]] | None:
@@ -60,18 +68,49 @@ def _matches(tree: Tree, platform: str) -> Iterator[tuple[re.Match[str], Parts, 
 
 
 def _canvas(tree: Tree, folder: str) -> Iterator[Item]:
-    matches = list(_matches(tree, "Canvas"))
-    # Dated folders such as ada_2026_10_05 fit the pattern too, so most names must, and be files.
-    tops = {parts[0] for parts in files_in(tree) if len(parts) > 1 or ARCHIVE.fullmatch(parts[0])}
-    if len(tops - {found[0] for found, _, _ in matches}) > len(matches):
-        return
-    for found, parts, file in matches:
+    """Dated names such as ada_2026_10_workbook.zip fit the pattern too, so it needs evidence."""
+    by_id: dict[str, list[Item]] = defaultdict(list)
+    for found, parts, file in _matches(tree, "Canvas"):
         key, upload = found["key"] or found["anon"], found["upload"] or "0"
         who = Who(key, found["name"] or f"anon {key}", key)
-        late, item = bool(found["late"] or found["first"]), replace(file, rank=int(upload))
-        # A name that is used again gains "-1". For an archive, that is a new attempt.
-        series = re.sub(r"-\d+(?=\.)", "", parts[0]) if ARCHIVE.fullmatch(parts[0]) else found[0]
-        yield Item(who, (upload, *parts), item, upload.zfill(20), series, late)
+        late, file = bool(found["late"] or found["first"]), replace(file, rank=int(upload))
+        # For an archive, a name that is used again may be a new attempt.
+        series = _first_name_of(parts[0]) if ARCHIVE.fullmatch(parts[0]) else found[0]
+        item = Item(who, (upload, *parts), file, upload.zfill(20), series, late, label=parts[0])
+        by_id[key].append(item)
+
+    groups = [own for own in by_id.values() if _may_be_one_learners(own)]
+    items = [item for own in groups for item in own]
+    names = {item.who.name for item in items}
+    if len(names) == 1 and not any(item.late for item in items) and any(map(_are_rivals, groups)):
+        return  # The one "name" is the assignment's, as in lab_2026_1001_ada.zip.
+    origins = {item.file.origin for item in items}
+    theirs = {parts[0] for parts, file in tree.items() if file and file.origin in origins}
+    tops = {parts[0] for parts in files_in(tree) if len(parts) > 1 or ARCHIVE.fullmatch(parts[0])}
+    if len(tops - theirs) <= len(theirs):
+        yield from items
+
+
+def _may_be_one_learners(items: list[Item]) -> bool:
+    """Under one ID Canvas writes one name, and never the same file's name twice."""
+    uploads = {item.attempt: (item.label, item.late) for item in items}
+    names = {item.who.name for item in items}
+    return len(names) == 1 and len(set(uploads.values())) == len(uploads)
+
+
+def _first_name_of(upload: str) -> str:
+    """Canvas adds "-1" to a name that a learner uses again."""
+    return re.sub(r"-\d+(?=\.)", "", upload)
+
+
+def _are_rivals(uploads: list[Item]) -> bool:
+    """Whether two hold work on the same exercise, and Canvas did not rename one after the other."""
+    work: dict[str, set[str]] = defaultdict(set)
+    for item in uploads:
+        with suppress(ValueError):
+            work[_first_name_of(item.label)] |= work_in(gather("", {item.parts: item.file}))
+    paths = [path for own in work.values() for path in own]
+    return len(set(paths)) < len(paths)
 
 
 def _moodle(tree: Tree, folder: str) -> Iterator[Item]:
@@ -92,16 +131,24 @@ def _blackboard(tree: Tree, folder: str) -> Iterator[Item]:
             people[found["key"]] = Who(found["key"], named[1], named[2])
     for found, parts, file in matches:
         why = "" if found["rest"] else "It is Blackboard's receipt."
-        yield Item(people[found["key"]], parts, file, found["attempt"], not_used=why)
+        when = found["attempt"]
+        yield Item(people[found["key"]], parts, file, when, not_used=why, label=when)
 
 
 def _gradescope(tree: Tree, folder: str) -> Iterator[Item]:
     metadata = tree.get(("submission_metadata.yml",))
     known = _submitters(_text(metadata)) if metadata else {}
-    for found, parts, file in _matches(tree, "Gradescope"):
-        people, created = known.get(found[0], ([], ""))
-        for who in people or [Who(found[0], found[0])]:  # A group gives each member a row.
-            yield Item(who, parts, file, f"{created} ({found[0]})".strip())
+    files = [(found[0], parts, file) for found, parts, file in _matches(tree, "Gradescope")]
+    if metadata and known:
+        yield Item(PLATFORM, (), metadata)
+    for name in sorted(known.keys() - {name for name, _, _ in files}):
+        trouble = f"missing: Gradescope lists {name}, but the download has no files for it"
+        files.append((name, (name,), File(name, trouble=trouble)))
+    for name, parts, file in files:
+        people, created = known.get(name, ([], ""))
+        label = f"{name} of {created[:19]}" if created else name
+        for who in people or [Who(name, name)]:  # A group gives each member a row.
+            yield Item(who, parts, file, f"{created} {name:>30}", label=label)
 
 
 def _submitters(text: str) -> dict[str, tuple[list[Who], str]]:
@@ -119,7 +166,9 @@ def _submitters(text: str) -> dict[str, tuple[list[Who], str]]:
             fields = {key: _unquoted(value) for key, value in pairs}
             identifier = fields.get("sid") or fields.get("email", "")
             if label := fields.get("name") or identifier:
-                people.append(Who(fields.get("email") or identifier or label, label, identifier))
+                people.append(
+                    Who(fields.get("email") or f"{identifier} {label}", label, identifier)
+                )
         found[name] = people, _unquoted(created[1]) if created else ""
     return found
 
@@ -153,26 +202,40 @@ def _teams(tree: Tree, folder: str) -> Iterator[Item]:
     """Submitted files/NAME/ASSIGNMENT/Version N/..., beside a folder of working files."""
     for top in [*((name,) for name in sorted({parts[0] for parts in tree})), ()]:
         inside = {p[len(top) :]: f for p, f in tree.items() if f and p[: len(top)] == top}
-        versions = {parts: _version(parts) for parts in inside}
-        found = [(parts, version) for parts, version in versions.items() if version]
-        words, names = {version[1] for _, version in found}, {parts[0] for parts, _ in found}
-        by_name = all(word.lower().startswith("ver") for word in words)
-        nested = any(
-            VERSION.fullmatch(parts[3]) for parts, _ in found if not MODULE.fullmatch(parts[3])
-        )
-        if len(words) != 1 or 2 * len(found) < len(files_in(dict(inside))) or nested:
+        if not _is_submitted_folder(top, dict(inside)):
             continue
-        if not by_name and len(names) < 2:
-            continue
-        series = sorted({parts[1] for parts, _ in found}, key=lambda name: (len(name), name))
-        for (name, assignment, _, *inner), version in found:
-            file = replace(inside[name, assignment, _, *inner], rank=series.index(assignment))
-            yield Item(Who(name, name), (assignment, *inner), file, version[2].zfill(3), assignment)
+        handed_in = {parts: file for parts, file in inside.items() if len(parts) > 1}
+        series = sorted({parts[1] for parts in handed_in}, key=lambda name: (len(name), name))
+        for parts, file in handed_in.items():
+            name, assignment, *inner = parts
+            attempt, label = "", assignment
+            if version := _version(parts):
+                attempt, label, inner = version[2].zfill(3), f"{version[0]} of {label}", inner[1:]
+            file = replace(file, rank=series.index(assignment))
+            yield Item(
+                Who(name, name), (assignment, *inner), file, attempt, assignment, label=label
+            )
         for parts, other in tree.items():
             if top and other and parts[0] != top[0] and len(parts) > 2:
                 why = "It is a working file, which was not handed in."
                 yield Item(Who(parts[1], parts[1]), parts[2:], other, not_used=why)
         return
+
+
+def _is_submitted_folder(top: Parts, inside: Tree) -> bool:
+    """It is known by its English name, or by most learners having a folder for each version."""
+    folders = {parts[0] for parts in files_in(inside) if len(parts) > 1}
+    if top == (SUBMITTED,) or SUBMITTED in folders:
+        return top == (SUBMITTED,)
+    versions = {parts: version for parts in inside if (version := _version(parts))}
+    words, names = {version[1] for version in versions.values()}, {parts[0] for parts in versions}
+    if len(words) != 1 or 2 * len(names) < len(folders):
+        return False
+    if any(_version(parts[1:]) for parts in versions):
+        return False  # The versions are one level further down.
+    if words.pop().lower().startswith("ver"):
+        return True
+    return len(names) > 1 and 2 * len(versions) >= len(files_in(inside))
 
 
 def _version(parts: Parts) -> re.Match[str] | None:

@@ -84,7 +84,7 @@ class ClassResults:
         for learner, (submission, row) in zip(self.people, self.rows, strict=True):
             statuses = [str(verdict.status) for verdict in row]
             late = {True: "yes", False: "no", None: ""}[learner.late]
-            notes = " ".join([*submission.notes, *submission.overlooked, *learner.notes])
+            notes = " | ".join([*submission.notes, *submission.overlooked, *learner.notes])
             about = [
                 learner.name,
                 learner.id,

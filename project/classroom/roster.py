@@ -5,11 +5,13 @@ import difflib
 import io
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum
 from typing import NamedTuple
 
 from project.classroom.submissions import Learner, with_unique_names
-from project.course.workbook import Submission
+from project.course.workbook import Submission, Unused
 
 # What each platform calls its columns, best first, in letters and digits only.
 FULL_NAME = ["student", "fullname", "name", "studentname", "learner", "displayname", "identifier"]
@@ -21,6 +23,13 @@ IDS = [
 ]
 NOT_PEOPLE = {"pointspossible", "manualposting", "studenttest", "teststudent", ""}
 NOTHING = "nothing was handed in"
+UNMATCHED = "no submission could be matched to this name for certain"
+
+
+class Evidence(IntEnum):
+    LIKE_NAME = 1  # in another order, squeezed, or without its accents
+    SAME_NAME = 2
+    SAME_ID = 3
 
 
 class Person(NamedTuple):
@@ -93,24 +102,25 @@ def _first_name_first(name: str) -> str:
     return unicodedata.normalize("NFC", f"{first.strip()} {last.strip()}" if comma else name)
 
 
-def apply_roster(learners: list[Learner], people: list[Person]) -> list[Learner]:
+def apply_roster(
+    learners: list[Learner], people: list[Person], unused: Sequence[Unused] = ()
+) -> list[Learner]:
+    """`unused` holds the files that are no learner's, one of which may bear an absent name."""
     spellings = [_spellings(person.name) for person in people]
-    fits = [_sure_matches(learner, people, spellings) for learner in learners]
-    sure = {row: found[0] for row, found in enumerate(fits) if len(found) == 1}
-    # Two submissions that both fit one person by name alone may well be two people.
-    sure = {row: index for row, index in sure.items() if list(sure.values()).count(index) == 1}
+    fits = [_candidates(learner, people, spellings) for learner in learners]
+    sure = _sure_matches(fits)
     absent = [index for index in range(len(people)) if index not in sure.values()]
 
-    result, rumours = [], {index: list[str]() for index in absent}
+    result = []
+    rumours = {index: _files_named_after(people[index], unused) for index in absent}
     for row, learner in enumerate(learners):
         if row in sure:
             person = people[sure[row]]
             result.append(replace(learner, name=person.name, id=learner.id or _id(person)))
             continue
-        maybe = [
-            i for i in absent if i in fits[row] or _resembles(learner, people[i], spellings[i])
-        ]
-        for index in maybe:
+        alike = [i for i in absent if _resembles(learner, people[i], spellings[i])]
+        maybe = sorted({*fits[row][1], *alike})
+        for index in rumours.keys() & maybe:
             rumours[index].append(learner.submission.name)
         names = " or ".join(people[index].name for index in maybe[:5])
         note = f"Doubtful match, not made: it may be {names}." if maybe else "Not on the roster."
@@ -119,25 +129,81 @@ def apply_roster(learners: list[Learner], people: list[Person]) -> list[Learner]
     for index, names_in_doubt in rumours.items():
         person, which = people[index], " or ".join(names_in_doubt[:5])
         notes = [f"Doubtful match, not made: {which} may be theirs."] if which else []
-        result.append(
-            Learner(Submission(person.name, problem=NOTHING), person.name, _id(person), None, notes)
-        )
+        submission = Submission(person.name, problem=UNMATCHED if which else NOTHING)
+        result.append(Learner(submission, person.name, _id(person), None, notes))
     return with_unique_names(result)
 
 
-def _sure_matches(learner: Learner, people: list[Person], spellings: list[set[str]]) -> list[int]:
+def _sure_matches(fits: list[tuple[Evidence, list[int]]]) -> dict[int, int]:
+    """A submission's person, if it has one candidate and no other has as good a claim to them."""
+    claims: dict[int, list[Evidence]] = {}
+    for evidence, found in fits:
+        if len(found) == 1:
+            claims.setdefault(found[0], []).append(evidence)
+    return {
+        row: found[0]
+        for row, (evidence, found) in enumerate(fits)
+        if len(found) == 1 and sum(other >= evidence for other in claims[found[0]]) == 1
+    }
+
+
+def _candidates(
+    learner: Learner, people: list[Person], spellings: list[set[str]]
+) -> tuple[Evidence, list[int]]:
     own = _spellings(learner.name)
-    by_name = [index for index, theirs in enumerate(spellings) if own & theirs]
+    by_name = [
+        index
+        for index, theirs in enumerate(spellings)
+        if own & theirs and _accents_agree(learner.name, people[index].name)
+    ]
     key = (learner.id or learner.name).casefold()
     by_id = [index for index, person in enumerate(people) if _id(person).casefold() == key]
     by_id = by_id or [index for index, person in enumerate(people) if key in _handles(person)]
-    if by_id and by_name:
-        return [i for i in by_id if i in by_name] or by_id + by_name  # They may disagree.
-    if by_id and " " in learner.name and not learner.name.startswith(("Participant", "anon")):
-        # Moodle's numbers are for one assignment only, so a real name must agree with them.
-        return [i for i in by_id if _words(learner.name) & _words(people[i].name)]
-    numbered_otherwise = [i for i in by_name if _id(people[i]).isdigit() and learner.id.isdigit()]
-    return by_id or ([] if numbered_otherwise and " " not in learner.name else by_name)
+    if by_id and by_name:  # They may disagree.
+        return Evidence.SAME_ID, [i for i in by_id if i in by_name] or by_id + by_name
+    if by_id:
+        return Evidence.SAME_ID, [i for i in by_id if _id_is_enough(learner, key, people[i])]
+    numbered_otherwise = any(_id(people[i]).isdigit() and learner.id.isdigit() for i in by_name)
+    if numbered_otherwise and " " not in learner.name:
+        return Evidence.LIKE_NAME, []
+    exact = [i for i in by_name if _as_written(people[i].name) == _as_written(learner.name)]
+    return (Evidence.SAME_NAME, exact) if exact else (Evidence.LIKE_NAME, by_name)
+
+
+def _id_is_enough(learner: Learner, key: str, person: Person) -> bool:
+    """Numbers from two systems coincide by chance, so a name must not speak against the ID."""
+    if learner.name.casefold() == key:
+        return True
+    if key.isdigit() and key != _id(person):
+        return False
+    if learner.name.casefold() in (f"participant {key}", f"anon {key}"):
+        return True
+    if " " in learner.name:
+        return bool(_words(learner.name) & _words(person.name))
+    squeezed = _letters(learner.name)
+    return any(
+        squeezed.startswith(word) or squeezed.endswith(word) or word.startswith(squeezed)
+        for word in _words(person.name)
+        if len(word) > 1 or not word.isascii()
+    )
+
+
+def _accents_agree(one: str, other: str) -> bool:
+    """A platform may drop every accent, but different accents make a different name."""
+    accented = [
+        sorted(letter for letter in "".join(_as_written(name)) if _unaccented(letter) != letter)
+        for name in (one, other)
+    ]
+    return not all(accented) or accented[0] == accented[1]
+
+
+def _as_written(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", _first_name_first(name).casefold())
+
+
+def _files_named_after(person: Person, unused: Sequence[Unused]) -> list[str]:
+    words = {word for word in _words(person.name) if len(word) > 1}
+    return [file.origin for file in unused if not file.routine and words & _words(file.origin)]
 
 
 def _resembles(learner: Learner, person: Person, spellings: set[str]) -> bool:

@@ -2,20 +2,20 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
-from project.classroom.layouts import Item, Who, recognise
+from project.classroom import loose
+from project.classroom.attempts import submission_of
+from project.classroom.layouts import PLATFORM, Item, Who, recognise
 from project.course import trees
 from project.course.trees import ARCHIVE, File, Tree, files_in, list_tree
 from project.course.workbook import (
     MODULE,
     Submission,
     Unused,
-    gather,
     is_clone,
     module_folders,
     name_of,
@@ -27,7 +27,6 @@ __all__ = ["Download", "Learner", "Submission", "read_class", "read_download", "
 PLAIN = "a folder or an archive for each learner"
 ONE_WORKBOOK = re.compile(r"(?i)workbook([-_ ]*(copy|old|new|backup|final|\(?\d\)?))*(\.\w+)*")
 WORK_NAME = r"(?:answers|predictions|test_\w+|controller|my_engine|suspend_access)\b.*"
-PREFIXED = re.compile(rf"(?i)(?!copy of|test_|my_|module)(.+?)[-_ ]+({WORK_NAME})")
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ def read_download(paths: Sequence[Path], ignore: Path | None = None) -> Download
     if len(set(names)) < len(names):  # such as ada/workbook and bo/workbook
         names = [f"{name_of(path.parent)}/{name_of(path)}" for path in paths]
 
-    loose: Tree = {(p.name,): trees.disk_file(p, p.name) for p in paths if not os.path.isdir(p)}
-    layout, items = recognise(loose, "") or (PLAIN, [])
+    given: Tree = {(p.name,): trees.disk_file(p, p.name) for p in paths if not os.path.isdir(p)}
+    layout, items = recognise(given, "") or (PLAIN, [])
     every, claimed = [item.file for item in items], {item.file.origin for item in items}
     empty: list[Who] = []
     for number, (name, path) in enumerate(zip(names, paths, strict=True)):
@@ -73,7 +72,8 @@ def read_download(paths: Sequence[Path], ignore: Path | None = None) -> Download
 
     by_key: dict[str, list[Item]] = {who.key: [] for who in empty}
     for item in items:
-        by_key.setdefault(item.who.key, []).append(item)
+        if item.who != PLATFORM:
+            by_key.setdefault(item.who.key, []).append(item)
     people_by_key = {who.key: who for who in [*empty, *(item.who for item in items)]}
     learners = [_learner(people_by_key[key], own) for key, own in by_key.items()]
     if len(paths) == 1:
@@ -112,8 +112,9 @@ def _split(
     """The layout, each learner's files, and the learners who may have none."""
     inner, folder = tree, whole.name
     while not is_clone(inner):
-        if found := recognise(inner, folder):
-            return *found, []
+        if found := recognise(inner, folder) or _wrapped_class(inner):
+            platform, items = found
+            return platform, items + _added_by_hand(inner, {i.file.origin for i in items}), []
         children = _children(inner)
         if may_hold_many and (items := _plain_class(inner, children, zipped)):
             return PLAIN, items, [Who(name, name) for name in children if not children[name]]
@@ -121,6 +122,34 @@ def _split(
             break
         ((folder, inner),) = children.items()  # a wrapping folder
     return PLAIN, [Item(whole, parts, file) for parts, file in tree.items() if file], [whole]
+
+
+def _wrapped_class(tree: Tree) -> tuple[str, list[Item]] | None:
+    """A platform's download in the only folder here, whatever files lie beside that."""
+    children = _children(tree)
+    if len(children) != 1 or is_clone(tree):
+        return None
+    ((folder, inner),) = children.items()
+    found = recognise(inner, folder) or _wrapped_class(inner)
+    return found if found and len({item.who.key for item in found[1]}) > 1 else None
+
+
+def _added_by_hand(tree: Tree, claimed: set[str]) -> list[Item]:
+    """Work that the platform did not name, such as a zip that came by email."""
+    if all(file.origin in claimed for file in files_in(tree).values()):
+        return []
+    theirs = {parts[0] for parts, file in tree.items() if file and file.origin in claimed}
+    items = _by_owner({parts: file for parts, file in tree.items() if parts[0] not in theirs}, True)
+    working = {item.who.key for item in items if _is_work(item)}
+    added = [
+        item._replace(who=item.who._replace(key=f"added/{item.who.key}"))
+        for item in items
+        if item.who.key in working
+    ]
+    for name, inner in _children(tree).items():
+        if name in theirs:
+            added += _added_by_hand(inner, claimed)
+    return added
 
 
 def _children(tree: Tree) -> dict[str, Tree]:
@@ -134,22 +163,38 @@ def _children(tree: Tree) -> dict[str, Tree]:
     return children
 
 
-def _plain_class(tree: Tree, children: dict[str, Tree], zipped: bool) -> list[Item]:
-    """A folder, an archive or a prefix for each learner. Nothing, if it is all one learner's."""
-    items = []
+def _by_owner(tree: Tree, among_others: bool = False) -> list[Item]:
+    """Each file whose top-level folder, archive or name says whose it is."""
+    items, files = [], {}
     for (top, *rest), file in tree.items():
-        archive, prefixed = ARCHIVE.fullmatch(top), PREFIXED.fullmatch(top)
+        archive = ARCHIVE.fullmatch(top)
         if file is None or MODULE.fullmatch(archive[1] if archive else top):
             continue
         if rest:
             items.append(Item(Who(top, top), tuple(rest), file))
         elif archive and not file.clutter:
             items.append(Item(Who(top, archive[1]), (top,), file))
-        elif prefixed and not file.clutter:
-            items.append(Item(Who(prefixed[1], prefixed[1]), (prefixed[2],), file))
+        elif not file.clutter:
+            files[top] = file
 
+    others = {item.who.key for item in items if _is_work(item)}
+    has_modules = any(MODULE.fullmatch(parts[0]) for parts in files_in(tree))
+    if has_modules and not others and not among_others:
+        return items  # The files lie in one learner's workbook.
+    for name, owner in loose.owners(files, among_others or bool(others)).items():
+        work = loose.work_word(name)
+        parts = (name, name[work.start() :]) if work else (name,)
+        items.append(Item(Who(owner, owner), parts, files[name], loose=True))
+    return items
+
+
+def _plain_class(tree: Tree, children: dict[str, Tree], zipped: bool) -> list[Item]:
+    """A folder, an archive or loose files for each learner. Nothing, if it is all one learner's."""
+    items = _by_owner(tree)
     working = {item.who.key for item in items if _is_work(item)}
     folders = working & children.keys()
+    if len(working) == 2 and any(map(ONE_WORKBOOK.fullmatch, folders)):
+        working -= {item.who.key for item in items if item.loose}  # a file beside one's workbook
     if all(map(ONE_WORKBOOK.fullmatch, working)) and (folders or len(working) < 2):
         return []  # such as "workbook" beside "workbook - Copy"
     if len(working) == 1:
@@ -166,37 +211,13 @@ def _is_work(item: Item) -> bool:
     name = item.parts[-1]
     in_a_module = any(MODULE.fullmatch(part.strip()) for part in item.parts[:-1])
     by_name = ARCHIVE.fullmatch(name) or re.search(rf"(?i)(?<![a-z]){WORK_NAME}", name)
-    return not item.file.clutter and bool(in_a_module or by_name or item.file.trouble)
+    return not item.file.clutter and bool(item.loose or in_a_module or by_name or item.file.trouble)
 
 
 def _learner(who: Who, items: list[Item]) -> Learner:
-    work = [item for item in items if not item.not_used]
-    attempts: dict[str, set[str]] = defaultdict(set)
-    for item in work:
-        attempts[item.series].add(item.attempt)
-    latest = [item for item in work if item.attempt == max(attempts[item.series])]
-
-    submission = _submission(who.name, {item.parts: item.file for item in latest})
-    for item in items:
-        if item.not_used or item.attempt != max(attempts[item.series]):
-            why = item.not_used or "A later attempt replaced it."
-            submission.unused.append(Unused(item.file.origin, why, routine=True))
-    for series, made in attempts.items():
-        if len(made) > 1:
-            which = f"{series} {max(made).lstrip('0')}".strip()
-            submission.notes.append(f"The latest of {len(made)} attempts was used: {which}.")
-    marks = [item.late for item in latest if item.late is not None]
-    return Learner(submission, who.name, who.id, any(marks) if marks else None)
-
-
-def _submission(name: str, tree: Tree) -> Submission:
-    try:
-        submission = gather(name, tree)
-    except ValueError as error:
-        why = "The submission could not be read."
-        unused = [Unused(file.origin, why, routine=True) for file in tree.values() if file]
-        return Submission(name, problem=str(error), unused=unused)
-    if any(path.rpartition("/")[2] != "__init__.py" for path in submission.files):
-        return submission
-    troubles = [u.why for u in submission.unused if re.match(r"[a-z ]+: ", u.why)]
-    return replace(submission, problem=next(iter(troubles), "empty: no work was found in it"))
+    submission, used = submission_of(who.name, items)
+    marks = [item.late for item in used if item.late is not None]
+    notes = []
+    if any(item.loose and item.parts[0] == who.name for item in items):
+        notes.append("Its name does not say whose it is, so it has a row of its own.")
+    return Learner(submission, who.name, who.id, any(marks) if marks else None, notes)

@@ -7,13 +7,14 @@ permissions: this is no sandbox.
 Example: quay compare submissions.zip --roster roster.csv --out report
 """
 
+import os
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from project.classroom.likeness import likenesses
 from project.classroom.results import ClassResults
-from project.classroom.roster import NOTHING, apply_roster, parse_roster
+from project.classroom.roster import NOTHING, UNMATCHED, apply_roster, parse_roster
 from project.classroom.submissions import Download, read_download
 from project.cli import options
 from project.course.checking.check import SECONDS, check_all
@@ -25,7 +26,7 @@ from project.textfiles import read_text
 from project.views.class_report import BESIDE, class_report
 from project.views.console import progress, say, warn
 from project.views.csvfile import csv_bytes
-from project.views.feedback import file_names, learner_page
+from project.views.feedback import learner_page, page_names
 from project.views.saving import kind_of_file, require_replaceable, require_writable
 from project.views.text import paragraph, table
 
@@ -52,8 +53,9 @@ def run(arguments: options.Arguments) -> None:
     download = read_download(options.expanded(arguments.paths), ignore=out)
     if arguments.roster:
         people = parse_roster(read_text(arguments.roster), str(arguments.roster))
-        download.learners = apply_roster(download.learners, people)
-    names = file_names([learner.name for learner in download.learners])
+        download.learners = apply_roster(download.learners, people, download.unused)
+    # In UTF-8 whatever the locale, which may be unable to spell a learner's name.
+    names = [os.fsdecode(name.encode()) for name in page_names(download.learners)]
     _require_room(out, names)
 
     warn(f"Layout: {download.layout}")
@@ -99,8 +101,10 @@ def _check(
 
 
 def _summarise(results: ClassResults, out: Path) -> None:
-    absent = Counter(submission.problem for submission, _ in results.rows)[NOTHING]
-    say(f"Checked {results.readable} of {len(results.rows) - absent} submissions.")
+    problems = Counter(submission.problem for submission, _ in results.rows)
+    absent = problems[NOTHING]
+    handed_in = len(results.rows) - absent - problems[UNMATCHED]
+    say(f"Checked {results.readable} of {handed_in} submissions.")
     say(f"Layout: {results.layout}.")
     if absent:
         say(f"On the roster with nothing handed in: {absent}.")

@@ -9,7 +9,7 @@ from project.course.checking.predictions import describe, real_answer
 from project.course.checking.written import written_answer
 from project.course.exercises import Exercise, Status
 from project.course.workbook import Submission
-from project.views.feedback import file_names
+from project.views.feedback import distinct_names, file_names
 from project.views.page import Markup, details, html_table, join, meter, page, tag
 
 BESIDE = "beside-the-reference"  # the folder of pages that are for the instructor alone
@@ -141,7 +141,7 @@ def _real(exercise: Exercise, name: str) -> str:
 
 
 def _links(results: ClassResults) -> list[Markup]:
-    names = [learner.name for learner in results.people]
+    names = distinct_names(results.people)
     return [
         tag("a", name, href=f"{BESIDE}/{quote(file)}", title=name)
         for name, file in zip(names, file_names(names), strict=True)

@@ -1,6 +1,7 @@
 """One learner's page. It is made from their own verdicts alone, so it holds no one else's work."""
 
 import re
+from collections import Counter
 from itertools import groupby
 
 from project.classroom.submissions import Learner
@@ -12,11 +13,31 @@ from project.views.page import Markup, details, html_table, join, page, tag
 DEVICES = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")  # names that Windows keeps for itself
 
 
+def distinct_names(learners: list[Learner]) -> list[str]:
+    """Namesakes are told apart by their ID, or else by what they handed in: "Jo Li (1002)"."""
+    counts = Counter(_stem(learner.name).casefold() for learner in learners)
+    names = []
+    for learner in learners:
+        origin = next(iter(learner.submission.origins.values()), "").partition("/")[0]
+        mark = learner.id or (origin if origin != learner.name else "")
+        is_shared = counts[_stem(learner.name).casefold()] > 1
+        names.append(f"{learner.name[:30]} ({mark})" if is_shared and mark else learner.name)
+    return names
+
+
+def page_names(learners: list[Learner]) -> list[str]:
+    return file_names(distinct_names(learners))
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "learner"
+
+
 def file_names(learners: list[str]) -> list[str]:
     """A name for each page that is safe on any system, and that no other page has."""
     taken: dict[str, str] = {}
     for learner in learners:
-        stem = re.sub(r"[^\w-]+", "-", learner).strip("-")[:60] or "learner"
+        stem = _stem(learner)
         stem = f"{stem}-page" if DEVICES.fullmatch(stem) else stem
         name, number = stem, 1
         while name.casefold() in taken:
