@@ -45,7 +45,17 @@ class Facts:
         return [self.services[name] for name in self.any_service.findall(text)]
 
 
+_INDEXED: dict[str, Facts] = {}  # by all that the incident says, so an edit is indexed afresh
+
+
 def index(incident: Incident) -> Facts:
+    key = repr(incident)
+    if key not in _INDEXED:
+        _INDEXED[key] = _index(incident)
+    return _INDEXED[key]
+
+
+def _index(incident: Incident) -> Facts:
     units = tuple(sorted({metric["unit"].lower() for metric in incident.metrics}))
     facts = Facts([], {}, {}, {event: set() for event in EVENTS}, _services(incident), {}, units)
     metric_lines = incident.sections()["metrics"]

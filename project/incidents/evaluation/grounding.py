@@ -67,14 +67,15 @@ def check_specifics(text: str, facts: Facts) -> Iterator[Check]:
 def _is_claimed(near: Context) -> bool:
     """Not supposed, as in "if it passes 9%", and not denied, as in "it never passed 9%"."""
     clause = cues.CLAUSE.split(near.before)[-1].rpartition("(")[2].rpartition(" because ")[2]
-    return not (q.SUPPOSING.search(clause) or cues.NEGATION.search(clause.rpartition(",")[2]))
+    return not (q.SUPPOSING.search(clause) or cues.NEGATION.search(re.split("[,:] ", clause)[-1]))
 
 
 def _check_version(found: Specific, near: Context, facts: Facts) -> Check:
     known = [facts.versions[v] for v in facts.versions if f"{v}.".startswith(f"{found.name}.")]
     if not known:
         return Check(found.text, Verdict.INVENTED, "")
-    service = attachment.service_of(Context(near.before, ""), facts)
+    of_it = near.after.startswith(" of ")  # "v2 of x-api", but not "v2 on x-db"
+    service = attachment.service_of(Context(near.before, near.after if of_it else ""), facts)
     right = [line for owner, line in known if service in (None, owner) or not owner]
     if found.name in facts.events and re.search(rf"{t.EVENTS['rollback']} to $", near.before):
         right = []  # That is a version that was deployed, and not the one before it.
@@ -100,6 +101,8 @@ def _check_time(found: Specific, near: Context, facts: Facts) -> Check:
 def _check_amount(found: Specific, near: Context, facts: Facts) -> Check | None:
     if found.kind == "%" and q.CONFIDENCE.search(near.before[-24:] + near.after[:14]):
         return None  # "80% sure" is about the writer.
+    if q.TENS.search(near.before[-24:] + found.text):
+        return Check(found.text, Verdict.UNCHECKED, "")
     low, high = _range(found, near)
     fitting = [r for r in facts.readings if found.kind in (r.kind, "") and low <= r.amount <= high]
     stated = [reading for reading in fitting if not reading.derived]
@@ -116,7 +119,9 @@ def _check_amount(found: Specific, near: Context, facts: Facts) -> Check | None:
     if not found.kind and (found.amount < LARGE_COUNT or q.NO_COUNT.match(found.text)):
         return None
 
-    # It is tied to nothing, so all that can be asked is whether it is real.
+    # It is tied to no metric, so all that can be asked is whether it is real, and when.
+    if is_level and _never_at_that_time(near, stated, facts):
+        return Check(found.text, Verdict.MISATTACHED, stated[0].line)
     if best := (stated if is_level else worked_out + stated):
         return Check(found.text, Verdict.GROUNDED, best[0].line)
     reported = q.REPORTING.search(near.before + near.after) or q.A_LABEL.search(near.before)
@@ -124,6 +129,14 @@ def _check_amount(found: Specific, near: Context, facts: Facts) -> Check | None:
     derivable = worked_out or (not is_level and _between_series(found, low, high, facts))
     sure = reported and not a_proportion and not derivable
     return Check(found.text, Verdict.INVENTED if sure else Verdict.UNCHECKED, "")
+
+
+def _never_at_that_time(near: Context, stated: list[Reading], facts: Facts) -> bool:
+    """In "it was 1900 ms at 10:15", whichever metric is meant read something else at 10:15."""
+    by, time = attachment.time_of(near._replace(before="")) or (True, "")
+    measured_then = {r.line for r in facts.readings if r.time == time}
+    others = [r for r in stated if r.time not in ("", time) and r.line in measured_then]
+    return not by and bool(others) and others == stated
 
 
 def _is_a_level(found: Specific, near: Context) -> bool:

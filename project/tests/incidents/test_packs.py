@@ -8,12 +8,14 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
+from project.incidents.packs.folder import locked
 from project.incidents.packs.summary import _figure
 from project.models.offline import StandIn
 from project.tests.models.fakes import KEY, chat, flags, replies, serve
 from project.tests.support import quay, scratch
 
 SMALL = ["--pattern", "augmented"]
+TINY = [*SMALL, "--incident", "INC-001"]
 
 
 class PackTests(unittest.TestCase):
@@ -160,3 +162,24 @@ class PackTests(unittest.TestCase):
     def test_wilsons_interval(self):
         figure = _figure([True] * 2 + [False] * 8, intervals=True)
         self.assertEqual([round(value, 3) for value in figure], [0.2, 10, 0.057, 0.51])
+
+    def test_a_second_benchmark_in_one_folder_is_refused_until_the_first_ends(self):
+        with locked(self.out):
+            self.assertIn("another benchmark", self.benchmark(*TINY).err)
+        self.assertEqual(self.benchmark(*TINY).code, 0)
+
+    def test_a_file_managers_litter_blocks_nothing(self):
+        self.out.mkdir()
+        (self.out / ".DS_Store").touch()
+        self.assertEqual(self.benchmark(*TINY).code, 0)
+        (self.out / "Thumbs.db").touch()
+        self.assertEqual(quay("incident", "verify", self.out).code, 0)
+
+    def test_a_judge_whose_every_call_fails_is_named_and_fails_the_command(self):
+        server, judge = serve(self, replies(chat("Odd words."))), scratch(self) / "judge.toml"
+        vague = serve(self, replies(chat("Who knows?")))
+        judge.write_text(
+            f'[[bundle]]\nprovider = "chat"\nmodel = "j"\nbase_url = "{flags("chat", vague)[-1]}"'
+        )
+        ran = self.benchmark(*TINY, *flags("chat", server), "--judge", judge)
+        self.assertEqual((ran.code, "The judge failed on 1" in ran.out + ran.err), (1, True))

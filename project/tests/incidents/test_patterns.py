@@ -42,7 +42,7 @@ class PatternTests(unittest.TestCase):
             self.assertIn("was caused by the outage of relaygull-sms", answer)
 
     def test_a_route_forgives_spelling_and_nothing_else(self):
-        for said in ("Security", ' "security". ', "'SECURITY.'\n"):
+        for said in ("Security", ' "security". ', "'SECURITY.'\n", "**security**"):
             self.assertEqual(run("routing", said, "answer").route, "security")
         for said in ("security or deployment", "It is security", "network", "security!"):
             self.assertEqual(counts(run("routing", said, "answer")), ("invalid_route", 1, 0))
@@ -76,6 +76,8 @@ class PatternTests(unittest.TestCase):
         self.assertEqual(counts(run("agent", *[calling(READ)] * 9)), ("budget_exhausted", 6, 6))
         greedy = run("agent", calling(*[READ] * 5), calling(*[READ] * 5), "answer")
         self.assertEqual(counts(greedy), ("budget_exhausted", 2, 8))
+        self.assertEqual(greedy.spent_budget, "tool calls")
+        self.assertEqual(run("agent", *[calling(READ)] * 9).spent_budget, "steps")
         self.assertEqual(counts(run("agent", calling(*[READ] * 8), "answer")), ("ok", 2, 8))
 
     def test_the_agents_tools_refuse_what_is_out_of_bounds(self):

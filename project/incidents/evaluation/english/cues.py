@@ -60,9 +60,9 @@ NO_SUBJECT = Cue(
 )
 NO_OBJECT = Cue(
     r"""
-    \s*(?:$|[^\w\s]|\d+)
-    \s*(?:from|to|by|at|in|on|after|before|during|with|over|between|around|as|and|or|of|for)
-    \s*(?:when|while|since|than|again|down|among|across|about|within|\w+ly)
+    ^\s*(?:$|[^\w\s]|\d+)
+    ^\s*(?:from|to|by|at|in|on|after|before|during|with|over|between|around|as|and|or|of|for)
+    ^\s*(?:when|while|since|than|again|down|among|across|about|within|\w+ly)
     """,
     yes=" to 1200 ms",
     no=" checkout",

@@ -142,3 +142,4 @@ A_REASON = Cue(
     yes="because latency hit 9999 ms",  # which is a claim, even in a plan
     no="alert when latency hits 9999 ms",
 )
+TENS = Cue(r"(?:low|mid|high|upper|in the)[ -]\d+0s$", yes="in the high 80s", no="took 80s")

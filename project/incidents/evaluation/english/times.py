@@ -15,20 +15,22 @@ EVENTS = {
     "rebuild": Cue(r"rebuild", yes="rebuild", no="build"),
     "logs": Cue(r"logs", yes="its logs", no="its login"),
     "outage": Cue(
-        r"(?:provider|vendor)\S* (?:\w+ ){0,2}outage", yes="provider's outage", no="our outage"
+        r"(?:provider|vendor)\S* (?:\S+ ){0,4}outage",
+        yes="provider's outage",
+        no="our outage",
     ),
 }
 THING = r"<service>|version|v?\d+(?:\.\d+)+"
 EVENT_LINK = Cue(
     r"""
     was|were|is|been|had|began|begun|start\w*|fired|triggered|occurred|happened|ran|came
-    to|of|on|the|first|done|completed|performed|went|kicked|off
+    to|of|on|the|first|done|completed|performed|went|kicked|off|that|which
     """,
     yes="fired",
     no="ended",
 )
 UP_TO_ITS_TIME = Cue(
-    rf"(?:,? (?:{EVENT_LINK}|{THING}))*(?:,? \(?(?:at|from|from {CLOCK} to) |: | \()",
+    rf"^(?:,? (?:{EVENT_LINK}|{THING}))*(?:,? \(?(?:at|from|from {CLOCK} to) |: | \()$",
     yes=" of <service> began at ",  # the deployment...
     no=" ended at ",
 )
