@@ -1,4 +1,4 @@
-"""The lab as it was shipped: a checksum of each file, and the shape of each of its own tests.
+"""The lab as it was shipped: a checksum of each file, and the pieces of each of its own tests.
 
 They are stored, because a learner may have edited the lab, or pasted a test into it.
 After changing the lab itself, store them again:
@@ -9,14 +9,14 @@ After changing the lab itself, store them again:
 import ast
 import hashlib
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
+from project.course.resemblance import Function, Pieces, copies, pieces
 from project.places import PACKAGE, SOLUTIONS
 
 RECORD = Path(__file__).parent / "data" / "shipped.txt"
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def edited_files() -> list[str]:
@@ -39,38 +39,9 @@ def is_a_lab_example(text: str) -> bool:
     return [_digest(text)] in _stored("example")
 
 
-def is_a_lab_test(function: Function) -> bool:
-    """Whatever its name, its comments and its variables, and even with lines added."""
-    own = set(shape(function))
-    return any(
-        own == set(lines) or (len(lines) >= 3 and own >= set(lines))  # Short ones recur by chance.
-        for _, *lines in _stored("test")
-    )
-
-
-def shape(function: Function) -> list[str]:
-    """A digest of each statement that does something, without the names that its author chose."""
-    local = {argument.arg for argument in ast.walk(function) if isinstance(argument, ast.arg)}
-    for node in ast.walk(function):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            local.add(node.id)
-
-    def word(node: ast.AST) -> str:
-        if isinstance(node, ast.Name):
-            return "_" if node.id in local else node.id
-        if isinstance(node, ast.Attribute):
-            own = getattr(node.value, "id", "") == "self" and not node.attr.startswith("assert")
-            return "_" if own else node.attr
-        if isinstance(node, ast.Constant):
-            return ascii(node.value)
-        return type(node).__name__
-
-    return [
-        _digest(" ".join(map(word, ast.walk(statement))))
-        for statement in function.body
-        if not isinstance(statement, ast.Pass)
-        and not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
-    ]
+def lab_tests_among(found: Sequence[Function]) -> list[Function]:
+    """Those that are the lab's own tests, however they were renamed or padded."""
+    return copies(found, _lab_tests())
 
 
 def functions(source: str | bytes) -> list[Function]:
@@ -89,7 +60,12 @@ def current() -> Iterator[str]:
         yield f"file {name} {_file_digest(PACKAGE / name)}\n"
         for function in functions((PACKAGE / name).read_bytes()) if name[:6] == "tests/" else ():
             if function.name.startswith("test_"):
-                yield f"test {function.name} {' '.join(shape(function))}\n"
+                yield f"test {function.name} {' '.join(sorted(pieces(function)))}\n"
+
+
+@cache
+def _lab_tests() -> list[Pieces]:
+    return [frozenset(row[1:]) for row in _stored("test")]
 
 
 @cache

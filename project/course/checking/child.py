@@ -13,15 +13,14 @@ import sys
 import traceback
 import unittest
 from collections.abc import Iterator
-from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from project.course.anchors import LostAnchor
-from project.course.bugs import Bug, Harmless, forget, modules_in, planted
-from project.course.checking import styles
+from project.course.bugs import Bug, Harmless, forget, modules_in
+from project.course.checking import rounds, styles
 from project.places import PACKAGE
 
 ADVICE = {
@@ -31,6 +30,13 @@ ADVICE = {
     "No module named 'pytest'": f"; {styles.NO_PYTEST}",
 }
 TOUCHY = "fails on the real code when that is run again with a harmless change"
+IMPORTED = "is imported or inherited"
+BORROWS = "runs one of the lab's own tests"
+ANOTHER_PROCESS = (
+    "Your tests start another process. Here that runs in a copy of the workbook, without the"
+    " clone's files beside it. It finds the lab and its planted bugs only as"
+    " [sys.executable, '-m', 'project', ...], with the environment left as it is."
+)
 
 
 class Rejected(Exception):
@@ -50,13 +56,17 @@ def main() -> None:
     for name in plan["other_names"]:  # what the learner's imports call the workbook's folder
         sys.modules[name] = ModuleType(name)
         sys.modules[name].__path__ = [str(workbook)]
+    rounds.reach_other_processes(scratch)
+    launches = _listen_for_launches()
     ours = set(modules_in(PACKAGE))
     for number, wanted in enumerate(plan["trials"]):
         forget(modules_in(PACKAGE).keys() - ours)  # in case the last trial patched a lesson
         os.chdir(workbook.parent)
+        launches.clear()
         trial = Trial(folder, wanted["files"], set(plan["asserting"]), plan["seconds"], scratch)
         trial.copied, trial.defined = set(plan["copied"]), wanted["defined"]
         trial.use_pytest, trial.vacuous = wanted["use_pytest"], wanted["vacuous"]
+        trial.long_shot = wanted["long_shot"]
         try:
             report = trial.judge([Bug(**bug) for bug in wanted["bugs"]])
         except LostAnchor as error:
@@ -65,11 +75,25 @@ def main() -> None:
             report = {"problem": str(error)}
         except Exception as error:  # such as a TestCase with an __init__ of its own
             report = {"problem": f"The tests could not be set up: {error!r}"[:300]}
+        if launches:
+            report["caveat"] = ANOTHER_PROCESS
         if os.fstat(1).st_size > plan["max_output"]:
             break  # The parent will see the flood, and say so.
         os.ftruncate(1, os.lseek(1, 0, os.SEEK_SET))
         (scratch / f"report-{number}.json").write_text(json.dumps(report), encoding="utf-8")
     os._exit(0)  # Do not wait for threads that a test left running.
+
+
+def _listen_for_launches() -> list[str]:
+    """A list that grows whenever this process starts another."""
+    launches: list[str] = []
+
+    def listen(event: str, arguments: object) -> None:
+        if event in ("subprocess.Popen", "os.system"):
+            launches.append(event)
+
+    sys.addaudithook(listen)
+    return launches
 
 
 class Trial:
@@ -88,6 +112,7 @@ class Trial:
         self.copied: set[str] = set()  # functions that are the lab's own tests, as "name:line"
         self.defined: list[tuple[str, int]] = []
         self.use_pytest = self.vacuous = False
+        self.long_shot = False  # Only a pass is of interest, so one survivor settles it.
         # What running them shows:
         self.ignored: dict[str, str] = {}  # test name -> why it earns nothing
         self.found: set[tuple[str, int | None]] = set()  # each test's name, and line if known
@@ -102,7 +127,11 @@ class Trial:
 
     def _judge(self, bugs: list[Bug]) -> dict[str, Any]:
         self.require_a_pass()
+        if self.long_shot and not all(map(self.catches, bugs)):
+            return {"survivors": [bug.name for bug in bugs], "ignored": self.ignored}
         survivors = [bug.name for bug in bugs if not self.catches(bug)]
+        if len(survivors) == len(bugs):
+            return {"survivors": survivors, "ignored": self.ignored}
         # A test that fails here notices something other than behaviour, so it caught nothing.
         if touchy := [name for name, _ in self.run(Harmless(bugs)).failed]:
             self.ignored |= dict.fromkeys(touchy, TOUCHY)
@@ -111,10 +140,12 @@ class Trial:
         return {"survivors": survivors, "ignored": self.ignored}
 
     def require_a_pass(self) -> None:
-        result = self.run(None)
+        result = self.run_without_borrowers()
         for name, trace in result.failed:
             raise Rejected(f"{name} fails on the real code: {self.explain(trace)}")
         self.ignored |= dict.fromkeys(result.skips, "is skipped")
+        # Only the first few are shown, and those that the learner wrote matter most.
+        self.ignored = dict(sorted(self.ignored.items(), key=lambda item: item[1] == IMPORTED))
         for name, line in self.defined:
             if not {(name, line), (name, None)} & self.found:
                 why = "was never run (wrong indentation, or a name used twice?)"
@@ -126,6 +157,22 @@ class Trial:
                 " method named test_..., with an assertion in it."
             )
 
+    def run_without_borrowers(self) -> "Outcome":
+        """Run on the real code, and again without each test that is seen to borrow."""
+        rounds.borrowings(self.notes)  # Any that are left are another trial's.
+        while True:
+            result = self.run(None)
+            activities = rounds.borrowings(self.notes)
+            if not activities:
+                return result
+            for activity in sorted(activities):
+                doing, _, name = activity.partition(" ")
+                if doing != "running" or self.ignored.get(name) == BORROWS:
+                    raise Rejected(
+                        f"{name} {BORROWS} as it is set up, so it earns nothing. Remove that part."
+                    )
+                self.ignored[name] = BORROWS
+
     def catches(self, bug: Bug) -> bool:
         try:
             traces = [trace for _, trace in self.run(bug).failed]
@@ -136,13 +183,13 @@ class Trial:
         return any(map(self._is_their_catch, traces))
 
     def run(self, bug: Bug | Harmless | None) -> "Outcome":
-        with (self.notes / "rounds.txt").open("a", encoding="utf-8") as rounds:
-            rounds.write(f"with the planted {bug}\n" if bug else "on the real code\n")
+        with (self.notes / "rounds.txt").open("a", encoding="utf-8") as record:
+            record.write(f"with the planted {bug}\n" if bug else "on the real code\n")
         # The parent keeps the time limit. This ends the child even if the parent was killed.
         faulthandler.dump_traceback_later(self.seconds + 2, exit=True, file=2)
         outcome = Outcome(self.notes / "where.txt")
         outcome.failfast = not isinstance(bug, Harmless)
-        with planted(bug) if bug else nullcontext():
+        with rounds.begin(bug, self.copied, self.notes):
             forget(modules_in(self.folder.parent))
             if self.use_pytest:
                 styles.run_pytest(list(self._modules(outcome)), self._earns_nothing, outcome)
@@ -159,7 +206,7 @@ class Trial:
     def objection(self, name: str, method: Any) -> str | None:
         code = getattr(inspect.unwrap(method), "__code__", None)
         if code is None or not code.co_filename.startswith(str(self.folder.parent)):
-            return "is imported or inherited"
+            return IMPORTED
         self.found.add((name, code.co_firstlineno if code.co_name == name else None))
         if f"{code.co_name}:{code.co_firstlineno}" in self.copied:
             return "is a copy of one of the lab's own tests"
@@ -191,7 +238,7 @@ class Trial:
     def _earns_nothing(self, name: str, function: Any) -> bool:
         if why := self.objection(name, function):
             self.ignored.setdefault(name, why)
-        return bool(why) or self.ignored.get(name) == TOUCHY
+        return bool(why) or self.ignored.get(name) in (TOUCHY, BORROWS)
 
     def _is_their_catch(self, trace: str) -> bool:
         """Not an import error, and not one of the lab's tests called from theirs."""

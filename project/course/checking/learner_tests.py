@@ -1,13 +1,18 @@
 """Judge one module's test exercises: which files to try, and what the outcome means."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from project.course.checking import source
 from project.course.checking.supervisor import Json, Limit, run_trials
+from project.course.checking.whereabouts import in_other_modules, other_files
 from project.course.exercises import Exercise, Status, Verdict, all_exercises
-from project.course.shipped import Function, functions, is_a_lab_test
+from project.course.resemblance import Function
+from project.course.shipped import functions, lab_tests_among
 from project.course.starters import is_untouched
 from project.course.workbook import Submission
+
+Attempt = tuple[Exercise, list[str]]  # and the files to run for it
 
 
 def check_tests(
@@ -16,41 +21,65 @@ def check_tests(
     folder = f"module{exercises[0].module}"
     sources = submission.runnable(folder)
     defined = {path: functions(text) for path, text in sources.items() if path.endswith(".py")}
-    # The tests may be in a file with a name of the learner's choosing.
-    claimed = {exercise.path for exercise in all_exercises()}
-    strays = [
-        path
-        for path in sorted(defined.keys() - claimed)
-        if path.rpartition("/")[0] == folder
-        and (source.tests_among(defined[path]) or path.startswith(f"{folder}/test"))
-    ]
+    others = {exercise.id: other_files(exercise, sources, defined) for exercise in exercises}
 
-    verdicts, trials = [], []
+    verdicts: dict[str, Verdict] = {}
+    attempts: list[Attempt] = []
     for exercise in exercises:
         try:
             begun = not is_untouched(exercise.path, submission.text(exercise.path))
         except ValueError as error:
-            verdicts.append(Verdict(exercise, Status.FAILED, str(error)))
+            verdicts[exercise.id] = Verdict(exercise, Status.FAILED, str(error))
             continue
-        if begun or strays:
-            trials.append((exercise, [exercise.path] if begun else strays))
-        else:
-            verdicts.append(Verdict(exercise, Status.NOT_STARTED, _where(exercise)))
-    if not trials:
-        return verdicts
+        verdicts[exercise.id] = Verdict(exercise, Status.NOT_STARTED, _where(exercise))
+        if paths := [exercise.path] if begun else others[exercise.id]:
+            attempts.append((exercise, paths))
 
+    facts = _facts(sources, defined) if attempts else {}
+    while attempts:
+        plans = [_plan(exercise, paths, sources, defined) for exercise, paths in attempts]
+        reports = run_trials(folder, sources, plans, limit, facts)
+        again: list[Attempt] = []
+        for (exercise, paths), report in zip(attempts, reports, strict=True):
+            verdict = _verdict(exercise, report, paths, _strays(others[exercise.id]))
+            verdicts[exercise.id] = max(verdicts[exercise.id], verdict, key=_news)
+            if "problem" in report and len(paths) > 1:  # One broken file must not hide the rest.
+                again += [(exercise, [path]) for path in paths]
+        attempts = again
+    return [_with_misplaced_files(verdict, submission) for verdict in verdicts.values()]
+
+
+def _facts(sources: dict[str, str], defined: dict[str, list[Function]]) -> Json:
     every = [function for found in defined.values() for function in found]
-    copied = [function for function in every if is_a_lab_test(function)]
-    facts = {
+    copied = lab_tests_among(every)
+    return {
         "asserting": sorted(source.asserting(f for f in every if f not in copied)),
         "copied": [f"{function.name}:{source.first_line(function)}" for function in copied],
         "other_names": source.workbook_names(sources.values()),
     }
-    plans = [_plan(exercise, paths, sources, defined) for exercise, paths in trials]
-    reports = run_trials(folder, sources, plans, limit, facts)
-    for (exercise, paths), report in zip(trials, reports, strict=True):
-        verdicts.append(_verdict(exercise, report, strays, tried_strays=paths is strays))
-    return verdicts
+
+
+def _strays(paths: list[str]) -> list[str]:
+    """Those that have a name of the learner's choosing."""
+    claimed = {exercise.path for exercise in all_exercises()}
+    return [path for path in paths if path not in claimed]
+
+
+def _news(verdict: Verdict) -> tuple[bool, bool]:
+    return verdict.status != Status.NOT_STARTED, verdict.noticed
+
+
+def _with_misplaced_files(verdict: Verdict, submission: Submission) -> Verdict:
+    exercise = verdict.exercise
+    if verdict.status == Status.PASSED or not (paths := in_other_modules(exercise, submission)):
+        return verdict
+    names = " and ".join(submission.origins.get(path, path) for path in paths)
+    advice = (
+        f"Not run for this, being in another module's folder: {names}."
+        f" If your tests for it are there, move them to {exercise.path}."
+    )
+    noticed = verdict.status == Status.NOT_STARTED
+    return replace(verdict, message=f"{verdict.message}\n{advice}", noticed=noticed)
 
 
 def _plan(
@@ -65,6 +94,8 @@ def _plan(
         "files": [path.partition("/")[2] for path in paths],
         "bugs": [vars(bug) for bug in exercise.bugs],
         "defined": [(test.name, source.first_line(test)) for test in tests],
+        # A stretch has many bugs, and the other exercises' tests catch a few of them by the way.
+        "long_shot": exercise.stretch and exercise.path not in paths and not _strays(paths),
         "vacuous": all(map(source.is_vacuous, tests)),
         "use_pytest": any(map(source.takes_fixtures, tests))
         or any(source.imports_pytest(sources[path]) for path in read_by_pytest),
@@ -75,7 +106,8 @@ def _where(exercise: Exercise) -> str:
     return f"Write your tests in {exercise.path}."
 
 
-def _verdict(exercise: Exercise, report: Json, strays: list[str], tried_strays: bool) -> Verdict:
+def _verdict(exercise: Exercise, report: Json, paths: list[str], strays: list[str]) -> Verdict:
+    elsewhere = paths != [exercise.path]
     if "lab_fault" in report:
         message = f"This is the lab's fault, and not yours: {report['lab_fault']}."
         advice = "If that file was edited, undo the edit or check from a clean copy of the lab."
@@ -90,10 +122,17 @@ def _verdict(exercise: Exercise, report: Json, strays: list[str], tried_strays: 
         lines += [f"Survived: {bug.name}. {bug.hint}" for bug in alive]
         lines += [f"{name} {why}, so it earns nothing." for name, why in ignored[:3]]
         if not alive:
+            if elsewhere:
+                lines.append(f"{exercise.path} is untouched, so this ran {', '.join(paths)}.")
             return Verdict(exercise, Status.PASSED, "\n".join(lines))
+    if "caveat" in report:
+        lines.append(report["caveat"])
 
-    if tried_strays:
-        tried = f"Also tried {', '.join(strays)}: {lines[0]}"
+    if elsewhere:
+        caught_some = 0 < len(alive) < len(exercise.bugs)
+        if not caught_some and not _strays(paths):  # They are just other exercises' tests.
+            return Verdict(exercise, Status.NOT_STARTED, _where(exercise))
+        tried = f"Also tried {', '.join(paths)}: {lines[0]}"
         return Verdict(exercise, Status.NOT_STARTED, f"{_where(exercise)} {tried}", noticed=True)
     if strays:
         lines.append(f"Only {exercise.path} was run for this, and not {', '.join(strays)}.")

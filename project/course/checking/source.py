@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from project.course.shipped import Function, functions
+from project.course.resemblance import Function
+from project.course.shipped import functions
 
 ASSERTS = re.compile("assert|(fail|raises|warns)$")
 # "from hw.ada.module1.helpers import run" or "from hw import module1": what is the workbook called?

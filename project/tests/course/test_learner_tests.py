@@ -76,7 +76,7 @@ class LearnerTests(unittest.TestCase):
             (one_test("self.assertEqual(1, 2)"), "fails on the real code"),
             (one_test("assert True", before=CORRECT), "catch 0 of 3"),  # an import error
             (borrow + "class T(W): pass", "imported or inherited"),
-            (one_test(calls + "assert True", borrow), "catch 0 of 3"),
+            (one_test(calls + "assert True", borrow), "test_it runs one of the lab's own"),
             (one_test("assert not hasattr(sys, 'x')\nsys.x = 1"), "fails on the real code"),
         ]
         for found, (_, pattern) in zip(judge(*(source for source, _ in cases)), cases, strict=True):

@@ -1,0 +1,88 @@
+"""What holds during one round of a learner's tests, also in any Python that a test starts.
+
+With a bug, that bug is planted. On the real code, a watch is kept for the lab's own tests: to
+run one is to borrow it, however it was reached and whatever is done with its result.
+"""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
+from types import FrameType
+
+from project.course.bugs import Bug, Harmless, planted
+from project.places import PACKAGE
+
+# Python imports a sitecustomize.py that is on PYTHONPATH before it runs anything else.
+SITECUSTOMIZE = "from project.course.checking.rounds import join\njoin({notes!r})\n"
+_until_exit = ExitStack()
+
+
+def reach_other_processes(notes: Path) -> None:
+    """Let a Python that a test starts find the lab, and make it join the current round."""
+    site = notes / "site"
+    site.mkdir()
+    (site / "sitecustomize.py").write_text(SITECUSTOMIZE.format(notes=str(notes)), "utf-8")
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(site), str(PACKAGE.parent)])
+
+
+def begin(
+    bug: Bug | Harmless | None, copied: set[str], notes: Path
+) -> AbstractContextManager[None]:
+    bugs = bug.bugs if isinstance(bug, Harmless) else [bug] if bug else []
+    told = {
+        "bugs": [vars(each) for each in bugs],
+        "harmless": isinstance(bug, Harmless),
+        "copied": sorted(copied),
+    }
+    (notes / "round.json").write_text(json.dumps(told), encoding="utf-8")
+    return planted(bug) if bug else _watching(copied, notes)
+
+
+def join(folder: str) -> None:
+    notes = Path(folder)
+    told = json.loads((notes / "round.json").read_text(encoding="utf-8"))
+    if bugs := [Bug(**fields) for fields in told["bugs"]]:
+        _until_exit.enter_context(planted(Harmless(bugs) if told["harmless"] else bugs[0]))
+    else:
+        _until_exit.enter_context(_watching(set(told["copied"]), notes))
+
+
+def borrowings(notes: Path) -> set[str]:
+    """What was going on at each borrowing, such as "running test_all". Each is told once."""
+    record = notes / "borrowed.txt"
+    if not record.exists():
+        return set()
+    activities = set(record.read_text(encoding="utf-8").splitlines())
+    record.unlink()
+    return activities
+
+
+@contextmanager
+def _watching(copied: set[str], notes: Path) -> Iterator[None]:
+    theirs = str(notes / "work")
+    copied_names = {entry.partition(":")[0] for entry in copied}
+
+    def on_call(frame: FrameType, event: str, argument: object) -> None:
+        code = frame.f_code
+        if not code.co_name.startswith("test_") and code.co_name not in copied_names:
+            return
+        if code.co_filename.startswith(theirs):
+            borrowed = f"{code.co_name}:{code.co_firstlineno}" in copied
+        else:
+            borrowed = code.co_name.startswith("test_")
+        if borrowed:
+            with (notes / "borrowed.txt").open("a", encoding="utf-8") as record:
+                record.write((notes / "where.txt").read_text(encoding="utf-8") + "\n")
+
+    before = sys.gettrace()
+    sys.settrace(on_call)
+    threading.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+        threading.settrace(before)

@@ -1,0 +1,51 @@
+"""Where might an exercise's tests be, if they are not in its own file?"""
+
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from project.course.checking.source import tests_among
+from project.course.exercises import Exercise, all_exercises
+from project.course.resemblance import Function
+from project.course.shipped import functions
+from project.course.slots import module_of_code
+from project.course.starters import is_untouched
+from project.course.workbook import MODULE, Submission
+
+
+def other_files(
+    exercise: Exercise, sources: dict[str, str], defined: dict[str, list[Function]]
+) -> list[str]:
+    """The module's other test files: other exercises', and those that the learner named."""
+    folder = f"module{exercise.module}"
+    claimed = {other.path for other in all_exercises()}
+    found = []
+    for path in sorted(defined.keys() - {exercise.path}):
+        parent, _, name = path.rpartition("/")
+        has_tests = bool(tests_among(defined[path]))
+        if path in claimed:
+            has_tests = has_tests and not is_untouched(path, sources[path])
+        else:  # If it does not parse, running it will say why.
+            has_tests = has_tests or name.startswith("test")
+        if parent == folder and has_tests:
+            found.append(path)
+    return found
+
+
+def in_other_modules(exercise: Exercise, submission: Submission) -> list[str]:
+    """Test files in another module's folder that bear this exercise's name, or test its module."""
+    claimed = {other.path for other in all_exercises()}
+    ours = {other.file for other in all_exercises() if other.module == exercise.module}
+    found = []
+    for path in sorted(submission.files):
+        place, name = MODULE.match(path), PurePosixPath(path).name
+        if not place or int(place[1]) == exercise.module or not name.endswith(".py"):
+            continue
+        with suppress(ValueError):  # Checking its own module says that it cannot be read.
+            text = submission.text(path)
+            if name in ours and path not in claimed:
+                belongs = name == exercise.file
+            else:
+                belongs = module_of_code(text) == exercise.module
+            if belongs and tests_among(functions(text)):
+                found.append(path)
+    return found
