@@ -58,7 +58,7 @@ def _watch(verdicts: list[Verdict], before: Submission, arguments: options.Argum
     while True:
         time.sleep(POLL_SECONDS)
         try:
-            now = read_workbook(Path(arguments.workbook))
+            now = _read_again(Path(arguments.workbook))
         except (ValueError, OSError) as error:  # perhaps only in the middle of a save
             if str(error) != complaint:
                 warn(complaint := str(error))
@@ -69,6 +69,15 @@ def _watch(verdicts: list[Verdict], before: Submission, arguments: options.Argum
             latest |= {verdict.exercise.id: verdict for verdict in fresh}
             _report(list(latest.values()), changed, now, arguments)
         before, complaint = now, ""
+
+
+def _read_again(folder: Path) -> Submission:
+    if not folder.exists():
+        raise ValueError(
+            f"There is no workbook at {folder} any more. Put it back, or stop with Ctrl-C and"
+            " check it in its new place."
+        )
+    return read_workbook(folder)
 
 
 def _report(

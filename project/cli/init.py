@@ -23,7 +23,7 @@ def run(arguments: Arguments) -> None:
     for name in new:
         if not name.endswith("__init__.py"):
             say(f"  {folder / name}")
-    for exercise in add_new_questions(folder):
-        say(f"  {folder / exercise.path}: added {exercise.id} at the end")
+    for path, name in add_new_questions(folder):
+        say(f"  {folder / path}: added {name} at the end")
     say(f"Wrote {len(new)} files, and kept {len(written) - len(new)} that were there.")
     say(f"Next: {QUAY} check{workbook_argument(arguments)} --module 1")

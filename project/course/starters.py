@@ -10,6 +10,7 @@ from string import Template
 from project.course.exercises import (
     DATA,
     WORKBOOK_FORMAT,
+    Case,
     Exercise,
     all_exercises,
     require_known_format,
@@ -46,8 +47,8 @@ def write_starters(folder: Path) -> dict[str, bool]:
     return written
 
 
-def add_new_questions(folder: Path) -> list[Exercise]:
-    """Append the exercises that answers.md and predictions.ini lack. What is there is kept."""
+def add_new_questions(folder: Path) -> list[tuple[str, str]]:
+    """Append what answers.md and predictions.ini lack, and give each addition's path and name."""
     added = []
     for exercise in all_exercises():
         if exercise.starter:
@@ -61,11 +62,21 @@ def add_new_questions(folder: Path) -> list[Exercise]:
             continue  # `check` says what is wrong with it.
         neighbours = [other for other in all_exercises() if other.path == exercise.path]
         ours = "workbook format" in text or any(is_in(other, text) for other in neighbours)
-        if (ours or not text.strip()) and not is_in(exercise, text):
-            with path.open("ab") as file:
-                file.write(as_appended(data, "\n" + starter(exercise)))
-            added.append(exercise)
+        if ours or not text.strip():
+            for name, part in _missing(exercise, text).items():
+                with path.open("ab") as file:
+                    file.write(as_appended(data, "\n" + part))
+                added.append((exercise.path, name))
     return added
+
+
+def _missing(exercise: Exercise, text: str) -> dict[str, str]:
+    """The parts of its starter that this text lacks, by name: all of it, or single cases."""
+    if not is_in(exercise, text):
+        return {exercise.id: starter(exercise)}
+    there = parse(text)
+    lost = [case for case in exercise.cases if word(case.name) not in there]
+    return {f"[{case.name}]": _blank_case(exercise, case) for case in lost}
 
 
 def is_in(exercise: Exercise, text: str) -> bool:
@@ -108,10 +119,12 @@ def starter(exercise: Exercise) -> str:
     lines = ["", _comment(f"{exercise.id}: {exercise.task}")]
     for name, field in exercise.fields.items():
         lines.append(_comment(f"{name}: {field.get('form') or ', '.join(field['choices'])}"))
-    for case in exercise.cases:
-        lines += ["", f"[{case.name}]", _comment(case.prompt)]
-        lines += [f"{name} =" for name in exercise.fields]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines) + "\n" + "".join(_blank_case(exercise, c) for c in exercise.cases)
+
+
+def _blank_case(exercise: Exercise, case: Case) -> str:
+    blanks = [f"{name} =" for name in exercise.fields]
+    return "\n".join(["", f"[{case.name}]", _comment(case.prompt), *blanks, ""])
 
 
 def _opening(exercise: Exercise) -> str:

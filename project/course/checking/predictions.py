@@ -55,6 +55,8 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
             wrong[case.name] = describe({key: given[key] for key in real if key in given})
             where = f"{exercise.path} line {lines[name]}, [{case.name}]"
             notes.append(f"{where}: {_feedback(exercise, case, name, given[name], real[name])}")
+        elif word(case.name) not in sections:
+            notes.append(f"{exercise.path} has no [{case.name}] section. The init command adds it.")
         elif name:
             notes.append(f"{exercise.path}, [{case.name}]: {name} has no answer yet.")
     if notes:

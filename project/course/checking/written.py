@@ -11,16 +11,23 @@ from project.course.workbook import Submission
 
 TOO_SHORT = 1 / 3  # of the least that is asked for
 WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces.
+PHRASE = 3  # words
 
 
 def check_written(exercise: Exercise, submission: Submission) -> Verdict:
     answer = written_answer(exercise, submission)
     count, aim = len(WORD.findall(answer)), "{} to {}".format(*exercise.words)
     rubric = "".join(f"\n- {point}" for point in exercise.rubric)
-    if answer and count >= TOO_SHORT * exercise.words[0]:
+    enough, own = TOO_SHORT * exercise.words[0], _own_words(exercise, answer)
+    if answer and own >= enough:
         message = f"Words: {count} (aim for {aim}). Check that you covered:{rubric}"
         return Verdict(exercise, Status.SELF_REVIEW, message, answer=answer)
-    if answer:
+    if answer and count >= enough:
+        slip = (
+            f"Words: {count}, but only {own} without repeats and the question's own text,"
+            " which is far too few to count as done. "
+        )
+    elif answer:
         slip = f"Words: {count}, which is far too few to count as done. "
     else:
         slip = _overlooked(exercise, submission.text(exercise.path))
@@ -32,6 +39,29 @@ def written_answer(exercise: Exercise, submission: Submission) -> str:
     text = submission.text(exercise.path)
     require_known_format(text, exercise.path)
     return without_comments(sections(text).get(word(exercise.id), ""))
+
+
+def _own_words(exercise: Exercise, answer: str) -> int:
+    """How many words are in no phrase that the lab supplied, or that the answer has had before."""
+    supplied = " ".join([starter(exercise), *exercise.rubric, *exercise.hints])
+    seen = set(_phrases(_plain_words(supplied)))
+    words = _plain_words(answer)
+    stale: set[int] = set()
+    for start, phrase in enumerate(_phrases(words)):
+        if phrase in seen:
+            stale.update(range(start, start + PHRASE))
+        seen.add(phrase)
+    return len(words) - len(stale)
+
+
+def _plain_words(text: str) -> list[str]:
+    """Without case, digits or punctuation, so that "1. TODO 2. todo" is one word twice."""
+    letters = (re.sub(r"[\W\d_]", "", found) for found in WORD.findall(text.casefold()))
+    return [found for found in letters if found]
+
+
+def _phrases(words: list[str]) -> list[tuple[str, ...]]:
+    return [tuple(words[start : start + PHRASE]) for start in range(len(words) - PHRASE + 1)]
 
 
 def _overlooked(exercise: Exercise, text: str) -> str:

@@ -4,14 +4,15 @@ import unittest
 
 from project.course.checking.check import check_module
 from project.course.exercises import all_exercises, select
+from project.course.starters import starter
 from project.course.workbook import Submission
 from project.places import SOLUTIONS
-from project.tests.course.classroom import solutions
+from project.tests.course.classroom import solutions, write_folder
 from project.tests.support import needs_solutions, quay, scratch
 
 INI = solutions()["module1/predictions.ini"].decode() if SOLUTIONS.is_dir() else ""
 
-NONSENSE = " ".join(["utter nonsense"] * 6)
+NONSENSE = "Colourless green ideas sleep furiously, and the moon is made of cheese."
 
 
 def verdict(text, exercise_id="m1-traces", encoding="utf-8"):
@@ -84,6 +85,16 @@ class WrittenTests(unittest.TestCase):
             self.assertEqual((found.status, found.answer), ("self_review", NONSENSE))
             self.assertIn("Words: 12 (aim for 30 to 100)", found.message)
 
+    def test_repeats_and_the_questions_own_text_are_no_answer(self):
+        (exercise,) = select(exercise_id="m1-truth")
+        uncommented = starter(exercise).replace("<!--", "").replace("-->", "")
+        numbered = " ".join(f"{number}. todo" for number in range(40))
+        fillers = ["TODO " * 60, "I will do this later. " * 9, numbered, "? " * 40 + "x"]
+        for text in [uncommented, *(f"## m1-truth\n{filler}" for filler in fillers)]:
+            found = verdict(text, "m1-truth")
+            self.assertEqual((found.status, found.noticed), ("not_started", True), text)
+        self.assertEqual(verdict(uncommented + NONSENSE, "m1-truth").status, "self_review")
+
     def test_an_answer_that_would_be_overlooked_is_pointed_out(self):
         for text, cause in [
             ("## m1-truht\nmy answer", "m1-truht looks mistyped"),
@@ -115,6 +126,16 @@ class WorkbookTests(unittest.TestCase):
         (folder / "module2/answers.md").unlink()
         self.assertIn("Wrote 1 ", quay("init", folder).out)
         self.assertEqual((folder / "module1/answers.md").read_text(), "mine")
+
+    @needs_solutions
+    def test_a_lost_section_is_named_and_init_restores_it(self):
+        kept = INI.partition("[two-steps]")[0]
+        self.assertIn("has no [two-steps] section. The init command", verdict(kept).message)
+        folder = write_folder(scratch(self), {"module1/predictions.ini": kept.encode()})
+        self.assertIn("added [two-steps]", quay("init", folder).out)
+        text = (folder / "module1/predictions.ini").read_text("utf-8")
+        self.assertTrue(text.startswith(kept))
+        self.assertIn("[two-steps]: status has no answer yet", verdict(text).message)
 
     def test_a_wrong_call_exits_two(self):
         folder = scratch(self)

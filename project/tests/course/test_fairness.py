@@ -19,7 +19,7 @@ RUN = """from project.workflow import Request, Workflow
 def run(year): return Workflow().run(Request("A", "EX-001", year)).result
 """
 CHECK = "assert [run(y).draft is None for y in (1000, 2100, 2101)] == [False, False, True]"
-ANSWER = "## m1-truth\n" + "some words " * 20
+ANSWER = "## m1-truth\nA plausible number can still be wrong, as only our catalogue knows better."
 
 
 def judge(test, cases):
@@ -265,3 +265,20 @@ class OverlookedTests(unittest.TestCase):
         self.assertEqual(
             re.findall(r"(?m)^(\w+) +(m\d-\w+):", second), [("self_review", "m1-truth")]
         )
+
+    def test_watch_says_when_the_workbook_has_gone(self):
+        folder = workbook(self, {"w/module1/answers.md": ANSWER}) / "w"
+
+        def saves():
+            yield folder.rename(folder.with_name("moved"))
+            raise KeyboardInterrupt
+
+        with mock.patch("project.cli.check.time") as time:
+            time.sleep.side_effect = saves()
+            ran = quay("check", folder, "--watch", "--exercise", "m1-truth")
+        self.assertIn("There is no workbook at", ran.err)
+
+    def test_tests_in_another_modules_folder_are_named(self):
+        for name in ("module2/test_bounds.py", "module3/test_mine.py", "module2/test_stale.py"):
+            folder = workbook(self, {name: f"{RUN}def test_edges(): {CHECK}"})
+            self.assertIn(name, quay("check", folder, "--exercise", "m1-bounds").out)
