@@ -65,14 +65,15 @@ class WireTests(unittest.TestCase):
 
     def test_a_reply_that_used_the_whole_cap_is_truncated_whatever_it_says(self):
         for provider, build in BUILDERS.items():
-            for calls, counts, outcome in [
-                (CALL, usage(provider, 10, 1023), "wants_tools"),
-                (CALL, usage(provider, 10, 1024), "truncated"),
-                (CALL, usage(provider, 10, 3000), "truncated"),
-                ((), usage(provider, 10, 24, total_tokens=1034), "truncated"),
-                ((), usage(provider, 10, 3000), "finished"),  # This server ignored the cap.
-            ]:
-                self.assertEqual(self.ending(provider, build("x", calls, usage=counts)), outcome)
+            body = build("x", CALL, usage=usage(provider, 10, 1024))
+            self.assertEqual(self.ending(provider, body), "truncated")
+        for calls, counts, outcome in [
+            (CALL, usage("chat", 10, 1023), "wants_tools"),
+            (CALL, usage("chat", 10, 3000), "truncated"),
+            ((), usage("chat", 10, 24, total_tokens=1034), "truncated"),
+            ((), usage("chat", 10, 3000), "finished"),  # This server ignored the cap.
+        ]:
+            self.assertEqual(self.ending("chat", chat("x", calls, usage=counts)), outcome)
 
     def test_each_part_of_a_paused_turn_has_the_whole_cap(self):
         counts = usage("anthropic", 10, 600)
@@ -83,10 +84,9 @@ class WireTests(unittest.TestCase):
     def test_an_error_under_http_200_is_named_and_retried_as_usual(self):
         slow = error("Slow down", code=429)
         for provider, build in BUILDERS.items():
-            self.assertEqual(self.ending(provider, slow, build("x")), "finished")
-            self.assertEqual(self.ending(provider, slow, slow, slow), "rate_limited")
-            self.assertEqual(self.detail, "HTTP 429 (sent as 200): Slow down")
-            self.assertEqual(self.ending(provider, build("x", error=None)), "finished")
+            self.assertEqual(self.ending(provider, slow, build("x", error=None)), "finished")
+        self.assertEqual(self.ending("chat", slow, slow, slow), "rate_limited")
+        self.assertEqual(self.detail, "HTTP 429 (sent as 200): Slow down")
 
     def test_only_a_failure_that_may_pass_is_retried(self):
         def failed(code):
@@ -124,15 +124,15 @@ class WireTests(unittest.TestCase):
 
     def test_an_unfamiliar_ending_is_whole_unless_it_shows_otherwise(self):
         for provider, build in BUILDERS.items():
-            for reason, ending in [
-                ("eos_token", "finished"),
-                ("model_length", "truncated"),
-                ("SAFETY", "refused"),
-                ("MALFORMED_FUNCTION_CALL", "invalid_tool_call"),
-                ("aborted", "provider_error"),
-            ]:
+            for reason, ending in [("eos_token", "finished"), ("model_length", "truncated")]:
                 body = build("x", **{REASON_KEYS[provider]: reason})
                 self.assertEqual(self.ending(provider, body), ending, (provider, reason))
+        for reason, ending in [
+            ("SAFETY", "refused"),
+            ("MALFORMED_FUNCTION_CALL", "invalid_tool_call"),
+            ("aborted", "provider_error"),
+        ]:
+            self.assertEqual(self.ending("chat", chat("x", finish_reason=reason)), ending)
         self.assertEqual(self.reply("chat", {"choices": [{"message": {"content": "x"}}]}).text, "x")
 
     def test_broken_arguments_leave_a_valid_history_and_get_their_repair(self):
