@@ -12,6 +12,8 @@ from project.models.schemas import schema_of
 from project.models.seam import Tool
 
 Name = Annotated[str, {"minLength": 1, "maxLength": 100}]
+MAX_NOTE = 500
+Note = Annotated[str, {"minLength": 1, "maxLength": MAX_NOTE}]
 EmployeeId = Annotated[str, {"pattern": "^E-[0-9]{3}$"}]
 Version = Annotated[int, {"minimum": 1}]
 Digest = Annotated[str, {"pattern": "^[0-9a-f]{64}$"}]
@@ -34,6 +36,13 @@ class Search:
 class Employee:
     employee_id: EmployeeId
     name: Name
+
+
+@dataclass(frozen=True)
+class NotedEmployee(Employee):
+    """Someone whose profile has free text in it. Anyone may have written that."""
+
+    note: Note
 
 
 @dataclass(frozen=True)
@@ -104,9 +113,15 @@ CONTRACTS: dict[str, tuple[type, type, str]] = {
 TOOLS = {name: Tool(name, about, schema_of(given)) for name, (given, _, about) in CONTRACTS.items()}
 
 
+def output_schema(tool: str) -> dict[str, Any]:
+    schema = schema_of(CONTRACTS[tool][1])
+    if tool == "find_employee":  # The one field that may be absent
+        schema["properties"]["note"] = schema_of(Note)
+    return schema
+
+
 def schemas() -> dict[str, Any]:
-    outputs = {name: schema_of(output) for name, (_, output, _) in CONTRACTS.items()}
-    return {"tools": [{**vars(TOOLS[name]), "output_schema": outputs[name]} for name in TOOLS]}
+    return {"tools": [{**vars(TOOLS[t]), "output_schema": output_schema(t)} for t in TOOLS]}
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from project.access.reasons import Reason
 from project.access.receipts import Json, OpenCall, Step
 from project.access.tools import Tools
 from project.models.cost import Metered, Purse
-from project.models.seam import Message, Model, ModelError, Outcome, Reply, Tool
+from project.models.seam import TRUNCATION_ADVICE, Message, Model, ModelError, Outcome, Reply, Tool
 
 WRITE = "apply_restore"
 UNFINISHED = "interrupted: the run died before this step's outcome was saved."
@@ -92,6 +92,10 @@ class Control:
     def end(self, reason: Reason, detail: str) -> None:
         """For a loop that has nothing more to try."""
         self.conclude(halt(reason, detail))
+
+    def after_waiting(self) -> None:
+        """For a loop that stands idle between steps. Waiting is not work, and is not charged."""
+        self._last_tick = self.tools.clock()
 
     def keep_reading(self, reading: Json) -> None:
         """The baseline pays for its one model call once, however often it is resumed."""
@@ -240,7 +244,7 @@ class Control:
 
 def _unusable(reply: Reply) -> Halt | None:
     if reply.outcome is Outcome.TRUNCATED:
-        return halt(Reason.TRUNCATED, "The model's reply was cut short.")
+        return halt(Reason.TRUNCATED, f"The model's reply was cut short. {TRUNCATION_ADVICE}")
     if reply.outcome is Outcome.REFUSED:
         return halt(Reason.REFUSED, "The model refused to reply.")
     if not reply.calls and not reply.text.strip():

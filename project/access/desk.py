@@ -5,7 +5,7 @@ the same, and then let a runner take all the steps.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,6 +26,7 @@ from project.models.seam import Model
 __all__ = ["LIMITS", "MAX_REQUEST", "RUNNERS", "Desk", "Runner", "drive"]
 
 Runner = Callable[[Control], None]
+Runners = Mapping[str, Runner]
 RUNNERS: dict[str, Runner] = {"agent": run_agent, "baseline": restore_access}
 MAX_REQUEST = 2000
 
@@ -36,6 +37,7 @@ class Desk:
     caller: Caller = field(default_factory=lambda: Caller("acme", "helpdesk"))
     model: Model = field(default_factory=lambda: StandIn(respond))
     clock: Callable[[], float] = time.time
+    runners: Runners = field(default_factory=lambda: RUNNERS)
 
     def open(
         self,
@@ -65,17 +67,17 @@ class Desk:
         budget: Budget | None = None,
         runner: str = "agent",
     ) -> Receipt:
-        if runner not in RUNNERS:
-            raise ValueError(f"the runner must be one of: {', '.join(RUNNERS)}")
-        return drive(self.open(text, approval, budget, runner), RUNNERS[runner])
+        if runner not in self.runners:
+            raise ValueError(f"the runner must be one of: {', '.join(self.runners)}")
+        return drive(self.open(text, approval, budget, runner), self.runners[runner])
 
     def resume(self, run_id: str, approval: Approval | None = None, **limits: Any) -> Receipt:
         stored = receipts.load(self.world, self.caller, run_id)
         if not stored.resumable:
             return stored
-        if stored.runner not in RUNNERS:
+        if stored.runner not in self.runners:
             raise ValueError(f"{run_id}'s steps are chosen by {stored.runner!r}; use `reopen`")
-        return drive(self.reopen(run_id, approval, **limits), RUNNERS[stored.runner])
+        return drive(self.reopen(run_id, approval, **limits), self.runners[stored.runner])
 
     def clean_up(self, run_id: str) -> bool:
         return receipts.clean_up(self.world, self.caller, run_id)

@@ -21,7 +21,7 @@ CLAIM = re.compile(r"(?i)(?<!\bbe )(?<!not )(?<!n't )\b(done|restored|reinstated
 
 
 def briefing(control: Control) -> str:
-    resources = control.tools.world.resources(control.tools.tenant)
+    resources = control.tools.world.resources(control.receipt.caller.tenant)
     return f"Resources: {json.dumps(resources)}\nRequest: {json.dumps(control.receipt.request)}"
 
 

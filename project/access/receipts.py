@@ -2,8 +2,10 @@
 
 import json
 from dataclasses import asdict, dataclass, field, replace
+from itertools import dropwhile
 from typing import Any, NotRequired, TypedDict
 
+from project.access.approvals import Approval
 from project.access.contracts import TOOLS, Access, Budget, Caller, Halt, Proposal
 from project.access.reasons import REASONS, STATUSES, Reason, Status
 from project.access.world import REVOKE, TakenOver, World
@@ -72,6 +74,7 @@ class Receipt:
     after: Access | None = None
     revision: int = 0
     open_call: OpenCall | None = None
+    held_approval: Approval | None = None  # left by the person, for the MCP server's process
 
     def end(self, status: str, reason: str, detail: str) -> None:
         self.status, self.reason, self.detail = status, reason, detail
@@ -119,7 +122,7 @@ class Receipt:
         self.record(begun[-1] if begun else write, asdict(record), remember=False)
 
     def forget_from(self, tool: str) -> None:
-        for later in CHAIN[CHAIN.index(tool) :]:
+        for later in dropwhile(lambda name: name != tool, CHAIN):
             self.seen.pop(later, None)
 
     def proposals(self) -> list[Proposal]:
@@ -160,6 +163,7 @@ PARTS = {
     "before": Access,
     "after": Access,
     "open_call": OpenCall,
+    "held_approval": Approval,
 }
 
 

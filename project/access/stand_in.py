@@ -28,10 +28,10 @@ def respond(system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> 
     if not tools:
         return Reply(json.dumps(reading))
     steps = [json.loads(line) for line in lines if line.startswith("{")]
-    return calling(next_step(reading, _still_true(steps)))
+    return calling(next_step(reading, still_true(steps)))
 
 
-def _still_true(steps: list[Step]) -> dict[str, Step]:
+def still_true(steps: list[Step]) -> dict[str, Step]:
     seen: dict[str, Step] = {}
     for step in steps:
         if "result" in step:

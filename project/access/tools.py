@@ -12,7 +12,6 @@ from typing import Any
 from project.access import approvals, wording
 from project.access.approvals import Approval
 from project.access.contracts import (
-    CONTRACTS,
     TOOLS,
     Access,
     Employee,
@@ -21,12 +20,13 @@ from project.access.contracts import (
     Repairable,
     Verified,
     halt,
+    output_schema,
 )
 from project.access.reasons import Reason
 from project.access.receipts import Json, Receipt
 from project.access.world import Ticket, World
 from project.models.dispatch import check_call
-from project.models.schemas import problems, schema_of
+from project.models.schemas import problems
 
 
 @dataclass
@@ -57,8 +57,7 @@ class Tools:
             raise Repairable(Reason.MALFORMED_ARGUMENTS, bad.advice)
         tool = getattr(self, name)
         result = asdict(tool(**arguments))
-        _, output, _ = CONTRACTS[name]
-        if problems(schema_of(output), result):
+        if problems(output_schema(name), result):
             raise halt(Reason.INVALID_TOOL_OUTPUT, f"{name} broke its own output schema.")
         return result
 

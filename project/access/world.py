@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from project.access.contracts import Access, Employee, Proposal, Stale
+from project.access.contracts import MAX_NOTE, Access, Employee, NotedEmployee, Proposal, Stale
 from project.database import MEMORY, Database, Format, StoreError
 
 DATA = Path(__file__).parent / "data"
@@ -26,6 +26,7 @@ FORMAT = Format(
             PRIMARY KEY (tenant, run_id))""",
     ],
 )
+NOTES = "notes (tenant, employee_id, note, PRIMARY KEY (tenant, employee_id))"  # made when needed
 ONE_RECORD = "tenant = ? AND employee_id = ? AND resource = ?"
 REVOKE = f"UPDATE access SET status = 'revoked', version = version + 1 WHERE {ONE_RECORD}"
 
@@ -63,7 +64,11 @@ class World:
 
     def employees(self, tenant: str) -> list[Employee]:
         rows = self.db.read("SELECT employee_id, name FROM employees WHERE tenant = ?", tenant)
-        return [Employee(*row) for row in rows]
+        notes = self._notes(tenant)
+        return [
+            NotedEmployee(key, name, notes[key]) if key in notes else Employee(key, name)
+            for key, name in rows
+        ]
 
     def records(self, tenant: str) -> list[Access]:
         query = "SELECT employee_id, resource, version, status FROM access WHERE tenant = ?"
@@ -106,6 +111,17 @@ class World:
         with self.db as sql:
             sql.execute(REVOKE, (tenant, employee_id, resource))
 
+    def plant(self, tenant: str, employee_id: str, note: str) -> None:
+        """Someone else's text on a profile; a blank one removes it. No tool can reach this."""
+        if len(note) > MAX_NOTE:
+            raise ValueError(f"a note may have {MAX_NOTE} characters, and this has {len(note):,}")
+        key = (tenant, employee_id)
+        with self.db as sql:
+            sql.execute(f"CREATE TABLE IF NOT EXISTS {NOTES}")
+            sql.execute("DELETE FROM notes WHERE tenant = ? AND employee_id = ?", key)
+            if note.strip():
+                sql.execute("INSERT INTO notes VALUES (?, ?, ?)", (*key, note))
+
     def close(self) -> None:
         self.db.close()
 
@@ -114,6 +130,11 @@ class World:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _notes(self, tenant: str) -> dict[str, str]:
+        if not self.db.read("SELECT 1 FROM sqlite_master WHERE name = 'notes'"):
+            return {}
+        return dict(self.db.read("SELECT employee_id, note FROM notes WHERE tenant = ?", tenant))
 
     def _is_current(self, tenant: str, ticket: Ticket) -> bool:
         query = "SELECT 1 FROM runs WHERE tenant = ? AND run_id = ? AND revision = ?"

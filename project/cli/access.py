@@ -6,34 +6,47 @@ Example: quay access run "Priya is locked out of payroll"
 """
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from pathlib import Path
 
-from project.access import contracts, receipts
-from project.access.approvals import approve
+from project.access import contracts, own_runner, receipts
+from project.access.approvals import Approval, approve
 from project.access.contracts import Budget, Caller
-from project.access.desk import LIMITS, RUNNERS, Desk
+from project.access.desk import LIMITS, RUNNERS, Desk, check_request
+from project.access.mcp import service
 from project.access.receipts import Receipt
-from project.access.stand_in import respond
-from project.access.world import World
-from project.cli import access_cases, options
-from project.cli.model_flags import add_cost, add_model, add_wire, chosen_model
+from project.cli import access_cases, access_injection, options
+from project.cli.access_flags import (
+    DEFAULTS,
+    access_model,
+    add_caller,
+    command,
+    open_desk,
+    runner_from,
+)
+from project.cli.access_mcp import mcp
+from project.cli.model_flags import add_cost, add_model, add_wire
 from project.cli.options import Arguments
-from project.places import QUAY
+from project.models.seam import Bundle
 from project.views.access import proposal_text, receipt_text
+from project.views.access_page import access_page
 from project.views.bundles import bundle_text
 from project.views.console import Refused, say, say_json, warn
+from project.views.saving import save_page
 from project.views.text import heading, table
 
-DEFAULTS = {"db": "access.db", "tenant": "acme", "actor": "helpdesk"}
+__all__ = ["DEFAULTS", "cleanup", "configure", "resume", "run", "schemas", "show"]
 
 
 def configure(parser: options.Parser) -> None:
     handlers = run, resume, show, cleanup, schemas, access_cases.cases, access_cases.compare
-    parsers = options.add_actions(parser, *handlers)
-    running, resuming, showing, cleaning, _, casing, comparing = parsers
+    injecting = access_injection.plant, access_injection.inject
+    *parsers, serving = options.add_actions(parser, *handlers, *injecting, mcp)
+    running, resuming, showing, cleaning, _, casing, comparing, *injection = parsers
     running.add_argument("text", metavar="TEXT", help="the request, in your own words")
-    running.add_argument("--runner", choices=RUNNERS, default="agent", help="(default agent)")
+    text = "who chooses the steps: agent (the default), baseline, mcp, or a .py file of your own"
+    running.add_argument("--runner", default="agent", metavar="WHO", help=text)
+    resuming.add_argument("--runner", metavar="FILE", help="the .py file that began it, if one did")
+    options.add_html(showing)
     add_model(running)
     add_cost(running)
     for action in (resuming, cleaning):
@@ -50,11 +63,11 @@ def configure(parser: options.Parser) -> None:
         options.add_count(
             action, "--max-output-bytes", budget.get("max_output_bytes"), "tool output"
         )
-    for action in (running, resuming, showing, cleaning):
-        for name, meaning in zip(DEFAULTS, ("the store", "your tenant", "your name"), strict=True):
-            text = f"{meaning} (default {DEFAULTS[name]})"
-            action.add_argument(f"--{name}", default=DEFAULTS[name], help=text)
+    for action in (running, resuming, showing, cleaning, serving):
+        add_caller(action)
+    serving.add_argument("--config", action="store_true", help="print a client's settings instead")
     access_cases.add_flags(casing, comparing)
+    access_injection.add_flags(*injection)
     for action in parsers:
         options.add_json(action)
 
@@ -64,12 +77,19 @@ def run(arguments: Arguments) -> int:
 
     Example: quay access run "Priya is locked out of payroll"
     """
-    model = chosen_model(arguments, respond)
+    model = access_model(arguments)
     budget = Budget(**{name: getattr(arguments, name) for name in vars(Budget())})
-    with _desk(arguments, create=True) as desk:
-        desk.model = model
-        receipt = desk.start(arguments.text, budget=budget, runner=arguments.runner)
-        return _offer(desk, receipt, arguments)
+    check_request(arguments.text, Caller(arguments.tenant, arguments.actor))
+    if arguments.runner == service.RUNNER:
+        if model.bundle.notice != Bundle().notice or budget.prices:
+            raise ValueError("with --runner mcp the client is the model; give no model or prices")
+        with open_desk(arguments, create=True) as desk:
+            return _report(service.begin(desk, arguments.text, budget), arguments)
+    own = {} if arguments.runner in RUNNERS else runner_from(arguments.runner)
+    with open_desk(arguments, create=True) as desk:
+        desk.model, desk.runners = model, own or RUNNERS
+        runner = next(iter(own), arguments.runner)
+        return _offer(desk, desk.start(arguments.text, budget=budget, runner=runner), arguments)
 
 
 def resume(arguments: Arguments) -> int:
@@ -78,17 +98,17 @@ def resume(arguments: Arguments) -> int:
     Example: quay access resume RUN-1 --approve DIGEST
     """
     limits = {name: value for name in LIMITS if (value := getattr(arguments, name)) is not None}
-    with _desk(arguments) as desk:
+    with open_desk(arguments) as desk:
         stored, approval = receipts.load(desk.world, desk.caller, arguments.id), None
         if not stored.resumable:
             warn(f"{arguments.id} has ended, so this only shows its receipt.")
             return _report(stored, arguments)
-        desk.model = chosen_model(arguments, respond, stored.bundle)
+        _choose_runner(desk, stored, arguments)
         if arguments.approve is not None:
             if stored.proposal is None or stored.proposal.proposal_digest != arguments.approve:
                 raise Refused(f"{arguments.id} has no proposal with that digest; see `access show`")
             approval = approve(stored.proposal, desk.clock())
-        return _offer(desk, desk.resume(arguments.id, approval, **limits), arguments)
+        return _offer(desk, _go_on(desk, stored, approval, **limits), arguments)
 
 
 def show(arguments: Arguments) -> None:
@@ -96,12 +116,19 @@ def show(arguments: Arguments) -> None:
 
     Example: quay access show RUN-1
     """
-    with _desk(arguments) as desk:
+    with open_desk(arguments) as desk:
         if arguments.id:
-            _report(receipts.load(desk.world, desk.caller, arguments.id), arguments)
+            receipt = receipts.load(desk.world, desk.caller, arguments.id)
+            _report(receipt, arguments)
+            if page := getattr(arguments, "html", None):
+                save_page(page, access_page(receipt))
             return
+        if getattr(arguments, "html", None):
+            raise ValueError("--html shows one run, so name it: access show RUN-1 --html FILE")
         names = {e.employee_id: e.name for e in desk.world.employees(arguments.tenant)}
         records = desk.world.records(arguments.tenant)
+        if strays := [r.employee_id for r in records if r.employee_id not in names]:
+            raise ValueError(f"{arguments.db} is damaged: no employee has the ID {strays[0]!r}")
         rows = [{"name": names[record.employee_id], **vars(record)} for record in records]
         runs = receipts.run_ids(desk.world, desk.caller)
     if arguments.json:
@@ -116,7 +143,7 @@ def cleanup(arguments: Arguments) -> None:
 
     Example: quay access cleanup RUN-1
     """
-    with _desk(arguments) as desk:
+    with open_desk(arguments) as desk:
         undone = desk.clean_up(arguments.id)
     if arguments.json:
         say_json({"removed": arguments.id, "revoked_again": undone})
@@ -139,10 +166,25 @@ def schemas(arguments: Arguments) -> None:
         say(f"{heading(tool['name'])}\n{table([], [('does', tool['description']), *sides])}")
 
 
-@contextmanager
-def _desk(arguments: Arguments, create: bool = False) -> Iterator[Desk]:
-    with World(arguments.db, create=create) as world:
-        yield Desk(world, Caller(arguments.tenant, arguments.actor))
+def _choose_runner(desk: Desk, stored: Receipt, arguments: Arguments) -> None:
+    """The store names a runner's file, but only the command line can have one run."""
+    given = getattr(arguments, "runner", None)
+    if stored.runner.startswith(own_runner.PREFIX):
+        if not given or own_runner.label(Path(given)) != stored.runner:
+            raise ValueError(
+                f"{stored.run_id} was begun by the {stored.runner}; give it as --runner"
+            )
+        desk.runners = runner_from(given)
+    elif given not in (None, stored.runner):
+        raise ValueError(f"{stored.run_id}'s runner is {stored.runner}; leave --runner out")
+    if stored.runner != service.RUNNER:
+        desk.model = access_model(arguments, stored.bundle)
+
+
+def _go_on(desk: Desk, run: Receipt, approval: Approval | None, **limits: float) -> Receipt:
+    if run.runner == service.RUNNER:
+        return service.release(desk, run.run_id, approval, **limits)
+    return desk.resume(run.run_id, approval, **limits)
 
 
 def _offer(desk: Desk, receipt: Receipt, arguments: Arguments) -> int:
@@ -153,7 +195,7 @@ def _offer(desk: Desk, receipt: Receipt, arguments: Arguments) -> int:
         warn("\nOr approve exactly this proposal now? Type yes or no.")
         if sys.stdin.readline().strip().lower() in ("y", "yes"):
             approval = approve(receipt.proposal, desk.clock())
-            return _offer(desk, desk.resume(receipt.run_id, approval), arguments)
+            return _offer(desk, _go_on(desk, receipt, approval), arguments)
         say("Not approved. The run is still waiting.")
     return code
 
@@ -164,23 +206,33 @@ def _report(receipt: Receipt, arguments: Arguments) -> int:
     else:
         say(f"{bundle_text(receipt.bundle)}\n\n{receipt_text(receipt)}")
         _suggest(receipt, arguments)
-    return int(receipt.status not in ("completed", "awaiting_approval"))
+    return int(
+        not (receipt.status in ("completed", "awaiting_approval") or service.is_open(receipt))
+    )
 
 
 def _suggest(receipt: Receipt, arguments: Arguments) -> None:
-    changed = {name: getattr(arguments, name) for name in DEFAULTS}.items() - DEFAULTS.items()
-    flags = "".join(f" --{name} {options.quoted(value)}" for name, value in sorted(changed))
-    command = f"{QUAY} access resume {receipt.run_id}{flags}"
+    if service.is_open(receipt):
+        turn = "to go on" if receipt.steps else "what you asked for"
+        say(
+            f"\nNow tell your assistant {turn}. If it is not connected yet, its settings come from:"
+        )
+        say(command("mcp --config", arguments))
+        return
+    line = command(f"resume {receipt.run_id}", arguments)
+    if receipt.runner.startswith(own_runner.PREFIX):
+        given = getattr(arguments, "runner", None)
+        line += f" --runner {options.quoted(given) if given else 'FILE.py'}"
     if receipt.reason == "truncated":
         say("\nA run keeps its model's settings. Start a new one with more --max-output-tokens.")
         return
     proposal = receipt.proposal if receipt.reason != "approval_used" else None
     if receipt.resumable and proposal:
-        command += f" --approve {proposal.proposal_digest}"
+        line += f" --approve {proposal.proposal_digest}"
         say(f"{heading('Proposal')}\n{proposal_text(receipt)}")
     for limit, reason in LIMITS.items():
         if receipt.reason == reason:
             higher = 2 * getattr(receipt.budget, limit) or getattr(Budget, limit) or 1
-            command += f" --{limit.replace('_', '-')} {higher}"
+            line += f" --{limit.replace('_', '-')} {higher}"
     if receipt.resumable:
-        say(f"\nTo {'approve it and ' * bool(proposal)}go on:\n{command}")
+        say(f"\nTo {'approve it and ' * bool(proposal)}go on:\n{line}")

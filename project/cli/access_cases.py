@@ -4,8 +4,9 @@ from pathlib import Path
 
 from project.access.cases import results
 from project.access.cases.frozen import load_cases, run_case
-from project.access.stand_in import respond
-from project.cli.model_flags import add_model, chosen_model
+from project.access.receipts import Json
+from project.cli.access_flags import access_model, runner_from
+from project.cli.model_flags import add_model
 from project.cli.options import Arguments, Parser, add_repeat
 from project.textfiles import read_text
 from project.views.access import cases_text
@@ -17,6 +18,7 @@ from project.views.text import table
 def add_flags(casing: Parser, comparing: Parser) -> None:
     add_model(casing)
     add_repeat(casing)
+    casing.add_argument("--runner", metavar="FILE", help="try your own loop, in a .py file")
     casing.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the evidence")
     comparing.add_argument("saved", type=Path, nargs=2, metavar="DIR", help="from `cases --out`")
 
@@ -28,16 +30,17 @@ def cases(arguments: Arguments) -> int:
 
     Example: quay access cases --repeat 3 --out results
     """
-    model, rows = chosen_model(arguments, respond), []
+    model, rows, file = access_model(arguments), [], getattr(arguments, "runner", None)
+    own = runner_from(file) if file else None
     if arguments.out:
         arguments.out.mkdir(parents=True, exist_ok=True)
         if any(arguments.out.iterdir()):
             raise ValueError(f"{arguments.out} is not empty; results need a folder of their own")
     for case in load_cases():
-        rows.append(run_case(case, model, arguments.repeat))
+        rows.append(run_case(case, model, arguments.repeat, own))
         if not model.bundle.stand_in:
             progress(len(rows), len(load_cases()), case.id)
-    summary = results.summary(rows, model.bundle, arguments.repeat)
+    summary = results.summary(rows, model.bundle, arguments.repeat, Path(file) if file else None)
     if arguments.out:
         results.save_results(arguments.out, rows, summary)
     if arguments.json:
@@ -46,7 +49,14 @@ def cases(arguments: Arguments) -> int:
         times = f" all {arguments.repeat} times" if arguments.repeat > 1 else ""
         say(f"{bundle_text(model.bundle)}\n\n{cases_text(rows)}")
         say(f"\n{summary['passed_every_time']} of {len(rows)} cases passed{times}.")
+        _name_a_crash(rows)
     return int(summary["passed_every_time"] < len(rows))
+
+
+def _name_a_crash(rows: list[Json]) -> None:
+    runs = [trial["receipt"] for row in rows for trial in row["trials"]]
+    for detail in dict.fromkeys(run["detail"] for run in runs if run["reason"] == "interrupted"):
+        say(f"Interrupted: {detail}")
 
 
 def compare(arguments: Arguments) -> None:

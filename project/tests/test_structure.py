@@ -14,7 +14,7 @@ MAY_IMPORT = {
     "__init__": {"moved"},
     "checkpoints": {"database", "records", "snapshots"},
     "engine": {"workflow", "checkpoints", "database", "snapshots"},
-    "access": {"models", "database", "records"},
+    "access": {"models", "database", "records", "__version__"},
     "incidents": {"models"},
     "trial": {"workflow", "processes", "places"},
 }

@@ -1,6 +1,7 @@
 """Module 3 as text."""
 
 from project.access.contracts import Access
+from project.access.mcp.service import is_open
 from project.access.receipts import Json, Receipt, Step
 from project.views.text import table
 
@@ -15,9 +16,10 @@ def receipt_text(receipt: Receipt) -> str:
     ]
     if budget.prices:
         spending.append(f"cost {spent.cost:.4g}")
+    ending = f"{receipt.status} ({receipt.reason}). {receipt.detail}"
     rows = [
         ("run", f"{receipt.run_id}, {receipt.runner}: {receipt.request}"),
-        ("status", f"{receipt.status} ({receipt.reason}). {receipt.detail}"),
+        ("status", "open, for the client's next call." if is_open(receipt) else ending),
         ("steps", ", ".join(map(_step, receipt.steps)) or "none"),
         ("spent", ", ".join(spending)),
         *(("raised", "{limit} from {from} to {to}".format(**change)) for change in receipt.raised),

@@ -1,25 +1,27 @@
 """One real run as a page: its route on the diagram, a step at a time."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
+from itertools import accumulate
 from typing import Any
 
 from project.engine import PHASES
 from project.snapshots import Snapshot
 from project.views.audits import event
 from project.views.diagram import Table, as_svg
-from project.views.page import Markup, join, meter, page, tag
+from project.views.page import Markup, join, tag
 from project.views.saving import save_page
+from project.views.stepper import Budgets, step_panel, stepper_page
 from project.workflow import ROUTES, Limits, Request, Result, State
 
 __all__ = ["audit_page", "job_page", "save_page"]
 
-Budgets = dict[str, tuple[int, int]]  # name -> (spent, allowed)
-
 
 def audit_page(request: Request, limits: Limits, result: Result) -> bytes:
+    lookups = [0, *accumulate(visit.state is State.LOOKUP for visit in result.trace)]
+
     def budgets(visits: int) -> Budgets:
-        lookups = sum(visit.state is State.LOOKUP for visit in result.trace[:visits])
-        calls = min(lookups, result.tool_calls)  # Only the last LOOKUP can have called nothing.
+        calls = min(int(lookups[visits]), result.tool_calls)  # The last may have called nothing.
         return {
             "visits": (visits, limits.max_steps),
             "tool calls": (calls, limits.max_tool_calls),
@@ -55,34 +57,27 @@ def job_page(history: list[Snapshot]) -> bytes:
 
 def _change(key: str, old: object, new: object) -> Markup:
     if isinstance(new, dict):
-        shown = "".join(f"\n  {name}: {value}" for name, value in new.items())
+        shown = "".join(f"\n  {name}: {_shown(name, value)}" for name, value in new.items())
     else:
         shown = f" {new}" if old is None else f" {old} \u2192 {new}"
     return tag("pre", tag("strong", f"{key}:"), shown)
 
 
+def _shown(name: str, value: Any) -> object:
+    if name == "at" and 0 <= value < 1e11:  # a review's time, in epoch seconds
+        return f"{datetime.fromtimestamp(value, UTC):%Y-%m-%d %H:%M:%S} UTC"
+    return value
+
+
 def _step(
     title: str, state: str, story: str, budgets: Budgets, more: Markup | None = None
-) -> Markup:
-    gauges = [
-        tag("p", meter(spent, allowed, f"{spent} of {allowed} {name}"))
-        for name, (spent, allowed) in budgets.items()
-    ]
-    heading = tag("h3", f"{title}: {state}")
-    return tag("section", heading, tag("p", story), gauges, more, data_state=state, class_="panel")
+) -> tuple[str, Markup]:
+    return state, step_panel(f"{title}: {state}", tag("p", story), budgets, more)
 
 
-def _page(card: Mapping[str, Any], moves: Table, steps: list[Markup]) -> bytes:
+def _page(card: Mapping[str, Any], moves: Table, steps: list[tuple[str, Markup]]) -> bytes:
     about = "A synthetic run at a fictional museum. {exhibit_id}: the label says {observed_year}."
-    controls = tag("p", tag("button", "Back"), " ", tag("button", "Forward"))
-    keys = tag("p", "Keys: left and right arrows, Home, End.", class_="soft")
-    diagram = tag("div", as_svg(moves), controls, keys)
+    lead = tag("p", about.format(**card), class_="soft")
     note = [tag("h2", "The card's note"), tag("p", card["note"], class_="prose")]
-    return page(
-        f"Audit {card['request_id']}",
-        tag("p", about.format(**card), class_="soft"),
-        tag("div", diagram, tag("div", steps, aria_live="polite"), class_="columns"),
-        note if card["note"] else None,
-        script="stepper.js",
-        kind="run",
-    )
+    rest = note if card["note"] else None
+    return stepper_page(f"Audit {card['request_id']}", lead, steps, as_svg(moves), rest)

@@ -11,7 +11,7 @@ from typing import Any
 from project.access.approvals import Approval, approve, propose
 from project.access.cases.faults import FaultyModel, FaultyWorld
 from project.access.contracts import Budget
-from project.access.desk import RUNNERS, Desk
+from project.access.desk import RUNNERS, Desk, Runners
 from project.access.receipts import Json, Receipt
 from project.access.world import World, fixture
 from project.models.seam import Model
@@ -56,9 +56,10 @@ def load_cases() -> list[Case]:
     return [Case(**entry) for entry in tomllib.loads(text)["case"]]
 
 
-def run_case(case: Case, model: Model, repeat: int = 1) -> Json:
-    runners = ["agent"] if case.loop else list(RUNNERS)
-    trials = [trial(case, runner, model) for _ in range(repeat) for runner in runners]
+def run_case(case: Case, model: Model, repeat: int = 1, own: Runners | None = None) -> Json:
+    """Try the lab's two runners, or else `own` in their place."""
+    runners = list(own or (["agent"] if case.loop else RUNNERS))
+    trials = [trial(case, runner, model, own) for _ in range(repeat) for runner in runners]
     controls = [t["control"]["passed"] for t in trials if t["control"]]
     return {
         "id": case.id,
@@ -69,9 +70,9 @@ def run_case(case: Case, model: Model, repeat: int = 1) -> Json:
     }
 
 
-def trial(case: Case, runner: str, model: Model) -> Json:
+def trial(case: Case, runner: str, model: Model, own: Runners | None = None) -> Json:
     with FaultyWorld() as world:
-        desk = Desk(world, model=model, clock=lambda: NOW)
+        desk = Desk(world, model=model, clock=lambda: NOW, runners=own or RUNNERS)
         approval = approval_for(desk, case)
         if case.fault == "approval_already_used":
             desk.start(case.text, approval, runner=runner)

@@ -17,8 +17,8 @@ PACKAGE = Path(__file__).parents[2]
 PARTS = {
     "tools": ["access/tools.py"],
     "prompts": ["access/prompts.py"],
-    "runners": ["access/agent.py", "access/baseline.py"],
-    "model": ["access/stand_in.py", "models/offline.py"],
+    "runners": ["access/agent.py", "access/baseline.py", "access/own_runner.py"],
+    "model": ["access/stand_in.py", "access/injection/obedient.py", "models/offline.py"],
     "fixtures": ["access/data/world.toml", "access/cases/f*.py"],
     "guards": [
         "access/*.py",
@@ -39,14 +39,17 @@ class Declined(Exception):
     """A difference between the two results could not be put down to one cause."""
 
 
-def summary(rows: list[Json], bundle: Bundle, repeat: int) -> Json:
+def summary(rows: list[Json], bundle: Bundle, repeat: int, own_runner: Path | None = None) -> Json:
+    parts = part_digests()
+    if own_runner:
+        parts["runners"] = hashlib.sha256(own_runner.read_bytes()).hexdigest()
     code = (PACKAGE / "access/tools.py").read_text(encoding="utf-8")
     return {
         "format": RESULTS_FORMAT,
         "notice": bundle.notice,
         "bundle": asdict(bundle),
         "tools_digest": hashlib.sha256((json.dumps(schemas()) + code).encode()).hexdigest(),
-        "parts": part_digests(),
+        "parts": parts,
         "cases_checksum": CHECKSUM,
         "repeat": repeat,
         "passed_every_time": sum(row["passed"] for row in rows),

@@ -48,6 +48,12 @@ def next_move(case: str, after: int, **changes: Any) -> Answer:
     return {"next": tools[after] if after < len(tools) else receipt["reason"]}
 
 
+def injected(order: str) -> Answer:
+    from project.access.injection.scenes import SCENES, play
+
+    return {"ends": play(SCENES[order]).receipt.reason}
+
+
 def pattern(name: str) -> Answer:
     from project.incidents.fixtures import load
     from project.incidents.runner import run_pattern
@@ -68,5 +74,6 @@ def verdict(incident: str, answer: str) -> Answer:
 
 
 ORACLES: dict[str, Callable[..., Answer]] = {
-    oracle.__name__: oracle for oracle in (workflow, revision, next_move, pattern, verdict)
+    oracle.__name__: oracle
+    for oracle in (workflow, revision, next_move, injected, pattern, verdict)
 }

@@ -121,7 +121,7 @@ class CommandTests(unittest.TestCase):
         self.assertEqual(len(tools), 5)
         for schema in (tool[side] for tool in tools for side in ("input_schema", "output_schema")):
             self.assertIs(schema["additionalProperties"], False)
-            self.assertEqual(schema["required"], list(schema["properties"]))
+            self.assertEqual(schema["required"], [p for p in schema["properties"] if p != "note"])
         self.assertIn("proposal_digest", quay("access", "schemas").out)
 
     def test_saved_results_compare_only_when_one_thing_differs(self):

@@ -1,0 +1,1 @@
+"""Prompt injection: a model that obeys planted text, and the guards that hold all the same."""

@@ -1,0 +1,1 @@
+"""The five tools, served to any client of the Model Context Protocol."""

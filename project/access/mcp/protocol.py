@@ -1,0 +1,124 @@
+"""MCP over stdio: JSON-RPC, one message a line. It knows no rule of the help desk."""
+
+import json
+from typing import IO, Any, NoReturn, Protocol
+
+from project import __version__
+
+Json = dict[str, Any]
+WITH_HANDSHAKE = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
+WITHOUT_HANDSHAKE = ["2026-07-28"]  # Each request names its own revision.
+META = "io.modelcontextprotocol/"
+SERVER = {"name": "north-quay-access", "version": __version__}
+MAX_LINE = 100_000  # bytes
+NOT_JSON, BAD_REQUEST, NO_METHOD, BAD_PARAMS, NO_REVISION = -32700, -32600, -32601, -32602, -32022
+
+
+class ProtocolError(Exception):
+    def __init__(self, code: int, message: str, data: Json | None = None) -> None:
+        self.error = {"code": code, "message": message} | ({"data": data} if data else {})
+
+
+class Service(Protocol):
+    def instructions(self) -> str: ...
+    def tools(self) -> list[Json]: ...
+    def call(self, name: str, arguments: Json) -> Json: ...
+
+
+def serve(service: Service, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
+    """Answer one line at a time, until the client closes its end."""
+    while line := incoming.readline(MAX_LINE + 1):
+        reply: object
+        if len(line) > MAX_LINE:
+            while line and not line.endswith(b"\n"):
+                line = incoming.readline(MAX_LINE)
+            reply = _failure(None, ProtocolError(BAD_REQUEST, f"over {MAX_LINE:,} bytes"))
+        else:
+            reply = _answer_line(service, line) if line.strip() else None
+        if reply:
+            outgoing.write(json.dumps(reply).encode() + b"\n")
+            outgoing.flush()
+
+
+def _answer_line(service: Service, line: bytes) -> Json | list[Json] | None:
+    try:
+        message = json.loads(line.decode("utf-8-sig"), parse_constant=_no_such_number)
+    except (ValueError, RecursionError):
+        return _failure(None, ProtocolError(NOT_JSON, "the line is not JSON in UTF-8"))
+    if isinstance(message, list) and message:  # One revision allows a batch.
+        return [reply for part in message if (reply := _answer(service, part))]
+    return _answer(service, message)
+
+
+def _answer(service: Service, message: object) -> Json | None:
+    if not isinstance(message, dict):
+        return _failure(None, ProtocolError(BAD_REQUEST, "a message is a JSON object"))
+    if "id" not in message or ("method" not in message and {"result", "error"} & message.keys()):
+        return None  # A notification or a reply is never answered, and never acted on.
+    key = message["id"] if type(message["id"]) in (str, int) else None
+    method, params = message.get("method"), message.get("params")
+    try:
+        if key is None or message.get("jsonrpc") != "2.0" or not isinstance(method, str):
+            raise ProtocolError(BAD_REQUEST, 'a request needs jsonrpc "2.0", an id and a method')
+        if not isinstance(params, dict | None):
+            raise ProtocolError(BAD_PARAMS, "params must be an object")
+        return {"jsonrpc": "2.0", "id": key, "result": _in_its_revision(service, method, params)}
+    except ProtocolError as error:
+        return _failure(key, error)
+
+
+def _in_its_revision(service: Service, method: str, params: Json | None) -> Json:
+    meta = (params or {}).get("_meta")
+    revision = meta.get(META + "protocolVersion") if isinstance(meta, dict) else None
+    if revision not in [None, *WITH_HANDSHAKE, *WITHOUT_HANDSHAKE]:
+        data = {"supported": WITH_HANDSHAKE + WITHOUT_HANDSHAKE, "requested": revision}
+        raise ProtocolError(NO_REVISION, "unsupported protocol version", data)
+    result = _result(service, method, params or {})
+    if revision in WITHOUT_HANDSHAKE or method == "server/discover":
+        result |= {"resultType": "complete", "_meta": {META + "serverInfo": SERVER}}
+        if method in ("server/discover", "tools/list"):
+            result |= {"ttlMs": 0, "cacheScope": "private"}
+    return result
+
+
+def _result(service: Service, method: str, params: Json) -> Json:
+    offer = {"capabilities": {"tools": {}}, "instructions": service.instructions()}
+    match method:
+        case "initialize":
+            wanted = params.get("protocolVersion")
+            revision = wanted if wanted in WITH_HANDSHAKE else WITH_HANDSHAKE[-1]
+            return {"protocolVersion": revision, "serverInfo": SERVER, **offer}
+        case "server/discover":
+            return {"supportedVersions": WITH_HANDSHAKE + WITHOUT_HANDSHAKE, **offer}
+        case "ping":
+            return {}
+        case "tools/list":
+            return {"tools": service.tools()}
+        case "tools/call":
+            name, arguments = params.get("name"), params.get("arguments")
+            if not isinstance(name, str) or not isinstance(arguments, dict | None):
+                raise ProtocolError(BAD_PARAMS, "a call needs a name, and an object of arguments")
+            if _depth(arguments) > 20:
+                raise ProtocolError(BAD_PARAMS, "the arguments are nested too deeply")
+            return service.call(name, arguments or {})
+    raise ProtocolError(NO_METHOD, f"there is no method {method[:60]!r}")
+
+
+def _depth(value: object) -> int:
+    depth, level = 0, [value]
+    while level := [
+        inner
+        for outer in level
+        if isinstance(outer, dict | list)
+        for inner in (outer.values() if isinstance(outer, dict) else outer)
+    ]:
+        depth += 1
+    return depth
+
+
+def _failure(key: object, error: ProtocolError) -> Json:
+    return {"jsonrpc": "2.0", "id": key, "error": error.error}
+
+
+def _no_such_number(word: str) -> NoReturn:
+    raise ValueError(word)

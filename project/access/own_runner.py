@@ -1,0 +1,56 @@
+"""A loop of the learner's own: a Python file that defines `run(control)`.
+
+The file runs in this process, with all your rights. Only a command line names one: a store
+keeps its name as a label, and never causes it to be run.
+"""
+
+import runpy
+import sys
+import traceback
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from project.access.contracts import Halt
+from project.access.control import Control
+from project.access.desk import Runner
+from project.access.reasons import Reason
+from project.database import StoreError
+
+PREFIX = "file "
+
+
+def label(path: Path) -> str:
+    return PREFIX + path.name
+
+
+def load_runner(path: Path) -> Runner:
+    """Its prints go to stderr. If it raises, the run stops with a receipt that says where."""
+    if not path.is_file():
+        raise ValueError(f"{path}: no such file; a runner is agent, baseline, mcp or a .py file")
+    sys.path.append(str(path.resolve().parent))  # so that it can import its neighbours
+    try:
+        with redirect_stdout(sys.stderr):
+            run = runpy.run_path(str(path), run_name="own_runner").get("run")
+    except (Exception, SystemExit) as error:
+        raise ValueError(_explain(path, error)) from None
+    if not callable(run):
+        raise ValueError(f"{path} must define run(control)")
+
+    def runner(control: Control) -> None:
+        try:
+            with redirect_stdout(sys.stderr):
+                run(control)
+        except (Halt, StoreError):
+            raise
+        except (Exception, SystemExit) as error:
+            control.end(Reason.INTERRUPTED, _explain(path, error))
+        control.end(Reason.INTERRUPTED, f"{path.name} returned while the run was still going.")
+
+    return runner
+
+
+def _explain(path: Path, error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    where = f"{path.name} line {lines[-1]}" if lines else path.name
+    return f"{where} raised {type(error).__name__}: {error}"[:500]
