@@ -83,7 +83,11 @@ class Database:
             # Closing a writable connection would fold this log into a stranger's file.
             with closing(self._connect("ro")) as visitor:
                 self._is_blank(visitor)
-        self.connection = self._connect("rwc" if create else "rw")
+        if self._is_read_only_and_at_rest():
+            # Otherwise SQLite leaves read-only -wal and -shm files, which block later writes.
+            self.connection = self._connect("ro&immutable=1")
+        else:
+            self.connection = self._connect("rwc" if create else "rw")
         blank = self._is_blank(self.connection)
         self.connection.execute("PRAGMA synchronous = FULL")
         if blank and not create:
@@ -93,10 +97,19 @@ class Database:
         if create:
             self._use_write_ahead_log()
 
+    def _is_read_only_and_at_rest(self) -> bool:
+        """With no log beside it, the file alone holds every commit."""
+        file = os.path.realpath(self.path)
+        has_log = os.path.exists(file + "-wal") or os.path.exists(file + "-journal")
+        return os.path.isfile(file) and not os.access(file, os.W_OK) and not has_log
+
     def _connect(self, mode: str) -> sqlite3.Connection:
         from pathlib import Path  # Slow to import, and the demos never open a file.
+        from urllib.parse import quote
 
-        uri = f"{Path(self.path).absolute().as_uri()}?mode={mode}"
+        # Slashes are escaped too, or SQLite takes a network share's server for a URI's host.
+        file = os.fsencode(Path(self.path).absolute())
+        uri = f"file:{quote(file, safe='')}?mode={mode}"
         connection: sqlite3.Connection = sqlite3.connect(
             uri, timeout=BUSY_SECONDS, uri=True, **SETTINGS
         )
@@ -146,7 +159,7 @@ class Database:
         advice = {
             "NOTADB": f"it is not a {self._form.name}; choose another file",
             "CANTOPEN": "check that the folder exists and that you may write there",
-            "READONLY": "make the file and its folder writable",
+            "READONLY": "make the file and its folder writable, and any -wal or -shm file there",
             "FULL": "nothing was saved; free some space",
             "IOERR": "check that the disk is not full",
             "CORRUPT": "the file is damaged; restore a copy",

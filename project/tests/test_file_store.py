@@ -134,6 +134,10 @@ class BadFileTests(FaultCase):
             self.assertIn(str(self.path), ran.err)
             self.assertEqual(self.path.read_bytes(), before)
 
+    def test_a_read_only_store_is_read_and_works_again_once_it_is_writable(self):
+        ran = python(*WORKER, "protected", scratch(self))
+        self.assertEqual(ran.out.splitlines(), ["0 2 True jobs.db", "0 0 False jobs.db"], ran.err)
+
     def test_a_mistyped_path_creates_nothing(self):
         for call in (["list"], ["show", "A"], ["run", "A"], ["start", "A", "--year", 1]):
             self.assertEqual(quay("job", *call, "--db", self.path).code, 2)

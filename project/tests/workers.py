@@ -87,5 +87,22 @@ def cramped(path, how):
     sys.exit(main(["job", "start", "B", "--note", "\u20ac" * 10_000, "--db", path]))
 
 
+def protected(folder):
+    """Use a store while it is read-only, then follow the error's advice. Print each exit code."""
+    from project.tests.support import quay
+
+    path = os.path.join(folder, "jobs.db")
+    quay("job", "start", "A", "--db", path)  # Import everything while that is still allowed.
+    if os.name != "nt" and os.geteuid() == 0:  # File modes do not bind root.
+        for name in (folder, path):
+            os.chown(name, 65534, -1)
+        os.setuid(65534)
+    for mode in (0o444, 0o644):
+        os.chmod(path, mode)
+        shown, started = (quay("job", *call, "--db", path) for call in (["list"], ["start", "B"]))
+        print(shown.code, started.code, "writable" in started.err, *os.listdir(folder))
+
+
 if __name__ == "__main__":
-    {"die": die, "race": race, "cramped": cramped}[sys.argv[1]](*sys.argv[2:])
+    workers = {"die": die, "race": race, "cramped": cramped, "protected": protected}
+    workers[sys.argv[1]](*sys.argv[2:])
