@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,10 @@ from threading import Lock
 from typing import IO
 
 MARK = "QUAY_PROCESS_TREE"  # inherited through the environment, even by a daemon
+# On Windows a program starts paused, so that it can start nothing before it is in its job.
+# Its own process group keeps Ctrl-C from it, as its own session does elsewhere.
+CREATE_SUSPENDED, CREATE_NEW_PROCESS_GROUP = 0x004, 0x200
+FLAGS = CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP if sys.platform == "win32" else 0
 
 
 class ProcessTree:
@@ -36,9 +41,11 @@ class ProcessTree:
             stdout=output,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            creationflags=FLAGS,
         )
         if sys.platform == "win32":
-            self._close_job = _put_in_a_job(self.root.pid)
+            self._job = _Job()
+            self._job.adopt_and_resume(self.root.pid)
 
     def kill(self) -> None:
         """End the whole tree at once, with no chance to clean up. Any thread may call this."""
@@ -46,7 +53,7 @@ class ProcessTree:
             if self._ended:
                 return
             if sys.platform == "win32":
-                self._close_job()
+                self._job.end()
             else:
                 with suppress(OSError):
                     os.killpg(self.root.pid, signal.SIGKILL)
@@ -77,20 +84,51 @@ def _process_ids() -> set[int]:
 
 if sys.platform == "win32":
     import ctypes
-    from collections.abc import Callable
+    from ctypes.wintypes import DWORD, HANDLE, LARGE_INTEGER
 
-    def _put_in_a_job(pid: int) -> Callable[[], None]:
+    _kernel, _ntdll = ctypes.WinDLL("kernel32"), ctypes.WinDLL("ntdll")
+    _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = HANDLE
+
+    class _Accounts(ctypes.Structure):
+        """Windows calls this JOBOBJECT_BASIC_ACCOUNTING_INFORMATION."""
+
+        _fields_ = (
+            ("times", LARGE_INTEGER * 4),
+            ("page_faults", DWORD),
+            ("started", DWORD),
+            ("running", DWORD),
+            ("terminated", DWORD),
+        )
+
+    class _Job:
         """Windows has no process groups to kill, but a job holds all of a process's descendants."""
-        kernel = ctypes.WinDLL("kernel32")
-        kernel.CreateJobObjectW.restype = kernel.OpenProcess.restype = ctypes.c_void_p
-        set_quota_and_terminate = 0x0101
-        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
-        process = ctypes.c_void_p(kernel.OpenProcess(set_quota_and_terminate, False, pid))
-        kernel.AssignProcessToJobObject(job, process)
-        kernel.CloseHandle(process)
 
-        def close() -> None:
-            kernel.TerminateJobObject(job, 1)
-            kernel.CloseHandle(job)
+        def __init__(self) -> None:
+            self._handle = HANDLE(_kernel.CreateJobObjectW(None, None))
 
-        return close
+        def adopt_and_resume(self, pid: int) -> None:
+            terminate, set_quota, suspend_resume = 0x001, 0x100, 0x800
+            rights = terminate | set_quota | suspend_resume
+            process = HANDLE(_kernel.OpenProcess(rights, False, pid))
+            _kernel.AssignProcessToJobObject(self._handle, process)
+            _ntdll.NtResumeProcess(process)
+            _kernel.CloseHandle(process)
+
+        def end(self) -> None:
+            _kernel.TerminateJobObject(self._handle, 1)
+            # That only begins their ending, and until it is over they hold their files.
+            deadline = time.monotonic() + 5
+            while self._running() and time.monotonic() < deadline:
+                time.sleep(0.005)
+            _kernel.CloseHandle(self._handle)
+
+        def _running(self) -> int:
+            basic_accounting, accounts = 1, _Accounts()
+            _kernel.QueryInformationJobObject(
+                self._handle,
+                basic_accounting,
+                ctypes.byref(accounts),
+                ctypes.sizeof(accounts),
+                None,
+            )
+            return int(accounts.running)

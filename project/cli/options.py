@@ -3,6 +3,7 @@
 import argparse
 import glob
 import os
+import re
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -41,6 +42,22 @@ def positive_number(text: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0 and below 1,000,000,000")
+
+
+def path_name(text: str) -> str:
+    r"""A path as it was meant. Windows hands over `"my work\"` as `my work"`."""
+    if os.name != "nt":
+        return text
+    name, _, swallowed = text.partition('"')  # No name on Windows may hold a quote.
+    if swallowed.strip():
+        raise argparse.ArgumentTypeError(
+            f'Windows took \\" for part of the name; leave out the last backslash: "{name}"'
+        )
+    return name
+
+
+def path(text: str) -> Path:
+    return Path(path_name(text))
 
 
 def add_timeout(parser: Parser, default: float, meaning: str) -> None:
@@ -96,7 +113,9 @@ def add_card(parser: Parser) -> None:
 
 def add_workbook(parser: Parser) -> None:
     text = "the workbook's folder (default workbook)"
-    parser.add_argument("workbook", nargs="?", default="workbook", metavar="DIR", help=text)
+    parser.add_argument(
+        "workbook", nargs="?", type=path_name, default="workbook", metavar="DIR", help=text
+    )
 
 
 def workbook_argument(arguments: Arguments) -> str:
@@ -115,4 +134,12 @@ def expanded(names: list[str]) -> list[Path]:
 
 def quoted(text: str) -> str:
     """Text as one argument of a suggested command."""
-    return shlex.quote(text) if os.name != "nt" else f'"{text}"'
+    return _quoted_for_windows(text) if os.name == "nt" else shlex.quote(text)
+
+
+def _quoted_for_windows(text: str) -> str:
+    if re.fullmatch(r"[\w.:/\\-]+", text):
+        return text  # PowerShell does not run a program whose name is in quotes.
+    # A backslash before a quote, even the closing one, would escape it. Doubling prevents that.
+    text = re.sub(r'(\\+)(?="|\Z)', r"\1\1", text)
+    return '"' + text.replace('"', '""') + '"'

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
 from project.course.checking.builds import Builds
@@ -40,7 +40,7 @@ def check_all(
             for s in submissions
         ]
         for row in rows:
-            verdicts = [verdict for future in row for verdict in future.result()]
+            verdicts = [verdict for future in row for verdict in _result(future)]
             yield sorted(verdicts, key=lambda verdict: order[verdict.exercise.id])
     finally:
         limit.cancelled.set()
@@ -67,6 +67,12 @@ def check_module(
         verdicts += (builds or Builds(limit)).check(programs, submission)
     verdicts = [_with_what_was_overlooked(verdict, submission) for verdict in verdicts]
     return sorted(verdicts, key=lambda verdict: exercises.index(verdict.exercise))
+
+
+def _result(future: Future[list[Verdict]]) -> list[Verdict]:
+    while not future.done():
+        wait([future], timeout=0.1)  # On Windows, Ctrl-C is not noticed until a wait ends.
+    return future.result()
 
 
 def _has(submission: Submission, exercise: Exercise) -> bool:

@@ -23,26 +23,36 @@ LITTER = re.compile(r"\.DS_Store|\._.+|[Tt]humbs\.db|ehthumbs\.db|[Dd]esktop\.in
 def locked(folder: Path) -> Iterator[None]:
     """Keep any second writer out. The system ends the lock with its process, even after a kill."""
     folder.mkdir(parents=True, exist_ok=True)
-    busy = ValueError(f"another benchmark is writing to {folder}; wait, or choose a new --out")
-    if sys.platform == "win32":
-        import msvcrt
-
+    if sys.platform == "win32":  # which cannot lock a folder
         handle = os.open(folder / LOCK, os.O_CREAT | os.O_RDWR | os.O_TEMPORARY)
     else:
-        import fcntl
-
         handle = os.open(folder, os.O_RDONLY)
     try:
-        try:
-            if sys.platform == "win32":
-                msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
-            else:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise busy from None
+        if not _take_lock(handle):
+            raise ValueError(
+                f"another benchmark is writing to {folder}; wait, or choose a new --out"
+            )
         yield
     finally:
         os.close(handle)
+
+
+def _take_lock(handle: int) -> bool:
+    if sys.platform == "win32":
+        import msvcrt
+
+        try:
+            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+        except OSError:  # C libraries differ in the error that they give for a lock that is held.
+            return False
+    else:
+        import fcntl
+
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return False
+    return True
 
 
 def begin(folder: Path, manifest: Json, provenance: Json) -> list[Row]:

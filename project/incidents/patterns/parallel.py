@@ -24,7 +24,8 @@ def solve(run: Run) -> str:
     for thread in threads:
         thread.start()
     for thread in threads:
-        thread.join()
+        while thread.is_alive():
+            thread.join(timeout=0.1)  # On Windows, Ctrl-C is not noticed until a wait ends.
     run.steps.sort(key=lambda step: list(BRANCHES).index(step.name))  # not by who began first
     if failures:
         raise failures[0]
