@@ -43,8 +43,9 @@ class LiveTests(unittest.TestCase):
             ran = quay("incident", "run", "INC-001", "--pattern", name, *flags("chat"), "--json")
             result = ran.json
             print(name, *(result[key] for key in ("status", "model_calls", "tool_calls")))
-            self.assertIn(result["status"], {"ok", *MODEL_FAILURES}, result["detail"])
-            self.assertTrue(result["model_calls"] <= 6 and result["tool_calls"] <= 8)
+            with self.subTest(name):
+                self.assertIn(result["status"], {"ok", *MODEL_FAILURES}, result["detail"])
+                self.assertTrue(result["model_calls"] <= 6 and result["tool_calls"] <= 8)
 
     def test_a_small_pack_is_frozen_and_verifies(self):
         out = scratch(self) / "pack"
