@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from project.cli.main import main
+from project.cli.options import quoted
 from project.places import SOLUTIONS
 from project.tests import ROOT
 
@@ -51,6 +52,13 @@ def python(*arguments, cwd=ROOT, **environment):
         timeout=300,
     )
     return Ran(done.returncode, done.stdout, done.stderr)
+
+
+def through_the_shell(arguments):
+    """What a program receives when this text is typed after its name."""
+    program = f'{quoted(sys.executable)} -c "import json, sys; print(json.dumps(sys.argv[1:]))"'
+    typed = f"{program} {arguments}"
+    return json.loads(subprocess.run(typed, shell=True, input=b"", capture_output=True).stdout)
 
 
 def sql(path, script):

@@ -17,8 +17,11 @@ WORKER = ["-m", "project.tests.workers"]
 class FaultCase(unittest.TestCase):
     def setUp(self):
         self.path = scratch(self) / "jobs #1 %3f.db"
-        self.log = self.path.with_name("calls.txt")
-        self.log.touch()
+        self.log = self.path.with_name("calls")
+        self.log.mkdir()
+
+    def calls(self):
+        return [job for file in self.log.iterdir() for job in file.read_text().split()]
 
     def assert_whole(self, store, job):
         history = store.history(job)
@@ -42,7 +45,7 @@ class FaultCase(unittest.TestCase):
         outputs = [child.communicate(timeout=120) for child in children]
         self.assertEqual([err for _, err in outputs], [""] * 6)
         names = sorted(map(str, range(jobs)))
-        self.assertEqual(sorted(self.log.read_text().split()), names)
+        self.assertEqual(sorted(self.calls()), names)
         decisions = sorted(line.split() for out, _ in outputs for line in out.splitlines())
         self.assertEqual([job for job, _, _ in decisions], names)
         with Checkpoints(self.path) as store:
@@ -66,14 +69,14 @@ class CrashTests(FaultCase):
                 job = finish(Engine(store, LoggedCatalogue(self.log)))
                 self.assert_whole(store, "A")
             self.assertEqual(job["phase"], "SIMULATED")
-            self.assertTrue(len(self.log.read_text().split()) <= job["attempts"] <= 2)
+            self.assertTrue(len(self.calls()) <= job["attempts"] <= 2)
         self.setUp()
         self.assertEqual(python(*WORKER, "die", self.path, self.log, 16).out, "SIMULATED\n")
 
     def test_four_kills_inside_the_tool_make_two_calls(self):
         runs = [python(*WORKER, "die", self.path, self.log, "tool") for _ in range(4)]
         self.assertEqual([ran.out for ran in runs], ["", "", "STOPPED\n", "STOPPED\n"])
-        self.assertEqual(self.log.read_text().split(), ["A", "A"])
+        self.assertEqual(self.calls(), ["A", "A"])
 
     def test_six_processes_race_over_a_new_file(self):
         self.race(jobs=10)

@@ -19,17 +19,10 @@ from project.course.exercises import all_exercises
 from project.incidents.packs.folder import locked
 from project.processes import ProcessTree
 from project.tests import ROOT
-from project.tests.support import quay, scratch
+from project.tests.support import quay, scratch, through_the_shell
 
 PATIENCE = 20  # seconds; only a failing test waits this long
 PIPES = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-
-
-def through_the_shell(arguments):
-    """What a program receives when this text is typed after its name."""
-    program = f'{quoted(sys.executable)} -c "import json, sys; print(json.dumps(sys.argv[1:]))"'
-    typed = f"{program} {arguments}"
-    return json.loads(subprocess.run(typed, shell=True, input=b"", capture_output=True).stdout)
 
 
 class PathTests(unittest.TestCase):

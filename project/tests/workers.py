@@ -14,7 +14,8 @@ class LoggedCatalogue(SyntheticCatalogue):
         self.log, self.during, self.job = log, during, "A"
 
     def lookup(self, exhibit_id):
-        with open(self.log, "a") as file:
+        # One file a process, because appending to a shared one is not atomic on Windows.
+        with open(os.path.join(self.log, str(os.getpid())), "a") as file:
             file.write(self.job + "\n")
         self.during()
         return super().lookup(exhibit_id)

@@ -1,7 +1,6 @@
 """`quay trial` and the build exercises, with real controllers. slow_judge.py runs every stage."""
 
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -13,7 +12,7 @@ from unittest import mock
 from project.course.starters import starters
 from project.tests import ROOT
 from project.tests.course.classroom import write_folder
-from project.tests.support import needs_solutions, quay, scratch
+from project.tests.support import needs_solutions, quay, scratch, through_the_shell
 from project.tests.trial.mutants import FAULTS, REFERENCE, write_mutant
 from project.trial import stages
 from project.trial.schedules import Deliver, Schedule
@@ -64,7 +63,7 @@ class TrialTests(unittest.TestCase):
         )
         ran = quay("trial", path, *chosen, "--keep-going")
         self.assertEqual((ran.code, ran.out.count("The shortest failure")), (1, 2))
-        command = shlex.split(ran.out.splitlines()[-1].partition(" trial ")[2])
+        command = through_the_shell(ran.out.splitlines()[-1].partition(" trial ")[2])
         self.assertIn("| <b>mine", quay("trial", *command).err)
 
     def test_each_accident_is_named(self):
