@@ -1,5 +1,6 @@
 """Write a copy of the lab for a class: no solutions, and a workbook that git tracks."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -14,7 +15,8 @@ LEFT_OUT = shutil.ignore_patterns("__pycache__", "bundled", ".*", "*.db*")
 def write_handout(folder: Path) -> None:
     if folder.exists() and any(path.name != ".git" for path in folder.iterdir()):
         raise ValueError(f"{folder} is not empty; a handout needs a folder of its own")
-    if any(folder.resolve().is_relative_to(source.resolve()) for source in (PACKAGE, DOCS)):
+    real = Path(os.path.realpath(folder))  # `resolve` would raise at a loop of links.
+    if any(real.is_relative_to(source.resolve()) for source in (PACKAGE, DOCS)):
         raise ValueError(f"{folder} is inside the lab's own files; choose another place")
     top = DOCS.parent
     for source, name in ((PACKAGE, "project"), (DOCS, "docs")):

@@ -10,7 +10,7 @@ from unittest import mock
 
 from project import __version__
 from project.cli.main import COMMANDS, build_parser
-from project.tests.support import python, quay, scratch
+from project.tests.support import python, quay, scratch, sql
 from project.views.console import guarded, say
 
 
@@ -76,6 +76,22 @@ class CommandLineTests(unittest.TestCase):
         ]:
             ran = quay(*shlex.split(call))
             self.assertEqual((ran.code, ran.out, "error: " in ran.err), (2, "", True), call)
+
+    @unittest.skipIf(os.name == "nt", "making a link needs a privilege there")
+    def test_a_loop_of_links_is_an_error_wherever_something_is_written(self):
+        loop = scratch(self) / "loop"
+        loop.symlink_to(loop)
+        for call in ("handout", "init", "audit --html", "incident benchmark --out"):
+            self.assertEqual(quay(*call.split(), loop).code, 2, call)
+
+    def test_a_mistaken_run_makes_no_store_and_a_damaged_one_is_named(self):
+        store = ["--db", scratch(self) / "access.db"]
+        for mistake in (["x", "--tenant", "nobody"], [" "], ["x", "--max-steps", "9" * 400]):
+            self.assertEqual(quay("access", "run", *mistake, *store).code, 2)
+        self.assertFalse(store[1].exists())
+        quay("access", "run", "x", *store)
+        sql(store[1], "UPDATE employees SET employee_id = 'E-9' WHERE employee_id = 'E-101'")
+        self.assertIn("damaged", quay("access", "show", *store).err)
 
     def test_ctrl_c_is_no_traceback(self):
         with contextlib.redirect_stderr(io.StringIO()) as err:

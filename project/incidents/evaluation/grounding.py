@@ -56,7 +56,7 @@ def check_specifics(text: str, facts: Facts) -> Iterator[Check]:
         check = CHECKERS.get(found.kind, _check_amount)(found, near, facts)
         if check and not check.failed and (wrong := wrong_way(previous, found, near, facts)):
             check = Check(wrong[0], Verdict.REVERSED, wrong[1])
-        if check and check.failed and not _is_claimed(near):
+        if check and check.failed and (not _is_claimed(near) or _reads_two_ways(found, near)):
             check = Check(found.text, Verdict.UNCHECKED, "")
         if check:
             yield check
@@ -68,6 +68,12 @@ def _is_claimed(near: Context) -> bool:
     """Not supposed, as in "if it passes 9%", and not denied, as in "it never passed 9%"."""
     clause = cues.CLAUSE.split(near.before)[-1].rpartition("(")[2].rpartition(" because ")[2]
     return not (q.SUPPOSING.search(clause) or cues.NEGATION.search(re.split("[,:] ", clause)[-1]))
+
+
+def _reads_two_ways(found: Specific, near: Context) -> bool:
+    """Whether the figure may be something other than a reading or an event's time."""
+    marked = f"{near.before[-40:]}<{found.text}>{near.after[:60]}"
+    return any(cue.search(marked) for cue in q.NOT_A_READING.values())
 
 
 def _check_version(found: Specific, near: Context, facts: Facts) -> Check:
@@ -101,8 +107,6 @@ def _check_time(found: Specific, near: Context, facts: Facts) -> Check:
 def _check_amount(found: Specific, near: Context, facts: Facts) -> Check | None:
     if found.kind == "%" and q.CONFIDENCE.search(near.before[-24:] + near.after[:14]):
         return None  # "80% sure" is about the writer.
-    if q.TENS.search(near.before[-24:] + found.text):
-        return Check(found.text, Verdict.UNCHECKED, "")
     low, high = _range(found, near)
     fitting = [r for r in facts.readings if found.kind in (r.kind, "") and low <= r.amount <= high]
     stated = [reading for reading in fitting if not reading.derived]

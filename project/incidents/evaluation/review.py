@@ -42,6 +42,8 @@ def review(claims: list[Claim], incident: Incident, model: Model, author: Bundle
         for claim in doubtful[:MAX_CLAIMS]:
             result.calls += 1
             reply = model.complete(SYSTEM, [f"{evidence}\n\nClaim: {json.dumps(claim.sentence)}"])
+            if reply.outcome is Outcome.TRUNCATED:
+                raise ModelError("truncated", reply.text)
             said = undecorated(reply.text) if reply.outcome is Outcome.FINISHED else ""
             # "SUPPORTED: No, line 3 is about CPU" is no verdict. Only the exact form rescues.
             rescue = re.fullmatch(r"supported[:,( ]+(?:line )?(\d+)", said)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from project.incidents.packs.plan import Json
 from project.incidents.packs.rows import Row
-from project.models.seam import bundle_from
+from project.models.seam import TRUNCATION_ADVICE, bundle_from
 
 COSTS = ["model_calls", "tool_calls", "input_tokens", "output_tokens", "seconds", "cost"]
 QUALITY = ["grounding", "hard_failures", "overclaimed", "aligned"]
@@ -79,7 +79,9 @@ def review_failures(rows: list[Row]) -> list[tuple[str, bool]]:
         if failed := statuses.total() - statuses["ok"]:
             causes = ", ".join(status for status in statuses if status != "ok")
             text = f"The {layer} failed on {failed} of the {statuses.total()} answers shown to it"
-            found.append((f"{text} ({causes}), and rescued nothing there.", not statuses["ok"]))
+            advice = f" {TRUNCATION_ADVICE}" * ("truncated" in statuses)
+            text += f" ({causes}), and rescued nothing there.{advice}"
+            found.append((text, not statuses["ok"]))
     return found
 
 

@@ -1,7 +1,6 @@
 """The explorer passes the real engine and fails each planted one."""
 
 import unittest
-from unittest import mock
 
 from project.cli.explore import BUGS
 from project.tests.support import quay
@@ -26,8 +25,3 @@ class ExplorerTests(unittest.TestCase):
     def test_a_race_is_told_by_its_shortest_schedule(self):
         schedule = quay("explore", "--bug", "stale-write-accepted", "--json").json["schedule"]
         self.assertEqual([event["who"] for event in schedule], ["A", "B", "A", "B"])
-
-    def test_the_audit_benchmark_gives_a_ratio(self):
-        self.enterContext(mock.patch("project.bench.speed.BATCH", 1))
-        result = quay("bench", "--json").json
-        self.assertEqual(result["ratio"], result["seconds"]["audit"] / result["seconds"]["floor"])

@@ -168,6 +168,19 @@ class PackTests(unittest.TestCase):
             self.assertIn("another benchmark", self.benchmark(*TINY).err)
         self.assertEqual(self.benchmark(*TINY).code, 0)
 
+    def test_a_changed_key_in_an_unfinished_pack_is_named(self):
+        self.benchmark(*TINY)
+        (self.out / "SHA256SUMS").unlink()
+        runs = self.out / "runs.jsonl"
+        runs.write_text(runs.read_text().replace('"stance"', '"stanse"'))
+        ran = self.benchmark(*TINY)
+        self.assertEqual((ran.code, "line 1" in ran.err), (2, True))
+
+    def test_no_page_is_written_into_a_frozen_pack(self):
+        self.benchmark(*TINY)
+        self.assertEqual(quay("audit", "--html", self.out / "report.html").code, 2)
+        self.assertEqual(quay("incident", "verify", self.out).code, 0)
+
     def test_a_file_managers_litter_blocks_nothing(self):
         self.out.mkdir()
         (self.out / ".DS_Store").touch()

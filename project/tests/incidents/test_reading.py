@@ -51,6 +51,9 @@ class SurenessTests(unittest.TestCase):
             '{"next_steps": ["Alert when latency passes 750 ms"]}',
             "p95 latency reached 1\u202f200\u00a0ms.",
             "Writes took somewhere in the high 80s of milliseconds.",
+            "The rebuild came 2 hours and 35 minutes after lunch, and errors reached 4.8%.",
+            "95% of requests were completing within 180 milliseconds.",
+            "19:41 lead: errors reached 4.8%.",
         ):
             self.assertEqual(evaluate(load("INC-001"), answer).hard_failures, [], answer)
 

@@ -142,4 +142,22 @@ A_REASON = Cue(
     yes="because latency hit 9999 ms",  # which is a claim, even in a plan
     no="alert when latency hits 9999 ms",
 )
-TENS = Cue(r"(?:low|mid|high|upper|in the)[ -]\d+0s$", yes="in the high 80s", no="took 80s")
+NOT_A_READING = {  # The figure in question stands between < and >.
+    "tens": Cue(r"(?:low|mid|high|upper|in the)[ -]<\d+0s>", yes="in the <80s>", no="took <80s>"),
+    "part of a length of time": Cue(
+        r"""
+        <\d+ ?(?:h|hr|hour|min|minute)s?>,? (?:and )?\d+ ?(?:m|min|minute|s|sec|second)s?
+        \d+ ?(?:h|hr|hour|min|minute)s?,? (?:and )?<\d+ ?(?:m|min|minute|s|sec|second)s?>
+        """,
+        yes="<2 hours> and 35 minutes",
+        no="<2 hours> and 35 errors",
+    ),
+    "a percentile spelt out": Cue(
+        r"<(?:95|5) ?%> of [a-z ]{1,40}(?:within|under|over|than) ",
+        yes="<95%> of requests finished within 150 ms",
+        no="<95%> of requests failed",
+    ),
+    "the time of a message": Cue(
+        r"^\W?<\d+:\d\d>\W? [a-z-]+:", yes="<19:41> on-call: all clear", no="<19:41> errors rose"
+    ),
+}

@@ -1,0 +1,180 @@
+"""The last release, taken from git history: its names, flags, outputs and files still work."""
+
+import ast
+import csv
+import importlib
+import inspect
+import io
+import json
+import shutil
+import subprocess
+import tempfile
+import unittest
+import zipfile
+from pathlib import Path
+
+from project.tests import ROOT
+from project.tests.support import python, quay, scratch
+
+RELEASE = "98fc1f4"
+LIST_FLAGS = """
+import argparse, json, sys
+from project.cli.main import build_parser
+
+def below(parser):
+    subs = [a for a in parser._actions if isinstance(a, argparse._SubParsersAction)]
+    return subs[0].choices if subs else {}
+
+def flags(parser, words):
+    yield from (f"{words} {flag}" for flag in parser._option_string_actions)
+    for name, child in below(parser).items():
+        yield from flags(child, f"{words} {name}")
+
+commands = below(build_parser([]))
+print(json.dumps([f for c in commands for f in flags(below(build_parser([c]))[c], c)]))
+"""
+
+
+def definitions(body, prefix=""):
+    for node in body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_"):
+            yield prefix + node.name, node
+            if isinstance(node, ast.ClassDef):
+                yield from definitions(node.body, f"{node.name}.")
+        elif isinstance(node, ast.FunctionDef) and node.name == "__init__":
+            yield prefix + node.name, node
+
+
+def old_calls(node):
+    """The shortest and the longest call that the release allowed, by position and by name."""
+    if isinstance(node, ast.ClassDef):  # a record, whose fields are its arguments
+        fields = [n for n in node.body if isinstance(n, ast.AnnAssign)]
+        is_record = "dataclass" in str(list(map(ast.unparse, node.decorator_list)))
+        if not (is_record or "NamedTuple" in map(ast.unparse, node.bases)) or node.bases[1:]:
+            return []
+        if is_record and node.bases:  # Its first fields are inherited.
+            return []
+        names = [n.target.id for n in fields if "init=False" not in ast.unparse(n)]
+        needed, only_named = [n.target.id for n in fields if n.value is None], []
+    elif any(ast.unparse(d).endswith(("property", "classmethod")) for d in node.decorator_list):
+        return []
+    else:
+        names = [a.arg for a in node.args.posonlyargs + node.args.args]
+        needed = names[: len(names) - len(node.args.defaults)]
+        only_named = [a.arg for a in node.args.kwonlyargs]
+        if node.args.posonlyargs:
+            return [(names, [])]
+    return [(needed, only_named), (names, only_named), ([], names + only_named)]
+
+
+def keys(value, path=""):
+    if isinstance(value, list):
+        return {key for item in value for key in keys(item, path)}
+    if isinstance(value, dict):
+        return {
+            key
+            for name in value
+            for key in {f"{path}/{name}", *keys(value[name], f"{path}/{name}")}
+        }
+    return set()
+
+
+class ReleaseTests(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        archive = shutil.which("git") and subprocess.run(
+            ["git", "archive", "--format=zip", RELEASE], cwd=ROOT, capture_output=True
+        )
+        if not archive or archive.returncode:
+            raise unittest.SkipTest(f"NOT TESTED: this copy has no git history back to {RELEASE}")
+        cls.release = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(cls.release)
+
+    def setUp(self):
+        self.folder = scratch(self)
+
+    def then(self, *arguments):
+        return python("-m", "project", *arguments, cwd=self.release)
+
+    def assert_keeps_keys(self, old, new):
+        self.assertEqual(keys(old) - keys(new), set())
+
+    def test_every_public_name_takes_the_calls_that_it_took(self):
+        tried = 0
+        for file in (self.release / "project").rglob("[a-z]*.py"):
+            parts = file.relative_to(self.release).with_suffix("").parts
+            for name, node in (
+                () if "tests" in parts else definitions(ast.parse(file.read_bytes()).body)
+            ):
+                with self.subTest(f"{'.'.join(parts)}:{name}"):
+                    thing = importlib.import_module(".".join(parts))
+                    for part in name.split("."):
+                        thing = getattr(thing, part)
+                    for by_position, by_name in old_calls(node):
+                        call = inspect.signature(thing).bind(
+                            *by_position, **{key: key for key in by_name}
+                        )
+                        kinds = {k: p.kind for k, p in call.signature.parameters.items()}
+                        named = [k for k in call.arguments if not kinds[k].name.startswith("VAR")]
+                        self.assertEqual([call.arguments[k] for k in named], named)
+                    tried += 1
+        self.assertGreater(tried, 300)
+
+    def test_every_flag_is_kept(self):
+        old, new = (set(python("-c", LIST_FLAGS, cwd=top).json) for top in (self.release, ROOT))
+        self.assertIn("access run --max-steps", old)
+        self.assertEqual(old - new, set())
+
+    def test_json_keys_and_exit_codes_are_kept(self):
+        for command in (
+            "audit --failures 9",
+            "explore --max-attempts 1",
+            "access schemas",
+            "access cases",
+            "incident run INC-001 --pattern agent",
+        ):
+            with self.subTest(command):
+                old, new = self.then(*command.split(), "--json"), quay(*command.split(), "--json")
+                self.assert_keeps_keys(old.json, new.json)
+                self.assertEqual(new.code, old.code)
+
+    def test_a_checkpoint_file_goes_on(self):
+        store = ["--db", self.folder / "jobs.db", "--json"]
+        self.then("job", "start", "AUDIT-1", *store)
+        old = self.then("job", "step", "AUDIT-1", *store).json
+        new = quay("job", "run", "AUDIT-1", *store).json
+        self.assertEqual((new["phase"], new["identity"]), ("REVIEW", old["identity"]))
+
+    def test_an_access_store_and_its_receipt_go_on(self):
+        store = ["--db", self.folder / "access.db", "--json"]
+        old = self.then("access", "run", "Tomas is locked out of the VPN", *store).json
+        self.assert_keeps_keys(old, quay("access", "show", "RUN-1", *store).json)
+        quay("access", "plant", "E-101", "A note.", *store)
+        digest = old["proposal"]["proposal_digest"]
+        new = quay("access", "resume", "RUN-1", "--approve", digest, *store).json
+        self.assertEqual((new["reason"], new["spent"]["steps"]), ("restored", 6))
+
+    def test_case_results_compare(self):
+        self.then("access", "cases", "--out", self.folder / "old")
+        ran = quay("access", "compare", self.folder / "old", self.folder / "old", "--json")
+        self.assertEqual(ran.json["changed"], [])
+
+    def test_a_pack_verifies_and_rescores_and_its_bundle_file_runs(self):
+        bundles, old, new = (self.folder / name for name in ("bundles.toml", "old", "new"))
+        bundles.write_text('[[bundle]]\nprovider = "offline"\nmax_output_tokens = 900')
+        self.then("incident", "benchmark", "--bundles", bundles, "--out", old)
+        self.assertEqual(quay("incident", "verify", old).code, 0)
+        self.assertEqual(quay("incident", "rescore", old, "--out", self.folder / "again").code, 0)
+        self.assertEqual(quay("incident", "benchmark", "--bundles", bundles, "--out", new).code, 0)
+        before, after = (
+            next(csv.reader((pack / "summary.csv").read_text("utf-8-sig").splitlines()))
+            for pack in (old, new)
+        )
+        self.assertEqual(after[: len(before)], before)
+        rows = [(pack / "runs.jsonl").read_text("utf-8").splitlines() for pack in (old, new)]
+        self.assert_keeps_keys(*([json.loads(line) for line in lines] for lines in rows))
+
+    def test_a_finished_workbook_still_passes(self):
+        modules = [word for number in "1234" for word in ("--module", number)]
+        ran = quay("check", self.release / "solutions", *modules)
+        self.assertEqual(ran.code, 0, ran.out)
