@@ -15,8 +15,10 @@ from unittest import mock
 
 from project.cli.options import quoted
 from project.course.checking.check import check_all
+from project.course.checking.supervisor import Limit
 from project.course.exercises import all_exercises
 from project.incidents.packs.folder import locked
+from project.models.transport import Transport
 from project.processes import ProcessTree
 from project.tests import ROOT
 from project.tests.support import quay, scratch, through_the_shell
@@ -71,14 +73,21 @@ class InterruptTests(unittest.TestCase):
             if first.acquire(blocking=False):
                 time.sleep(0.1)  # Let the main thread begin its wait.
                 _thread.interrupt_main()
-            cancelled = [a.cancelled for a in arguments if hasattr(a, "cancelled")]
-            (cancelled[0] if cancelled else released).wait(PATIENCE)
+            cancelled = (a.cancelled for a in arguments if isinstance(a, Limit))
+            next(cancelled, released).wait(PATIENCE)  # The checker cancels its work, and waits.
             return []
 
         began = time.monotonic()
         with mock.patch(target, slow_work):
             action()
         self.assertLess(time.monotonic() - began, PATIENCE)
+
+    def test_ctrl_c_does_not_wait_for_a_servers_reply(self):
+        def post():
+            with self.assertRaises(KeyboardInterrupt):
+                Transport("http://127.0.0.1", {}, 60, 0).post({}, time.monotonic() + 60)
+
+        self.assert_interrupted_promptly("project.models.transport._fetch", post)
 
     def test_ctrl_c_does_not_wait_for_parallel_model_calls(self):
         def run():
