@@ -3,6 +3,7 @@
 Example: quay lesson 1
 """
 
+import re
 import sys
 
 from project.cli.demo import DEMOS
@@ -34,4 +35,4 @@ def _as_installed(text: str) -> str:
     }
     for written, installed in swaps.items():
         text = text.replace(written, installed)
-    return text
+    return re.sub(r"\]\((?=[\w-]+\.md)", lambda _: f"]({DOCS}/", text)

@@ -3,9 +3,10 @@
 import re
 import tomllib
 from dataclasses import asdict
+from itertools import pairwise
 from typing import Any
 
-from project.incidents.fixtures import INCIDENT_IDS, Incident, Record, from_table
+from project.incidents.fixtures import INCIDENT_IDS, Incident, Record, from_table, minutes
 from project.models.schemas import problems
 
 LINE = {"type": "string", "pattern": r"^[^\n]*\S[^\n]*$", "maxLength": 1000}
@@ -70,6 +71,13 @@ def parse_incident(text: str, file_stem: str) -> Incident:
     for metric in table.get("metrics", []):
         metric["points"] = dict(sorted(metric["points"].items()))
     incident = from_table(name, table)
+    times = sorted(set(re.findall(r"\b[0-2]\d:[0-5]\d\b", "\n".join(incident.lines()))))
+    for early, late in pairwise(times):
+        if minutes(late) - minutes(early) > 12 * 60:  # It may as well be the night before.
+            raise ValueError(
+                f"{early} and {late} are over 12 hours apart, so their order is in doubt. An"
+                " incident may not cross midnight: shift its times into one day"
+            )
     if missing := [fact for fact in incident.key_evidence if not incident.shows(fact)]:
         raise ValueError(f"the key evidence {missing[0]} is not in the incident's own text")
     return incident

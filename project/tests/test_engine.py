@@ -15,6 +15,7 @@ from project.engine import (
     Proposal,
     StaleRevision,
     UnknownRequest,
+    draft_for,
 )
 from project.tests.support import ScriptedCatalogue
 from project.workflow import ExhibitNotFound, Fact, Request, RequestConflict, SyntheticCatalogue
@@ -279,6 +280,9 @@ class CheckpointTests(unittest.TestCase):
             self.assertRaises(UnknownRequest, store.history, "NOPE")
             self.assertRaises(UnknownRequest, store.save, {"request_id": "NOPE"}, 0)
         self.assertRaisesRegex(OSError, "closed", store.get, "NOPE")
+
+    def test_there_is_no_draft_without_a_fact(self):
+        self.assertRaisesRegex(ValueError, "no fact", draft_for, started().store.get(JOB))
 
     def test_an_id_is_data_not_sql(self):
         engine, name = started(), "'; DROP TABLE jobs; --"

@@ -244,6 +244,11 @@ def race(keys: bool = True) -> list[Schedule]:
         drafting("quick-404", "A slow good read, and a quick 404", Race(good, absent, READ)),
         drafting("slow-404", "A slow 404, and a quick good read", Race(absent, good, READ)),
         drafting("both-busy", "Both copies find the catalogue busy", Race(busy, busy, READ)),
+        drafting(
+            "busy-and-killed",
+            "A slow 503, while the other copy is killed at its read",
+            Race(busy, Deliver(kill=READ), READ),
+        ),
     ]
     both_down = Race(SHOP_DOWN, SHOP_DOWN, ORDER)
     at_the_shop = [

@@ -6,6 +6,7 @@ a request, a tenant, an actor, a budget or an approval.
 """
 
 import json
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -92,7 +93,7 @@ class DeskService:
                 result = self._take(world, name, arguments)
         except StoreError as error:
             self.control = None
-            result = _refusal(str(error), f"If no run has begun: {self._how_to_begin()}")
+            result = _refusal(str(error) if os.path.exists(self.path) else self._how_to_begin())
         if name not in TOOLS:
             said = " ".join(part["text"] for part in result["content"])
             raise ProtocolError(BAD_PARAMS, f"Unknown tool. {said}")
@@ -101,7 +102,7 @@ class DeskService:
     def _take(self, world: World, name: str, arguments: Json) -> Json:
         stored = latest(world, self.caller)
         if stored is None:
-            return _refusal(f"No run has begun. {self._how_to_begin()}")
+            return _refusal(self._how_to_begin())
         if not is_open(stored):  # Only the person can set it going again.
             return _refusal("No step was taken.", self._standing(stored))
 
@@ -137,7 +138,7 @@ class DeskService:
 
     def _how_to_begin(self) -> str:
         command = self.command('run "THE REQUEST" --runner mcp')
-        return f"Ask the person to run this in their own terminal: {command}"
+        return f"No run has begun. Ask the person to run this in their own terminal: {command}"
 
 
 def _refusal(*texts: str) -> Json:

@@ -66,7 +66,9 @@ def warnings(manifest: Json, groups: list[Group]) -> list[str]:
             found.append(f"Saturated for {bundle['name']}, so unable to rank the designs: {names}.")
     unfinished = sum(group.statuses.total() - group.statuses["ok"] for group in groups)
     if unfinished:
-        found.append(f"{unfinished} cells did not finish. They may have been the harder ones.")
+        found.append(
+            f"Cells that did not finish: {unfinished}. They may have been the harder ones."
+        )
     return found
 
 

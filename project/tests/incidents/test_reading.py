@@ -116,6 +116,10 @@ class OwnIncidentTests(unittest.TestCase):
         }.items():
             self.assertEqual(evaluate(incident, answer).score, score, answer)
 
+    def test_an_incident_that_crosses_midnight_is_refused(self):
+        with self.assertRaisesRegex(ValueError, "midnight"):
+            parse_incident(MINE.replace("09:00", "23:50"), "mine")
+
     def test_each_command_takes_the_file_and_a_pack_keeps_it(self):
         folder = scratch(self)
         path, pack = folder / "mine.toml", folder / "pack"
