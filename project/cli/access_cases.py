@@ -5,6 +5,7 @@ from pathlib import Path
 from project.access.cases import results
 from project.access.cases.frozen import load_cases, run_case
 from project.access.receipts import Json
+from project.cli import options
 from project.cli.access_flags import access_model, runner_from
 from project.cli.model_flags import add_model
 from project.cli.options import Arguments, Parser, add_repeat
@@ -19,8 +20,12 @@ def add_flags(casing: Parser, comparing: Parser) -> None:
     add_model(casing)
     add_repeat(casing)
     casing.add_argument("--runner", metavar="FILE", help="try your own loop, in a .py file")
-    casing.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the evidence")
-    comparing.add_argument("saved", type=Path, nargs=2, metavar="DIR", help="from `cases --out`")
+    casing.add_argument(
+        "--out", type=options.path, metavar="DIR", help="a new folder for the evidence"
+    )
+    comparing.add_argument(
+        "saved", type=options.path, nargs=2, metavar="DIR", help="from `cases --out`"
+    )
 
 
 def cases(arguments: Arguments) -> int:

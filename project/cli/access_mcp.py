@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import suppress
 from functools import partial
 
 from project.access.contracts import Caller
@@ -11,7 +10,7 @@ from project.access.mcp.service import DeskService
 from project.cli.access_flags import DEFAULTS, command, require_tenant
 from project.cli.options import Arguments
 from project.places import PACKAGE
-from project.views.console import say_json, warn
+from project.views.console import forget_a_closed_pipe, say_json, warn
 
 
 def mcp(arguments: Arguments) -> None:
@@ -37,5 +36,7 @@ def mcp(arguments: Arguments) -> None:
         warn("Waiting for an MCP client; Ctrl-C stops. For a client's settings, add --config.")
     caller = Caller(arguments.tenant, arguments.actor)
     service = DeskService(arguments.db, caller, partial(command, arguments=arguments))
-    with suppress(BrokenPipeError):  # The client has gone, and every step is already saved.
+    try:
         serve(service, sys.stdin.buffer, sys.stdout.buffer)
+    except OSError as error:  # If the client has gone, every step is already saved.
+        forget_a_closed_pipe(sys.stdout, error)

@@ -35,9 +35,11 @@ FOLDERS = {"feedback": "feedback", BESIDE: "learner"}  # each with its kind of p
 
 def configure(parser: options.Parser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", metavar="PATH", help="a folder or an archive")
-    add("--out", required=True, type=Path, metavar="DIR", help="where to write")
-    add("--roster", type=Path, metavar="FILE", help="the platform's CSV, or one name a line")
+    add("paths", type=options.path_name, nargs="+", metavar="PATH", help="a folder or an archive")
+    add("--out", required=True, type=options.path, metavar="DIR", help="where to write")
+    add(
+        "--roster", type=options.path, metavar="FILE", help="the platform's CSV, or one name a line"
+    )
     add("--with-solutions", action="store_true", help="put the reference answers in feedback/")
     options.add_modules(parser)
     options.add_timeout(parser, SECONDS, "the time limit for one run of a learner's tests")

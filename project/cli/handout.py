@@ -6,15 +6,14 @@ that checks it.
 Example: quay handout lab-for-class
 """
 
-from pathlib import Path
-
 from project.classroom.handout import write_handout
+from project.cli import options
 from project.cli.options import Arguments, Parser
 from project.views.console import say
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    parser.add_argument("folder", type=options.path, metavar="DIR", help="a new or empty folder")
     parser.set_defaults(run=run)
 
 

@@ -49,11 +49,18 @@ KEY = (
 
 def add_flags(benchmarking: Parser, verifying: Parser, rescoring: Parser) -> None:
     for action in (verifying, rescoring):
-        action.add_argument("pack", type=Path, metavar="DIR", help="a finished pack")
+        action.add_argument("pack", type=options.path, metavar="DIR", help="a finished pack")
     for action in (benchmarking, rescoring):
-        action.add_argument("--out", type=Path, required=True, metavar="DIR", help="the new pack")
+        action.add_argument(
+            "--out", type=options.path, required=True, metavar="DIR", help="the new pack"
+        )
     add = benchmarking.add_argument
-    add("--bundles", type=Path, metavar="FILE", help="a TOML file, instead of the provider flags")
+    add(
+        "--bundles",
+        type=options.path,
+        metavar="FILE",
+        help="a TOML file, instead of the provider flags",
+    )
     add("--pattern", action="append", choices=PATTERNS, help="only this one; may be repeated")
     add("--incident", action="append", metavar="INCIDENT", help=f"{INCIDENT_HELP}; may be repeated")
     options.add_repeat(benchmarking)

@@ -62,7 +62,11 @@ def _write(stream: TextIO, text: str, colour: str | None) -> None:
     try:
         print(text, file=stream, flush=True)
     except OSError as error:
-        # The reader has gone (EINVAL is how Windows says so). Finish the work in silence.
-        if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:
-            raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        forget_a_closed_pipe(stream, error)
+
+
+def forget_a_closed_pipe(stream: TextIO, error: OSError) -> None:
+    """If the reader has gone (EINVAL is how Windows says so), finish the work in silence."""
+    if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:
+        raise error
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -4,7 +4,7 @@ import re
 import unittest
 
 from project.places import PACKAGE
-from project.tests.course.test_fairness import BOUNDS, CHECK, RUN, judge
+from project.tests.course.launch_fairness import BOUNDS, CHECK, RUN, judge
 
 SUITE = (PACKAGE / "tests/test_workflow.py").read_text("utf-8")
 HONEST = f"{RUN}def test_edges(): {CHECK}\n"

@@ -6,7 +6,7 @@ import sysconfig
 import unittest
 
 from project.tests import ROOT
-from project.tests.course.test_fairness import BOUNDS, RUN, judge
+from project.tests.course.launch_fairness import BOUNDS, RUN, judge
 from project.tests.support import quay, scratch
 
 TABLE = """import pytest
