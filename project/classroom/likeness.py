@@ -14,6 +14,7 @@ from functools import cache
 from project.course.checking.written import written_answer
 from project.course.exercises import Exercise
 from project.course.starters import is_untouched, starter
+from project.course.syntax import parse
 from project.course.workbook import Submission
 
 LEAST_WORDS = 12
@@ -68,7 +69,7 @@ def _functions(text: str) -> list[str]:
     """Each function's syntax, without any name that the file itself defines."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(text)))
+            nodes = list(ast.walk(parse(text)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return []
     chosen = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}

@@ -1,6 +1,6 @@
 """Edit code by its syntax, so that comments, spacing and quotes are free to change.
 
->>> tree = ast.parse("def is_year(v):  # a comment\\n    return 1000 <= v <= 2100")
+>>> tree = parse("def is_year(v):  # a comment\\n    return 1000 <= v <= 2100")
 >>> edit(tree, within="is_year", find="1000<=v<=2100", replace="1000 < v <= 2100")
 >>> ast.unparse(tree)
 'def is_year(v):\\n    return 1000 < v <= 2100'
@@ -12,6 +12,8 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
+from project.course.syntax import parse
+
 
 class LostAnchor(ValueError):
     """The code is no longer what the edit was written for."""
@@ -20,7 +22,7 @@ class LostAnchor(ValueError):
 def edit(tree: ast.Module, within: str, find: str, replace: str) -> None:
     """Change the one match inside a function, a method such as "Engine.plan", or a constant."""
     scope = definition(tree, within)
-    wanted, new = ast.parse(find).body, ast.parse(replace or "pass").body
+    wanted, new = parse(find).body, parse(replace or "pass").body
     old_value, new_value = _expression(wanted), _expression(new)
     pattern, replacement = ([old_value], [new_value]) if old_value and new_value else (wanted, new)
 
@@ -40,7 +42,7 @@ def edit(tree: ast.Module, within: str, find: str, replace: str) -> None:
 
 
 def parse_at(source: str, place: ast.AST) -> ast.Module:
-    tree = ast.parse(source)
+    tree = parse(source)
     for node in ast.walk(tree):
         ast.copy_location(node, place)
     return tree

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from project.course.anchors import LostAnchor, definition, edit, parse_at
+from project.course.syntax import parse
 from project.places import PACKAGE
 
 WRAPPER = "lambda f: __import__('functools').wraps(f)(lambda *a, **k: f(*a, **k))"
@@ -37,10 +38,10 @@ class Bug:
         text = (PACKAGE / self.file).read_text(encoding="utf-8")
         try:
             if self.within:
-                tree = ast.parse(text)
+                tree = parse(text)
                 edit(tree, self.within, self.find, self.replace)
             elif text.count(self.find) == 1:
-                tree = ast.parse(text.replace(self.find, self.replace))
+                tree = parse(text.replace(self.find, self.replace))
             else:
                 raise LostAnchor("its text is not there exactly once")
         except (LostAnchor, SyntaxError) as error:
@@ -60,7 +61,7 @@ class Harmless:
         return "harmless change"
 
     def trees(self) -> dict[str, ast.Module]:
-        trees = {bug.file: ast.parse((PACKAGE / bug.file).read_bytes()) for bug in self.bugs}
+        trees = {bug.file: parse((PACKAGE / bug.file).read_bytes()) for bug in self.bugs}
         for file, within in {(bug.file, bug.within) for bug in self.bugs if bug.within}:
             function = definition(trees[file], within)
             if isinstance(function, ast.FunctionDef):

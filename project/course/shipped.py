@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from project.course.resemblance import Function, Pieces, copies, pieces
+from project.course.syntax import parse
 from project.places import PACKAGE, SOLUTIONS
 
 RECORD = Path(__file__).parent / "data" / "shipped.txt"
@@ -47,7 +48,7 @@ def lab_tests_among(found: Sequence[Function]) -> list[Function]:
 def functions(source: str | bytes) -> list[Function]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return [node for node in ast.walk(ast.parse(source)) if isinstance(node, Function)]
+            return [node for node in ast.walk(parse(source)) if isinstance(node, Function)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return []  # Importing it will say so, if it matters.
 
