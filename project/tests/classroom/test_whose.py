@@ -5,6 +5,7 @@ import unittest
 from project.classroom.roster import UNMATCHED, apply_roster, parse_roster
 from project.classroom.submissions import read_download
 from project.course.trees import plain_name
+from project.places import SOLUTIONS
 from project.tests.classroom.downloads import answer, zipped
 from project.tests.course.classroom import write_zip
 from project.tests.support import scratch
@@ -125,7 +126,8 @@ class CloneTests(Case):
         self.assertEqual(self.clone({"project/answers.md": ONE, SLOT: TWO}).files, {SLOT: TWO})
 
     def test_any_other_change_is_named_and_earns_nothing(self):
-        for name in ("solutions/module1/answers.md", "project/mine.py", "project/engine.py"):
+        solution = ["solutions/module1/answers.md"] if SOLUTIONS.is_dir() else []
+        for name in (*solution, "project/mine.py", "project/engine.py"):
             found = self.clone({name: ONE})
             self.assertEqual((found.files, found.overlooked[0].split()[0]), ({}, name))
 
