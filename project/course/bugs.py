@@ -1,6 +1,7 @@
 """The one way to plant a bug: edit a lesson's source as it is imported, never on disk."""
 
 import ast
+import marshal
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,7 @@ from project.course.anchors import LostAnchor, definition, edit, parse_at
 from project.course.syntax import parse
 from project.places import PACKAGE
 
+PRECOMPILED: dict[str, bytes] = {}  # from the checker, by the repr of each change
 WRAPPER = "lambda f: __import__('functools').wraps(f)(lambda *a, **k: f(*a, **k))"
 
 
@@ -74,6 +76,13 @@ class Harmless:
         return trees
 
 
+def compiled(bug: Bug | Harmless) -> dict[str, CodeType]:
+    """The real file name is kept, so tracebacks and `inspect` look as they always do."""
+    if repr(bug) in PRECOMPILED:
+        return dict(marshal.loads(PRECOMPILED[repr(bug)]))
+    return {file: compile(tree, PACKAGE / file, "exec") for file, tree in bug.trees().items()}
+
+
 @contextmanager
 def planted(bug: Bug | Harmless) -> Iterator[None]:
     """Inside, importing the project gives fresh modules with the bug. Then all is as it was."""
@@ -121,11 +130,7 @@ class _BugFinder:
     """Recognises the bug's files, by either spelling, and gives each its edited code."""
 
     def __init__(self, bug: Bug | Harmless) -> None:
-        # The real file name is kept, so tracebacks and `inspect` look as they always do.
-        self.codes = {
-            PACKAGE / file: compile(tree, PACKAGE / file, "exec")
-            for file, tree in bug.trees().items()
-        }
+        self.codes = {PACKAGE / file: code for file, code in compiled(bug).items()}
 
     def code_for(self, file: str | None) -> CodeType | None:
         for path, code in self.codes.items():

@@ -7,6 +7,7 @@ notes its progress there, so that the parent can say where it was if it never fi
 import faulthandler
 import inspect
 import json
+import marshal
 import os
 import re
 import sys
@@ -19,7 +20,7 @@ from types import ModuleType
 from typing import Any
 
 from project.course.anchors import LostAnchor
-from project.course.bugs import Bug, Harmless, forget, modules_in
+from project.course.bugs import PRECOMPILED, Bug, Harmless, forget, modules_in
 from project.course.checking import rounds, styles
 from project.places import PACKAGE
 
@@ -50,6 +51,7 @@ class BrokenImport(Rejected):
 def main() -> None:
     scratch = Path.cwd()
     plan = json.loads((scratch / "plan.json").read_text(encoding="utf-8"))
+    PRECOMPILED.update(marshal.loads((scratch / "planted.bin").read_bytes()))
     workbook = scratch / "work" / "workbook"
     folder = workbook / plan["folder"]
     sys.path += [*map(str, [workbook.parent, workbook, folder, PACKAGE]), *plan["packages"]]

@@ -13,6 +13,8 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from project.course.bugs import Bug
+from project.course.checking import precompiled
 from project.places import PACKAGE
 from project.processes import ProcessTree
 
@@ -60,6 +62,8 @@ def run_trials(
             plan |= {"seconds": limit.seconds, "packages": _installed_packages(), **(facts or {})}
             text = json.dumps(plan)
             (scratch / "plan.json").write_text(text, encoding="utf-8")
+            bugs = [tuple(Bug(**bug) for bug in trial["bugs"]) for trial in pending]
+            (scratch / "planted.bin").write_bytes(precompiled.for_child(bugs))
             trouble = _run_child(scratch, limit)
             for number in range(len(pending)):
                 try:
