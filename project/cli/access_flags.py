@@ -10,7 +10,7 @@ from project.access.contracts import Caller
 from project.access.desk import Desk, Runners
 from project.access.injection import obedient
 from project.access.stand_in import respond
-from project.access.world import World, fixture
+from project.access.world import UnknownTenant, World, fixture
 from project.cli import options
 from project.cli.model_flags import chosen_model
 from project.cli.options import Arguments
@@ -37,7 +37,7 @@ def open_desk(arguments: Arguments, create: bool = False) -> Iterator[Desk]:
 
 def require_tenant(tenant: str) -> None:
     if tenant not in fixture():
-        raise ValueError(f"the caller's tenant {tenant!r} is not set up; the default is acme")
+        raise UnknownTenant(tenant)
 
 
 def access_model(arguments: Arguments, bundle: Bundle | None = None) -> Model:
