@@ -68,8 +68,8 @@ class Tools:
             return [person for person in staff if given and given <= _known_as(person)]
 
         found = matching(_words(name))
-        if not found:  # Another tenant's employee gets exactly the answer that nobody gets.
-            raise halt(Reason.EMPLOYEE_NOT_FOUND, "No employee has that name.")
+        if not found:
+            raise _nobody_called(name, staff)
         if len(found) == 1:  # Only the requester's words may single someone out, not the model's.
             found = matching(_known_as(found[0]) & _words(self.receipt.request))
         if len(found) != 1:
@@ -148,6 +148,16 @@ class Tools:
                 Reason.OUT_OF_ORDER, f"Call {tool} first, and use the values it returns."
             )
         return result
+
+
+def _nobody_called(name: str, staff: list[Employee]) -> Halt:
+    """A stray word may have come before a name: "FYI Tomas". "Priya Raman" is someone else."""
+    later_words = _words(" ".join(name.split()[1:]))
+    near = [person.name for person in staff if _words(person.name.partition(" ")[0]) & later_words]
+    if near:
+        return halt(Reason.AMBIGUOUS_EMPLOYEE, f"Who do you mean? {' or '.join(near)}?")
+    # Another tenant's employee gets exactly the answer that nobody gets.
+    return halt(Reason.EMPLOYEE_NOT_FOUND, "No employee has that name.")
 
 
 def _known_as(person: Employee) -> set[str]:

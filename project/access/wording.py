@@ -73,18 +73,8 @@ def _read(clause: str, resources: dict[str, str]) -> Clause:
     shape = "".join(f"{key} " for key, _ in runs).replace("name ", "NAME ")
     for kind in KINDS:
         if any(_pattern(phrase).fullmatch(shape) for phrase in _phrases()[kind]):
-            names = [run for key, run in runs if key in ("NAME", "name")]
-            if kind == "bystanders" or not _opens_with_a_doubtful_name(shape, names):
-                return Clause(kind, names)
+            return Clause(kind, [run for key, run in runs if key in ("NAME", "name")])
     return Clause(None, [])
-
-
-def _opens_with_a_doubtful_name(shape: str, names: list[str]) -> bool:
-    """Any word may open a clause, capital and all: "Keep Tomas" looks just like "Tomas Berg"."""
-    if not _pattern("NAME").match(shape):
-        return False
-    first, *rest = names[0].split()
-    return bool(rest) and first.capitalize() not in _phrases()["given_names"]
 
 
 @cache

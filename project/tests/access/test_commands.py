@@ -2,16 +2,21 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import unittest
 from pathlib import Path
+from unittest import mock
 
+from project.access.cases import results
 from project.access.desk import Desk
+from project.access.stand_in import respond
 from project.access.world import World
 from project.course.checking.check import check_module
 from project.course.exercises import select
 from project.course.workbook import Submission
+from project.models.offline import StandIn
 from project.tests import ROOT
 from project.tests.course.classroom import solutions
 from project.tests.models.fakes import BUILDERS, flags, serve, strict
@@ -136,6 +141,28 @@ class CommandTests(unittest.TestCase):
         declined = quay("access", "compare", old, new)
         self.assertEqual((declined.code, declined.out), (1, ""))
         self.assertIn("both the tools and the model", declined.err)
+
+    def test_a_change_to_any_file_that_decides_a_case_is_attributed(self):
+        rows, bundle = [{"id": "case", "passed": True}], StandIn(respond).bundle
+        copy = shutil.copytree(ROOT / "project/access", scratch(self) / "access")
+
+        def saved():
+            with mock.patch.object(results, "PACKAGE", copy.parent):
+                return results.parse_results(json.dumps(results.summary(rows, bundle, 1)), "saved")
+
+        for file, part in [
+            ("control.py", "guards"),
+            ("approvals.py", "guards"),
+            ("a_new_rule.py", "guards"),
+            ("prompts.py", "prompts"),
+            ("agent.py", "runners"),
+            ("tools.py", "tools"),
+            ("data/world.toml", "fixtures"),
+        ]:
+            before = saved()
+            with (copy / file).open("a") as source:
+                source.write("# changed\n")
+            self.assertEqual(results.compare(before, saved())["differs"], part, file)
 
 
 class ExerciseTests(unittest.TestCase):

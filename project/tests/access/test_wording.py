@@ -1,29 +1,39 @@
-"""A word that opens a clause is not taken for part of a name."""
+"""No list of names tells a stray word from a given name. The staff directory does."""
 
 import unittest
 
+from project.access.desk import Desk
 from project.access.wording import understand
-
-RESOURCES = {"vpn": "the remote network"}
 
 
 class NameTests(unittest.TestCase):
-    def test_an_unknown_word_before_a_name_is_not_understood(self):
+    def test_a_stray_word_before_a_name_gets_a_question_and_no_proposal(self):
         for text in (
             "FYI Tomas is locked out of the VPN",
             "Apparently Tomas Berg can't use the VPN",
-            "Hi team. Unfortunately Noor's VPN stopped working",
+            "Hi team. Unfortunately Noor's wiki stopped working",
             "Keep Tomas locked out of the VPN",
             "please keep tomas locked out of the vpn",
             "PLEASE KEEP TOMAS LOCKED OUT OF THE VPN",
+            "If Priya can't open payroll, fix it",
+            "restore vpn for priya or tomas",
+            "Restore everyone's access to the VPN",
         ):
-            self.assertIsNone(understand(text, RESOURCES), text)
+            for runner in ("agent", "baseline"):
+                with self.subTest(text, runner=runner):
+                    receipt = Desk().start(text, runner=runner)
+                    self.assertEqual(receipt.status, "needs_clarification")
+                    self.assertIsNone(receipt.proposal)
 
-    def test_a_name_that_cannot_be_anything_else_is_read_whole(self):
+    def test_a_stray_word_does_not_reveal_another_tenants_employee(self):
+        for name in ("Ingrid Solheim", "Zoltan Kiss"):
+            receipt = Desk().start(f"FYI {name} is locked out of payroll")
+            self.assertEqual(receipt.reason, "employee_not_found")
+
+    def test_any_name_is_read_whole(self):
         for text, name in [
-            ("Tomas Berg is locked out of the VPN", "Tomas Berg"),
-            ("maria lopez is locked out of the vpn", "maria lopez"),
-            ("Zoltan is locked out of the VPN", "Zoltan"),
+            ("Zoltan Kiss is locked out of the VPN", "Zoltan Kiss"),
+            ("oluwaseun adeyemi is locked out of the vpn", "oluwaseun adeyemi"),
             ("Hi Zed Marsh, restore Zoltan Kiss's access to the VPN", "Zoltan Kiss"),
         ]:
-            self.assertEqual(understand(text, RESOURCES), (name, "vpn"))
+            self.assertEqual(understand(text, {"vpn": "the remote network"}), (name, "vpn"))
