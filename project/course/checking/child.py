@@ -4,6 +4,7 @@ It starts in a scratch folder that holds plan.json, and a copy of the workbook i
 notes its progress there, so that the parent can say where it was if it never finishes.
 """
 
+import dataclasses
 import faulthandler
 import inspect
 import json
@@ -14,6 +15,7 @@ import sys
 import traceback
 import unittest
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -59,6 +61,7 @@ def main() -> None:
         sys.modules[name] = ModuleType(name)
         sys.modules[name].__path__ = [str(workbook)]
     rounds.reach_other_processes(scratch)
+    _compile_dataclass_methods_once()
     launches = _listen_for_launches()
     ours = set(modules_in(PACKAGE))
     for number, wanted in enumerate(plan["trials"]):
@@ -84,6 +87,15 @@ def main() -> None:
         os.ftruncate(1, os.lseek(1, 0, os.SEEK_SET))
         (scratch / f"report-{number}.json").write_text(json.dumps(report), encoding="utf-8")
     os._exit(0)  # Do not wait for threads that a test left running.
+
+
+def _compile_dataclass_methods_once() -> None:
+    """Each round imports the lesson afresh, and much of that is compiling the same methods.
+
+    `dataclass` writes them as text and calls `exec`. Every class still gets functions of its own.
+    """
+    code_of = cache(lambda text: compile(text, "<string>", "exec"))
+    vars(dataclasses)["exec"] = lambda text, *scopes: exec(code_of(text), *scopes)
 
 
 def _listen_for_launches() -> list[str]:
@@ -185,8 +197,8 @@ class Trial:
         return any(map(self._is_their_catch, traces))
 
     def run(self, bug: Bug | Harmless | None) -> "Outcome":
-        with (self.notes / "rounds.txt").open("a", encoding="utf-8") as record:
-            record.write(f"with the planted {bug}\n" if bug else "on the real code\n")
+        round_ = f"with the planted {bug}" if bug else "on the real code"
+        rounds.add_line(self.notes / "rounds.txt", round_)
         # The parent keeps the time limit. This ends the child even if the parent was killed.
         faulthandler.dump_traceback_later(self.seconds + 2, exit=True, file=2)
         outcome = Outcome(self.notes / "where.txt")
@@ -268,7 +280,7 @@ class Outcome(unittest.TestResult):
         return [_name(test) for test, _ in self.skipped]
 
     def note(self, activity: str) -> None:
-        self.where.write_text(activity, encoding="utf-8")
+        rounds.add_line(self.where, activity)
 
     def startTest(self, test: unittest.TestCase) -> None:
         self.note(f"running {_name(test)}")

@@ -21,6 +21,19 @@ SITECUSTOMIZE = "from project.course.checking.rounds import join\njoin({notes!r}
 _until_exit = ExitStack()
 
 
+def add_line(record: Path, line: str) -> None:
+    """Notes are only added to, because many file systems wait for the disk to replace a file."""
+    with record.open("a", encoding="utf-8") as file:
+        file.write(f"{line}\n")
+
+
+def last_line(record: Path) -> str:
+    try:
+        return record.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
+    except OSError:
+        return ""
+
+
 def reach_other_processes(notes: Path) -> None:
     """Let a Python that a test starts find the lab, and make it join the current round."""
     site = notes / "site"
@@ -38,13 +51,13 @@ def begin(
         "harmless": isinstance(bug, Harmless),
         "copied": sorted(copied),
     }
-    (notes / "round.json").write_text(json.dumps(told), encoding="utf-8")
+    add_line(notes / "round.jsonl", json.dumps(told))
     return planted(bug) if bug else _watching(copied, notes)
 
 
 def join(folder: str) -> None:
     notes = Path(folder)
-    told = json.loads((notes / "round.json").read_text(encoding="utf-8"))
+    told = json.loads(last_line(notes / "round.jsonl"))
     if bugs := [Bug(**fields) for fields in told["bugs"]]:
         _until_exit.enter_context(planted(Harmless(bugs) if told["harmless"] else bugs[0]))
     else:
@@ -75,8 +88,7 @@ def _watching(copied: set[str], notes: Path) -> Iterator[None]:
         else:
             borrowed = code.co_name.startswith("test_")
         if borrowed:
-            with (notes / "borrowed.txt").open("a", encoding="utf-8") as record:
-                record.write((notes / "where.txt").read_text(encoding="utf-8") + "\n")
+            add_line(notes / "borrowed.txt", last_line(notes / "where.txt"))
 
     before = sys.gettrace()
     sys.settrace(on_call)

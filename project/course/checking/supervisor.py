@@ -15,6 +15,7 @@ from typing import Any
 
 from project.course.bugs import Bug
 from project.course.checking import precompiled
+from project.course.checking.rounds import last_line
 from project.places import PACKAGE
 from project.processes import ProcessTree
 
@@ -69,8 +70,8 @@ def run_trials(
                 try:
                     reports.append(json.loads(_read(scratch / f"report-{number}.json")))
                 except ValueError:
-                    where = _read(scratch / "where.txt") or "starting"
-                    round_ = _read(scratch / "rounds.txt").strip().rpartition("\n")[2]
+                    where = last_line(scratch / "where.txt") or "starting"
+                    round_ = last_line(scratch / "rounds.txt")
                     reports.append({"problem": f"{trouble} while {where} {round_}".strip() + "."})
                     break
     return reports
