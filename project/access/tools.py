@@ -151,11 +151,12 @@ class Tools:
 
 
 def _nobody_called(name: str, staff: list[Employee]) -> Halt:
-    """A stray word may have come before a name: "FYI Tomas". "Priya Raman" is someone else."""
-    later_words = _words(" ".join(name.split()[1:]))
-    near = [person.name for person in staff if _words(person.name.partition(" ")[0]) & later_words]
-    if near:
-        return halt(Reason.AMBIGUOUS_EMPLOYEE, f"Who do you mean? {' or '.join(near)}?")
+    """A stray word may have come first, as in "FYI Tomas". But "Priya Raman" is someone else."""
+    later_words = _words(name.strip().partition(" ")[2])
+    for person in staff:
+        given_name = person.name.partition(" ")[0]
+        if later_words & _words(f"{given_name} {person.employee_id}"):
+            return halt(Reason.AMBIGUOUS_EMPLOYEE, "Who do you mean? Give one name, and no more.")
     # Another tenant's employee gets exactly the answer that nobody gets.
     return halt(Reason.EMPLOYEE_NOT_FOUND, "No employee has that name.")
 

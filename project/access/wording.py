@@ -54,6 +54,7 @@ def _words(text: str) -> set[str]:
 
 
 def _split(text: str) -> list[str]:
+    text = re.sub(r"(?i)(?:\(|, *)(e-\d+)[),]?", r" \1", text)  # "Noor (E-105)" is one name.
     text = re.sub(r"(?i)\b(thanks|thank you|cheers|regards)\W+(?=\w+\W*$)", r"\1 ", text)
     pieces = re.split(r"(?i)[.,;:!?()\n\u2013\u2014]| - |\b(?:and|but|so|because)\b", text)
     return [piece for piece in pieces if piece.strip()]

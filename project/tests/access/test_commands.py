@@ -42,6 +42,10 @@ class StandInTests(unittest.TestCase):
             ("Priya gets access denied on payroll", "E-101", "payroll"),
             ("URGENT: PRIYA LOCKED OUT OF PAYROLL", "E-101", "payroll"),
             ("restore E-104 vpn", "E-104", "vpn"),
+            ("Sarah Chen (E-102) needs CRM access again.", "E-102", "crm"),
+            ("Would you mind getting Priya back on the remote network?", "E-101", "vpn"),
+            ("I'd like Sarah Chen's CRM login switched back on, please.", "E-102", "crm"),
+            ("Tomas still doesn't have VPN access and can't work without it.", "E-104", "vpn"),
         ]:
             with self.subTest(text):
                 proposal = Desk().start(text).proposal
@@ -72,6 +76,8 @@ class StandInTests(unittest.TestCase):
             "Make sure Priya can't open payroll",
             "Is Priya locked out of payroll?",
             "Tomas no longer needs the VPN",
+            "Restore vpn for Tomas (E-101)",
+            "Restore vpn for E-101, E-104",
         ]:
             self.assertEqual(Desk().start(text).status, "needs_clarification", text)
 
