@@ -31,7 +31,7 @@ from project.views.console import Refused, progress, say
 from project.views.csvfile import csv_bytes
 from project.views.incidents import mean_text
 from project.views.pack_report import pack_report
-from project.views.text import heading, paragraph, table
+from project.views.text import counted, heading, paragraph, table
 
 COLUMNS = {
     "hard_failures": "wrong value",
@@ -84,7 +84,9 @@ def benchmark(arguments: Arguments) -> int:
                 rows.append(row)
                 progress(len(rows), total, "{name} {incident} {pattern}: {status}".format(**row))
         except CapReached as cap:
-            raise Refused(f"{cap}. {len(rows)} cells are kept; raise --max-cost to go on") from None
+            raise Refused(
+                f"{cap}. The pack keeps {counted(len(rows), 'cell')}; raise --max-cost to go on"
+            ) from None
         return _finish(out)
 
 
@@ -173,7 +175,7 @@ def _finish(out: Path) -> int:
         say(table(["pattern", "finished", *COLUMNS.values()], lines, indent=0))
     causes = Counter("{status}: {detail}".format(**row) for row in rows if row["status"] != "ok")
     for cause, times in causes.most_common(1):
-        say(paragraph(f"\nThe commonest failure ({times} cells) was {cause}"))
+        say(paragraph(f"\nThe commonest failure ({counted(times, 'cell')}) was {cause}"))
     failures = review_failures(rows)
     cautions = [*warnings(manifest, groups), *(text for text, _ in failures)]
     say(paragraph("\n".join(["", KEY, *cautions, f"Open {out / 'report.html'}"])))

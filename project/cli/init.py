@@ -9,6 +9,7 @@ from project.cli.options import Arguments, Parser, add_workbook, workbook_argume
 from project.course.starters import add_new_questions, write_starters
 from project.places import QUAY
 from project.views.console import say
+from project.views.text import counted
 
 
 def configure(parser: Parser) -> None:
@@ -19,11 +20,11 @@ def configure(parser: Parser) -> None:
 def run(arguments: Arguments) -> None:
     folder = Path(arguments.workbook)
     written = write_starters(folder)
-    new = [name for name in written if written[name]]
+    shown = {name: is_new for name, is_new in written.items() if not name.endswith("__init__.py")}
+    new = [name for name in shown if shown[name]]
     for name in new:
-        if not name.endswith("__init__.py"):
-            say(f"  {folder / name}")
+        say(f"  {folder / name}")
     for path, name in add_new_questions(folder):
         say(f"  {folder / path}: added {name} at the end")
-    say(f"Wrote {len(new)} files, and kept {len(written) - len(new)} that were there.")
+    say(f"Wrote {counted(len(new), 'file')}, and kept {len(shown) - len(new)} as found.")
     say(f"Next: {QUAY} check{workbook_argument(arguments)} --module 1")

@@ -78,7 +78,10 @@ class Incident:
     def evidence(self, *topics: str) -> str:
         """The named topics, or all of them."""
         sections = self.sections()
-        return "\n\n".join(f"{t.capitalize()}:\n{bullets(sections[t])}" for t in topics or sections)
+        return "\n\n".join(
+            f"{topic.capitalize()}:\n{bullets(sections[topic]) or 'None recorded.'}"
+            for topic in topics or sections
+        )
 
     def search_runbook(self, query: str) -> list[str]:
         """The two entries that share most words with the query."""

@@ -3,7 +3,7 @@
 from project.access.contracts import Access
 from project.access.mcp.service import is_open
 from project.access.receipts import Json, Receipt, Step
-from project.views.text import table
+from project.views.text import counted, table
 
 
 def receipt_text(receipt: Receipt) -> str:
@@ -12,7 +12,7 @@ def receipt_text(receipt: Receipt) -> str:
         f"{spent.steps} of {budget.max_steps} steps",
         f"{spent.output_bytes} of {budget.max_output_bytes} bytes",
         f"{spent.seconds:.0f} of {budget.max_seconds:g} s",
-        f"{spent.model_calls} model calls",
+        counted(spent.model_calls, "model call"),
     ]
     if budget.prices:
         spending.append(f"cost {spent.cost:.4g}")

@@ -11,6 +11,7 @@ from project.course.exercises import Exercise, Status
 from project.course.workbook import Submission
 from project.views.feedback import distinct_names, file_names
 from project.views.page import Markup, details, html_table, join, meter, page, tag
+from project.views.text import counted
 
 BESIDE = "beside-the-reference"  # the folder of pages that are for the instructor alone
 MARKS = {
@@ -40,7 +41,7 @@ def class_report(results: ClassResults, solutions: Submission) -> bytes:
         "Written answers": _written(results, solutions),
         "Files not used": _unused(results),
     }
-    summary = f"{results.readable} submissions checked. Layout: {results.layout}."
+    summary = f"{counted(results.readable, 'submission')} checked. Layout: {results.layout}."
     return page(
         "North Quay Lab: class report",
         tag("p", summary, " This is feedback, not a grade.", class_="soft"),
@@ -59,10 +60,10 @@ def _cautions(results: ClassResults) -> list[str]:
     found = []
     if unread := len(results.rows) - results.readable:
         found.append(
-            f"{unread} of {len(results.rows)} learners have nothing that could be checked."
+            f"Nothing could be checked for {unread} of {counted(len(results.rows), 'learner')}."
         )
     if overlooked := results.overlooked():
-        found.append(f"{len(overlooked)} files that may be work were not used.")
+        found.append(f"Not used: {counted(len(overlooked), 'file')} that may be work.")
     if unchecked := [e.id for e in results.exercises if results.count(e, Status.NOT_CHECKED)]:
         found.append(
             f"This copy of the lab was edited, and could not check {', '.join(unchecked)}."

@@ -18,6 +18,7 @@ from project.incidents.packs.summary import (
 from project.models.seam import bundle_from
 from project.views.incidents import claim_grounds, claim_verdict, figure_text, mean_text
 from project.views.page import Markup, details, html_table, join, page, tag
+from project.views.text import counted
 
 DESIGNS = {
     "augmented": "One call sees all the evidence.",
@@ -65,7 +66,7 @@ def pack_report(manifest: Json, rows: list[Row], groups: list[Group]) -> bytes:
         ],
         tag(
             "p",
-            f"{len(rows)} cells, each one design on one incident. A result belongs to its bundle.",
+            f"{counted(len(rows), 'cell')}. A cell is one design on one incident, with one bundle.",
         ),
         tag("ul", [tag("li", caution) for caution in cautions]),
         [_bundle_section(name, own) for name, own in by_bundle.items()],

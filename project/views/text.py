@@ -23,6 +23,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: int =
     return "\n".join(printed)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
 def heading(title: str) -> str:
     return f"\n{title}\n{'=' * min(len(title), WIDTH)}"
 

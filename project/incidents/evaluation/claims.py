@@ -69,8 +69,13 @@ def judge_claim(
         claim.kind, claim.why = Kind.PROPOSED_ACTION, "a proposal's numbers are not claims"
     if failed := [check for check in checks if check.failed]:
         claim.kind, claim.hard_failure, claim.evidence = Kind.UNSUPPORTED, True, []
-        claim.why = "; ".join(f"{check.value} is {check.verdict}" for check in failed)
+        claim.why = "; ".join(f"{_as_written(c.value, sentence)} is {c.verdict}" for c in failed)
     return claim
+
+
+def _as_written(value: str, sentence: Sentence) -> str:
+    found = re.search(re.escape(value), sentence.text, re.IGNORECASE)
+    return found[0] if found else value
 
 
 def _stated_part(text: str, in_a_plan: bool) -> list[str]:

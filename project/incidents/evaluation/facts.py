@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, permutations
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from project.incidents.evaluation.english.pattern import Cue
 from project.incidents.evaluation.english.quantities import METRICS
 from project.incidents.evaluation.english.specifics import kind_of, specifics
 from project.incidents.evaluation.english.times import EVENTS
-from project.incidents.fixtures import Incident, Record, minutes
+from project.incidents.fixtures import Incident, Record, minutes, stems
 
 KINDS_OF_SERVICE = {"database": ["database", "db"], "outside provider": ["provider", "vendor"]}
 
@@ -35,6 +35,7 @@ class Facts:
     services: dict[str, str]  # a way of naming a service -> the service
     metrics: dict[str, Cue] = field(default_factory=dict)  # families that only this incident has
     units: tuple[str, ...] = ()
+    lines_at: dict[str, list[str]] = field(default_factory=dict)  # time -> every line that has it
 
     @cached_property
     def any_service(self) -> re.Pattern[str]:
@@ -43,6 +44,15 @@ class Facts:
 
     def services_in(self, text: str) -> list[str]:
         return [self.services[name] for name in self.any_service.findall(text)]
+
+    def line_about(self, time: str, text: str) -> str:
+        """Of the lines that have this time, the one with most words and numbers from the text."""
+        return max(self.lines_at[time], key=lambda line: len(_terms(line) & _terms(text)))
+
+
+@lru_cache(maxsize=1024)
+def _terms(text: str) -> set[str]:
+    return stems(text) | set(re.findall(r"\d+(?:[.:]\d+)*", text))
 
 
 _INDEXED: dict[str, Facts] = {}  # by all that the incident says, so an edit is indexed afresh
@@ -102,6 +112,7 @@ def _index_prose(facts: Facts, line: str, numbers: bool) -> None:
         for found in specifics(sentence, facts.units, bare=True):
             if found.kind == "time":
                 facts.times.setdefault(found.name, line)
+                facts.lines_at.setdefault(found.name, []).append(line)
                 for event, cue in EVENTS.items():
                     if cue.search(sentence):
                         facts.events[event].add(found.name)

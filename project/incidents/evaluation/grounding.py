@@ -101,7 +101,7 @@ def _check_time(found: Specific, near: Context, facts: Facts) -> Check:
         return Check(found.text, Verdict.INVENTED, truth)
     if allowed is not None and time not in allowed:
         return Check(found.text, Verdict.MISATTACHED, truth or facts.times[time])
-    return Check(found.text, Verdict.GROUNDED, facts.times[time])
+    return Check(found.text, Verdict.GROUNDED, facts.line_about(time, " ".join(near)))
 
 
 def _check_amount(found: Specific, near: Context, facts: Facts) -> Check | None:

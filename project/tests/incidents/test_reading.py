@@ -116,6 +116,14 @@ class OwnIncidentTests(unittest.TestCase):
         }.items():
             self.assertEqual(evaluate(incident, answer).score, score, answer)
 
+    def test_a_time_is_cited_from_the_line_that_the_sentence_is_about(self):
+        (line,) = first("The error rate was 12.4% at 10:15.", "INC-002").evidence
+        self.assertIn("error rate", line)
+
+    def test_a_wrong_value_is_quoted_as_written_and_an_empty_topic_says_so(self):
+        self.assertEqual(first("Latency reached 9999 MS.").why, "9999 MS is invented")
+        self.assertIn("Runbook:\nNone recorded.", parse_incident(MINE, "mine").evidence())
+
     def test_an_incident_that_crosses_midnight_is_refused(self):
         with self.assertRaisesRegex(ValueError, "midnight"):
             parse_incident(MINE.replace("09:00", "23:50"), "mine")
