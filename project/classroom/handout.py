@@ -38,8 +38,8 @@ def without_solutions(text: str) -> str:
         (r"\[([^\]]+)\]\((?:\.\./)?solutions/[^)]*\)", r"\1 (ask your instructor)"),
         (r"(?m)^```\w+\n(?:(?!```).*\n)*?.* solutions\b.*\n(?:(?!```).*\n)*```\n\n?", ""),
         (r"(?m)^solutions = .*\n", ""),  # in pyproject.toml
-        (r"and git ignores it\.", "and this copy already has one, which git tracks."),
-        (r" and solutions inside it", " inside it"),
+        (r"and\sgit\signores\sit\.", "and this copy already has one, which git tracks."),
+        (r"\sand\ssolutions\sinside\sit", " inside it"),
     ]:
         text = re.sub(pattern, replacement, text)
     return text
