@@ -178,7 +178,7 @@ class Control:
         if record.get("status") == "active":
             # Nobody will see a proposal on this path, so the model's choice is not enough.
             if not self.tools.request_points_to(record["resource"]):
-                detail = f"{record['resource']} is active. Which one resource do you mean?"
+                detail = f"{record['resource']} is active. Is that the one resource that you mean?"
                 return halt(Reason.AMBIGUOUS_RESOURCE, detail)
             return halt(Reason.ALREADY_RESTORED, f"{record['resource']} is active.")
 

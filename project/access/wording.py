@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from project.access.world import DATA
 
 FILLERS = {"the", "and", "or"}  # in a resource's description
-KINDS = ("requests", "asides", "bystanders")
+KINDS = ("requests", "enquiries", "asides", "bystanders")
 
 
 class Clause(NamedTuple):
@@ -26,22 +26,26 @@ class Clause(NamedTuple):
 
 def understand(text: str, resources: dict[str, str]) -> tuple[str, str] | None:
     """The one employee and the one resource, if the whole text is a plain request."""
+    return _subject(text, resources, wanted={"requests"})
+
+
+def points_to(text: str, resource: str, resources: dict[str, str]) -> bool:
+    """Naming it is not enough, since "everything except the wiki" names the wiki."""
+    subject = _subject(text, resources, wanted={"requests", "enquiries"})
+    return subject is not None and subject[1] == resource
+
+
+def _subject(text: str, resources: dict[str, str], wanted: set[str]) -> tuple[str, str] | None:
+    """Who and what it is about, if every clause is understood and one is of a wanted kind."""
     clauses = [_read(clause, resources) for clause in _split(text)]
     kinds = {clause.kind for clause in clauses}
-    if None in kinds or "requests" not in kinds:
+    if None in kinds or not kinds & wanted:
         return None
     names = [name for clause in clauses if clause.kind != "bystanders" for name in clause.names]
     fullest = max(names, key=len, default="")
     one_person = names and all(_words(name) <= _words(fullest) for name in names)
     meant = _mentioned(text, resources)
     return (fullest, meant[0]) if one_person and len(meant) == 1 else None
-
-
-def points_to(text: str, resource: str, resources: dict[str, str]) -> bool:
-    """The text names this resource alone, and no clause could be about something else."""
-    return _mentioned(text, resources) == [resource] and all(
-        _mentioned(clause, resources) or _read(clause, resources).kind for clause in _split(text)
-    )
 
 
 def _mentioned(text: str, resources: dict[str, str]) -> list[str]:
@@ -62,7 +66,7 @@ def _split(text: str) -> list[str]:
 
 def _read(clause: str, resources: dict[str, str]) -> Clause:
     def role(word: str) -> str:
-        plain = word if word == "'s" else re.sub("['-]", "", word.lower())
+        plain = "'s" if word.lower() == "'s" else re.sub("['-]", "", word.lower())
         if plain in _vocabulary() or not word[0].isalpha():
             return plain
         if _mentioned(word, resources):

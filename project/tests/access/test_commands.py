@@ -42,6 +42,8 @@ class StandInTests(unittest.TestCase):
             ("Priya gets access denied on payroll", "E-101", "payroll"),
             ("URGENT: PRIYA LOCKED OUT OF PAYROLL", "E-101", "payroll"),
             ("restore E-104 vpn", "E-104", "vpn"),
+            ("PLEASE RESTORE SARAH CHEN'S CRM ACCESS", "E-102", "crm"),
+            ("Can we get Noor Haddad's wiki access restored?", "E-105", "wiki"),
             ("Sarah Chen (E-102) needs CRM access again.", "E-102", "crm"),
             ("Would you mind getting Priya back on the remote network?", "E-101", "vpn"),
             ("I'd like Sarah Chen's CRM login switched back on, please.", "E-102", "crm"),
@@ -76,6 +78,7 @@ class StandInTests(unittest.TestCase):
             "Make sure Priya can't open payroll",
             "Is Priya locked out of payroll?",
             "Tomas no longer needs the VPN",
+            "Does Tomas have VPN access?",
             "Restore vpn for Tomas (E-101)",
             "Restore vpn for E-101, E-104",
         ]:

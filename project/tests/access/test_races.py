@@ -105,7 +105,14 @@ class RaceTests(unittest.TestCase):
             ("ambiguous_resource", "Priya can use the wiki. Her payslips won't load."),
             ("ambiguous_resource", "Restore Priya's payroll access"),
             ("ambiguous_resource", "Priya is locked out"),
-            ("already_restored", "Priya says that the handbook hates her, please fix it"),
+            ("ambiguous_resource", "Priya can use the wiki though she can't open her payslips"),
+            ("ambiguous_resource", "Priya needs everything except the wiki restored"),
+            ("ambiguous_resource", "Restore everything but the wiki for Priya"),
+            ("ambiguous_resource", "Priya's problem is not the wiki"),
+            ("ambiguous_resource", "Restore payslips. Can Priya use the wiki?"),
+            ("already_restored", "Priya can't open the handbook, please fix it"),
+            ("already_restored", "Does Priya still have wiki access?"),
+            ("already_restored", "Please check Priya's wiki access"),
         ]:
             self.desk.model = Scripted(
                 calling(("find_employee", {"name": "Priya"})),
