@@ -27,6 +27,9 @@ FORMAT = Format(
     ],
 )
 NOTES = "notes (tenant, employee_id, note, PRIMARY KEY (tenant, employee_id))"  # made when needed
+TABLES = {"tenants", "resources", "employees", "access", "used_approvals", "runs", "notes"}
+COUNTERS = {"runs_begun", "version", "revision"}  # Every other column holds text,
+SEALED = {"record", "checksum"}  # but for these, which are checked as a run is loaded.
 ONE_RECORD = "tenant = ? AND employee_id = ? AND resource = ?"
 REVOKE = f"UPDATE access SET status = 'revoked', version = version + 1 WHERE {ONE_RECORD}"
 
@@ -57,6 +60,8 @@ class World:
         self.db = Database(path, FORMAT, create)
         if not self.db.read("SELECT 1 FROM tenants"):
             self._seed()
+        if self.db.path != MEMORY:
+            self._require_sound_types()
 
     def policy_version(self, tenant: str) -> str:
         rows = self.db.read("SELECT policy_version FROM tenants WHERE tenant = ?", tenant)
@@ -135,6 +140,20 @@ class World:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _require_sound_types(self) -> None:
+        """SQLite lets any column hold anything, and a file may have been edited by hand."""
+        columns = self.db.read(
+            "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+        )
+        for table, column in columns:
+            if table in TABLES and column.isidentifier() and column not in SEALED:
+                kind = "integer" if column in COUNTERS else "text"
+                if self.db.read(f'SELECT 1 FROM {table} WHERE typeof("{column}") != ?', kind):
+                    raise StoreError(
+                        f"{self.db.path} is damaged: {table}.{column} must hold only {kind}"
+                        " values; restore a copy, or choose a new file"
+                    )
 
     def _notes(self, tenant: str) -> dict[str, str]:
         if not self.db.read("SELECT 1 FROM sqlite_master WHERE name = 'notes'"):

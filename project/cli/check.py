@@ -135,6 +135,8 @@ def _show_module(module: int, verdicts: list[Verdict], fresh: list[Exercise]) ->
 
 def _show_next(verdicts: list[Verdict], workbook: Submission, folder: Path) -> None:
     unfinished = [v for v in verdicts if v.status in (Status.FAILED, Status.NOT_STARTED)]
+    if skipped := [v.exercise.id for v in verdicts if v.status == Status.NOT_CHECKED]:
+        say(paragraph(f"\nThe lab could not check {', '.join(skipped)}. See above for why."))
     if not unfinished:
         say(
             "\nNothing that was checked is failed or unstarted. Written answers are yours to judge."

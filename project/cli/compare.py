@@ -27,7 +27,7 @@ from project.views.class_report import BESIDE, class_report
 from project.views.console import progress, say, warn
 from project.views.csvfile import csv_bytes
 from project.views.feedback import learner_page, page_names
-from project.views.saving import kind_of_file, require_replaceable, require_writable
+from project.views.saving import kind_of_file, require_replaceable
 from project.views.text import paragraph, table
 
 FOLDERS = {"feedback": "feedback", BESIDE: "learner"}  # each with its kind of page
@@ -80,7 +80,7 @@ def run(arguments: options.Arguments) -> None:
 def _require_room(out: Path, names: list[str]) -> None:
     """Find out now, and not after checking the whole class."""
     require_replaceable(out / "report.html", "class report")
-    require_writable(out / "results.csv")
+    require_replaceable(out / "results.csv", "class results")
     for folder, kind in FOLDERS.items():
         for name in names:
             require_replaceable(out / folder / name, kind)

@@ -7,6 +7,7 @@ from importlib import import_module
 from project import __version__
 from project.cli.options import parser_settings
 from project.views.console import guarded
+from project.views.saving import require_outside_packs
 
 ABOUT = """North Quay Lab: a course on keeping agents under control.
 
@@ -58,5 +59,7 @@ def _run(argv: list[str]) -> int | None:
 
         return show()
     arguments = build_parser(argv[:1]).parse_args(argv, argparse.Namespace(argv=argv))
+    for output in filter(None, map(vars(arguments).get, ("out", "db"))):
+        require_outside_packs(output)
     code: int | None = arguments.run(arguments)
     return code

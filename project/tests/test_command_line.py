@@ -88,10 +88,28 @@ class CommandLineTests(unittest.TestCase):
         store = ["--db", scratch(self) / "access.db"]
         for mistake in (["x", "--tenant", "nobody"], [" "], ["x", "--max-steps", "9" * 400]):
             self.assertEqual(quay("access", "run", *mistake, *store).code, 2)
+        for mistake in (["E-999", "x"], ["E-101", "x" * 999], ["E-101", "--tenant", "nobody"]):
+            self.assertEqual(quay("access", "plant", *mistake, *store).code, 2)
         self.assertFalse(store[1].exists())
         quay("access", "run", "x", *store)
         sql(store[1], "UPDATE employees SET employee_id = 'E-9' WHERE employee_id = 'E-101'")
         self.assertIn("damaged", quay("access", "show", *store).err)
+
+    def test_a_value_of_the_wrong_type_in_an_access_store_is_named(self):
+        sound, damaged = scratch(self) / "sound.db", scratch(self) / "damaged.db"
+        quay("access", "run", "Priya is locked out of payroll", "--db", sound)
+        for table, column, value in [
+            ("runs", "run_id", "NULL"),
+            ("runs", "revision", "'two'"),
+            ("resources", "about", "x'ff00'"),
+            ("employees", "name", "-5"),
+            ("access", "version", "1.5"),
+            ("tenants", "runs_begun", "NULL"),
+        ]:
+            damaged.write_bytes(sound.read_bytes())
+            sql(damaged, f"UPDATE {table} SET {column} = {value} WHERE rowid = 1")
+            ran = quay("access", "resume", "RUN-1", "--db", damaged)
+            self.assertEqual((ran.code, f"{table}.{column}" in ran.err), (2, True), ran.err)
 
     def test_ctrl_c_is_no_traceback(self):
         with contextlib.redirect_stderr(io.StringIO()) as err:

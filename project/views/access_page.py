@@ -8,7 +8,7 @@ from project.access.control import WRITE
 from project.access.reasons import Reason
 from project.access.receipts import CHAIN, LIMITS, Receipt, Step
 from project.views.page import Markup, tag
-from project.views.stepper import Budgets, step_panel, stepper_page
+from project.views.stepper import Budgets, step_panel, stepper_page, with_times
 
 CHOOSERS = {"agent": "the model", "baseline": "the baseline's fixed code", "mcp": "the MCP client"}
 PASSED = {
@@ -91,7 +91,7 @@ def _is_reading_back(receipt: Receipt, number: int) -> bool:
 
 def _verdict(step: Step) -> list[tuple[str, object]]:
     if "result" in step:
-        result = json.dumps(step["result"], indent=1, ensure_ascii=False)
+        result = json.dumps(with_times(step["result"]), indent=1, ensure_ascii=False)
         return [("allowed by", PASSED.get(step["tool"], "")), ("result", tag("pre", result))]
     guard = GUARD_OF.get(step["error"].partition(":")[0], "no guard")
     return [("refused by", guard), ("error", tag("mark", step["error"]))]

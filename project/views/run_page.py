@@ -1,7 +1,6 @@
 """One real run as a page: its route on the diagram, a step at a time."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from itertools import accumulate
 from typing import Any
 
@@ -11,7 +10,7 @@ from project.views.audits import event
 from project.views.diagram import Table, as_svg
 from project.views.page import Markup, join, tag
 from project.views.saving import save_page
-from project.views.stepper import Budgets, step_panel, stepper_page
+from project.views.stepper import Budgets, step_panel, stepper_page, with_times
 from project.workflow import ROUTES, Limits, Request, Result, State
 
 __all__ = ["audit_page", "job_page", "save_page"]
@@ -57,16 +56,10 @@ def job_page(history: list[Snapshot]) -> bytes:
 
 def _change(key: str, old: object, new: object) -> Markup:
     if isinstance(new, dict):
-        shown = "".join(f"\n  {name}: {_shown(name, value)}" for name, value in new.items())
+        shown = "".join(f"\n  {name}: {value}" for name, value in with_times(new).items())
     else:
         shown = f" {new}" if old is None else f" {old} \u2192 {new}"
     return tag("pre", tag("strong", f"{key}:"), shown)
-
-
-def _shown(name: str, value: Any) -> object:
-    if name == "at" and 0 <= value < 1e11:  # a review's time, in epoch seconds
-        return f"{datetime.fromtimestamp(value, UTC):%Y-%m-%d %H:%M:%S} UTC"
-    return value
 
 
 def _step(

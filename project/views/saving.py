@@ -1,5 +1,6 @@
 """Write a page or a picture. It may replace an earlier one of its own kind, and nothing else."""
 
+import os
 import re
 from pathlib import Path
 
@@ -18,6 +19,8 @@ def kind_of(content: bytes) -> str | None:
     start = content[:1500]
     if marked := re.search(rb'<meta name="quay-page" content="([a-z ]+)">', start):
         return marked[1].decode()
+    if re.match(rb"(\xef\xbb\xbf)?submission[,;]m\d-", start):
+        return "class results"
     ours = start.startswith(b"<svg") or b"default-src 'none'" in start
     return next((kind for sign, kind in UNMARKED.items() if ours and re.search(sign, start)), None)
 
@@ -31,7 +34,7 @@ def require_replaceable(path: Path, kind: str | None) -> None:
     if path.is_file() and path.stat().st_size:
         found = kind_of_file(path)
         if found is None or found != kind:
-            what = f"another kind of page ({found})" if found else "another kind of file"
+            what = f"another kind of output ({found})" if found else "another kind of file"
             raise ValueError(f"{path} exists and is {what}; choose another name")
     require_writable(path)
 
@@ -44,10 +47,15 @@ def require_writable(path: Path) -> None:
         path.unlink()
 
 
+def require_outside_packs(path: str | Path) -> None:
+    for folder in Path(os.path.realpath(path)).parents:
+        if os.path.exists(folder / "SHA256SUMS") and os.path.exists(folder / "runs.jsonl"):
+            raise ValueError(f"{folder} is a frozen pack, which is never changed; write elsewhere")
+
+
 def save_page(name: str, content: bytes) -> None:
     path = Path(name)
-    if (path.parent / "SHA256SUMS").exists() and (path.parent / "runs.jsonl").exists():
-        raise ValueError(f"{path.parent} is a frozen pack, which is never changed; write elsewhere")
+    require_outside_packs(path)
     require_replaceable(path, kind_of(content))
     path.write_bytes(content)
     warn(f"Wrote {name}")

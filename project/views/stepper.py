@@ -1,8 +1,20 @@
 """A page that shows a run one step at a time. Printed, or with no script, it shows them all."""
 
+from datetime import UTC, datetime
+from typing import Any
+
 from project.views.page import Markup, meter, page, tag
 
 Budgets = dict[str, tuple[int, int]]  # name -> (spent, allowed)
+TIMES = {"at", "expires_at"}  # keys that are stored in epoch seconds
+
+
+def with_times(record: dict[str, Any]) -> dict[str, Any]:
+    shown = dict(record)
+    for key in TIMES & record.keys():
+        if 0 <= record[key] < 1e11:
+            shown[key] = f"{datetime.fromtimestamp(record[key], UTC):%Y-%m-%d %H:%M:%S} UTC"
+    return shown
 
 
 def step_panel(title: str, story: object, budgets: Budgets, more: object = None) -> Markup:

@@ -63,7 +63,7 @@ def begin(folder: Path, manifest: Json, provenance: Json) -> list[Row]:
         )
     if (folder / "manifest.json").exists():
         stored = _manifest(folder)
-        if differs := [key for key in manifest if stored.get(key) != manifest[key]]:
+        if differs := [k for k in manifest if k not in stored or stored[k] != manifest[k]]:
             raise ValueError(
                 f"{folder} was begun with other {', '.join(differs)}. Generations are never pooled:"
                 " use the same settings, or choose a new --out"

@@ -97,7 +97,7 @@ class FeedbackTests(unittest.TestCase):
 
     def test_an_output_that_cannot_be_written_is_found_before_any_checking(self):
         folder = write_folder(scratch(self), {"a/answers.md": answer(PROSE)})
-        for blocker in ("feedback", "results.csv/x", "report.html"):
+        for blocker in ("feedback", "results.csv/x", "results.csv", "report.html"):
             out = write_folder(scratch(self), {blocker: b"mine"})
             with mock.patch("project.cli.compare.check_all", side_effect=AssertionError):
                 self.assertEqual(quay("compare", folder, "--out", out).code, 2)

@@ -191,7 +191,7 @@ class FairnessTests(unittest.TestCase):
         self.enterContext(mock.patch.dict(vars(exercise.bugs[0]), within="gone"))
         ran = quay("check", workbook(self, solution(BOUNDS)), "--exercise", "m1-bounds")
         self.assertEqual(ran.code, 2)
-        self.assertRegex(ran.out, "(?s)not_checked.*the lab's fault")
+        self.assertRegex(ran.out, "(?s)not_checked.*the lab's fault.*could not check m1-bounds")
 
 
 class OverlookedTests(unittest.TestCase):

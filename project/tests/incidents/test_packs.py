@@ -176,9 +176,19 @@ class PackTests(unittest.TestCase):
         ran = self.benchmark(*TINY)
         self.assertEqual((ran.code, "line 1" in ran.err), (2, True))
 
-    def test_no_page_is_written_into_a_frozen_pack(self):
+    def test_a_key_that_an_unfinished_packs_manifest_has_lost_is_named(self):
         self.benchmark(*TINY)
-        self.assertEqual(quay("audit", "--html", self.out / "report.html").code, 2)
+        (self.out / "SHA256SUMS").unlink()
+        manifest = self.out / "manifest.json"
+        manifest.write_text(manifest.read_text().replace('"judge": null,', ""))
+        ran = self.benchmark(*TINY)
+        self.assertEqual((ran.code, "judge" in ran.err), (2, True))
+
+    def test_no_output_is_written_into_a_frozen_pack(self):
+        self.benchmark(*TINY)
+        for command in ("audit --html", "access cases --out", "job start A --db"):
+            for name in ("report.html", "new", "deeper/new"):
+                self.assertIn("frozen pack", quay(*command.split(), self.out / name).err)
         self.assertEqual(quay("incident", "verify", self.out).code, 0)
 
     def test_a_file_managers_litter_blocks_nothing(self):

@@ -41,4 +41,11 @@ document.addEventListener("keydown", (event) => {
     jump(moves[event.key]);
   }
 });
+// On paper every step is shown, so the diagram marks the whole route.
+let onScreen = 0;
+addEventListener("beforeprint", () => {
+  onScreen = position;
+  show(steps.length);
+});
+addEventListener("afterprint", () => show(onScreen));
 show(0);
