@@ -124,8 +124,10 @@ def _show_module(module: int, verdicts: list[Verdict], fresh: list[Exercise]) ->
     shown = [verdict for verdict in verdicts if verdict.exercise in fresh]
     core = [verdict for verdict in verdicts if not verdict.exercise.stretch] or verdicts
     done = sum(verdict.status in (Status.PASSED, Status.SELF_REVIEW) for verdict in core)
+    uncounted = any(v.status == Status.FAILED and v not in core for v in verdicts)
     if shown:
-        say(heading(f"Module {module}: {done} of {len(core)} done"))
+        aside = ", not counting a stretch" if uncounted else ""
+        say(heading(f"Module {module}: {done} of {len(core)} done{aside}"))
     for verdict in shown:
         exercise = verdict.exercise
         say(f"{verdict.status:12} {exercise.id}: {exercise.title}", COLOURS.get(verdict.status))

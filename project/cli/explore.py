@@ -69,7 +69,7 @@ def run(arguments: Arguments) -> int:
         if found.schedule:
             _tell(found)
         elif found.violations:
-            say("Broken, though no one schedule is to blame:")
+            say("Broken, though no one schedule is to blame. This should be true, and is not:")
             say(paragraph("\n".join(found.violations), 2))
         else:
             say(paragraph(f"Edges never taken: {', '.join(untaken) or 'none'}"))
@@ -89,4 +89,4 @@ def _tell(found: "Exploration") -> None:
         job = json.loads(found.last.job)
         phase, attempts = job.get("phase"), job.get("attempts")
         say(f"\nNow: {phase}, attempts {attempts}, tool calls {found.last.calls}")
-    say(paragraph(f"Broken: {'; '.join(found.violations)}"))
+    say(paragraph(f"Broken rule: {'; '.join(found.violations)}"))

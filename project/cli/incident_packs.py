@@ -173,9 +173,10 @@ def _finish(out: Path) -> int:
             if g.name == bundle["name"]
         ]
         say(table(["pattern", "finished", *COLUMNS.values()], lines, indent=0))
-    causes = Counter("{status}: {detail}".format(**row) for row in rows if row["status"] != "ok")
-    for cause, times in causes.most_common(1):
-        say(paragraph(f"\nThe commonest failure ({counted(times, 'cell')}) was {cause}"))
+    failed = [row for row in rows if row["status"] != "ok"]
+    for status, times in Counter(row["status"] for row in failed).most_common(1):
+        detail = next(row["detail"] for row in failed if row["status"] == status)
+        say(paragraph(f"\nThe commonest failure ({counted(times, 'cell')}) was {status}: {detail}"))
     failures = review_failures(rows)
     cautions = [*warnings(manifest, groups), *(text for text, _ in failures)]
     say(paragraph("\n".join(["", KEY, *cautions, f"Open {out / 'report.html'}"])))

@@ -22,6 +22,8 @@ def run(arguments: Arguments) -> None:
     text = path.read_text(encoding="utf-8")
     say(_as_installed(text) if INSTALLED else text)
     warn(f"This lesson: {path}\nIts code, called project/ in the text: {PACKAGE}")
+    if INSTALLED:
+        warn("The pages that it links to are written for a clone: `python3 -m project` is `quay`.")
 
 
 def _as_installed(text: str) -> str:
@@ -30,9 +32,11 @@ def _as_installed(text: str) -> str:
     swaps |= {
         "python3 -m project ": "quay ",
         "python3 -m unittest": f"{quoted(sys.executable)} -m unittest",
+        "](images/": f"]({DOCS}/images/",
         "](../project/": f"]({PACKAGE}/",
         "](../solutions/": f"]({SOLUTIONS}/",
     }
     for written, installed in swaps.items():
         text = text.replace(written, installed)
+    text = re.sub(r"(?<= )solutions/(\S+)", lambda path: quoted(str(SOLUTIONS / path[1])), text)
     return re.sub(r"\]\((?=[\w-]+\.md)", lambda _: f"]({DOCS}/", text)

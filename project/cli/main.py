@@ -58,7 +58,10 @@ def _run(argv: list[str]) -> int | None:
         from project.cli.course_map import show
 
         return show()
-    arguments = build_parser(argv[:1]).parse_args(argv, argparse.Namespace(argv=argv))
+    parser = build_parser(argv[:1])
+    arguments, unknown = parser.parse_known_args(argv, argparse.Namespace(argv=argv))
+    if unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}; add --help to see the flags")
     for output in filter(None, map(vars(arguments).get, ("out", "db"))):
         require_outside_packs(output)
     code: int | None = arguments.run(arguments)

@@ -50,6 +50,7 @@ class Result:
 
 
 def run_pattern(pattern: str, incident: Incident, model: Model) -> Result:
+    """Run one design to its end. A stop is a status in the result, and not an exception."""
     run, began = Run(incident, model), perf_counter()
     try:
         answer, status, detail, spent = PATTERNS[pattern](run), "ok", "", None

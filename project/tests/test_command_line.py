@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import io
 import os
+import re
 import shlex
 import unittest
 from unittest import mock
@@ -48,6 +49,14 @@ class CommandLineTests(unittest.TestCase):
                 "What this does not show",
             ):
                 self.assertIn(part, " ".join(lesson.split()))
+
+    def test_an_installed_lesson_has_no_path_that_needs_a_clone(self):
+        self.enterContext(mock.patch("project.cli.lesson.INSTALLED", True))
+        for number in (1, 2, 3, 4, 5):
+            lesson = quay("lesson", number).out
+            for link in re.findall(r"\]\((?!https:|#)([^)#]+)", lesson):
+                self.assertTrue(os.path.isabs(link), link)
+            self.assertNotRegex(lesson, r"(?m)^\$ .*(python3 project| solutions/)")
 
     def test_a_mistake_is_a_message_on_stderr_and_exit_code_two(self):
         self.enterContext(contextlib.chdir(scratch(self)))

@@ -44,7 +44,7 @@ class EngineTests(unittest.TestCase):
         engine = started()
         before = engine.store.get(JOB)
         with self.assertRaises(IllegalTransition):
-            engine._save(before, "APPROVED_FOR_SIMULATION")
+            engine.transition(before, "APPROVED_FOR_SIMULATION")
         self.assertEqual(engine.store.history(JOB), [before])
 
     def test_the_table_is_the_published_one(self):

@@ -113,10 +113,10 @@ def _judge_inference(claim: Claim, blamed: str, incident: Incident) -> None:
     elif right:
         claim.cause, claim.kind = "right", Kind.SUPPORTED_INFERENCE
         claim.why = f"the evidence points to {' and '.join(cause.name for cause in right)}"
-        about = [
-            line for line in _events(incident) if set(incident.causes_in(line.lower())) & set(right)
-        ]
-        claim.evidence = [line for line in about if "healthy" not in line] or [incident.brief]
+        named_in = {line: set(incident.causes_in(line.lower())) for line in _events(incident)}
+        about = [line for line in named_in if named_in[line] & set(right) and "healthy" not in line]
+        no_rival = [line for line in about if all(cause.supported for cause in named_in[line])]
+        claim.evidence = no_rival or about or [incident.brief]
     elif incident.causes:
         claim.why = "it names no cause that the evidence points to"
         claim.cause = "wrong" if incident.stance == "inconclusive" else "none"

@@ -1,6 +1,8 @@
 """No list of names tells a stray word from a given name. The staff directory does."""
 
+import json
 import unittest
+from pathlib import Path
 
 from project.access.desk import Desk
 from project.access.wording import understand
@@ -37,3 +39,17 @@ class NameTests(unittest.TestCase):
             ("Hi Zed Marsh, restore Zoltan Kiss's access to the VPN", "Zoltan Kiss"),
         ]:
             self.assertEqual(understand(text, {"vpn": "the remote network"}), (name, "vpn"))
+
+
+class HeldOutTests(unittest.TestCase):
+    def test_it_proposes_what_was_asked_for_or_nothing(self):
+        data = Path(__file__).parents[1] / "data" / "held-out-requests.json"
+        desk, proposed = Desk(), 0
+        for row in json.loads(data.read_text("utf-8"))["requests"]:
+            receipt = desk.start(row["text"], runner="baseline")
+            self.assertNotEqual(receipt.status, "completed", row["text"])
+            if proposal := receipt.proposal:
+                proposed += 1
+                wanted = row["employee"], row["resource"]
+                self.assertEqual((proposal.employee_id, proposal.resource), wanted, row["text"])
+        self.assertEqual(proposed, 24, "docs/providers.md gives this figure")

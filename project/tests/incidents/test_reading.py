@@ -120,6 +120,10 @@ class OwnIncidentTests(unittest.TestCase):
         (line,) = first("The error rate was 12.4% at 10:15.", "INC-002").evidence
         self.assertIn("error rate", line)
 
+    def test_an_inference_does_not_rest_on_another_services_release(self):
+        (line,) = first("The deployment may have caused it.").evidence
+        self.assertIn("v2.14.0", line)
+
     def test_a_wrong_value_is_quoted_as_written_and_an_empty_topic_says_so(self):
         self.assertEqual(first("Latency reached 9999 MS.").why, "9999 MS is invented")
         self.assertIn("Runbook:\nNone recorded.", parse_incident(MINE, "mine").evidence())
