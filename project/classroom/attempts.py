@@ -27,9 +27,14 @@ def submission_of(name: str, items: list[Item]) -> tuple[Submission, list[Item]]
     """The submission, and the items that it was made from."""
     every_series: dict[str, dict[str, list[Item]]] = defaultdict(lambda: defaultdict(list))
     account = Submission(name)  # of what is set aside
+    places: dict[object, Item] = {}  # Two downloads may hold the same learner.
+    handed_in = not all(item.not_used for item in items)  # If not, they need to hear why.
     for item in items:
         if item.not_used:
-            account.unused.append(Unused(item.file.origin, item.not_used, routine=True))
+            account.unused.append(Unused(item.file.origin, item.not_used, routine=handed_in))
+        elif (twin := places.setdefault((item.series, item.attempt, item.parts), item)) is not item:
+            why = f"{twin.file.origin} has the same name, and was read instead."
+            account.unused.append(Unused(item.file.origin, why, _are_copies(twin, item)))
         else:
             every_series[item.series][item.attempt].append(item)
 
@@ -44,6 +49,13 @@ def submission_of(name: str, items: list[Item]) -> tuple[Submission, list[Item]]
     submission.unused.extend(account.unused)
     submission.notes.extend(account.notes)
     return submission, used
+
+
+def _are_copies(one: Item, other: Item) -> bool:
+    try:
+        return one.file() == other.file()
+    except ValueError:
+        return False
 
 
 def _read(name: str, items: list[Item]) -> Submission:

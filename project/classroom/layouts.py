@@ -5,8 +5,7 @@ The layouts come from public sources. None was tried on a live platform.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
@@ -33,6 +32,7 @@ class Who(NamedTuple):
     key: str  # the same for all of one learner's files, and for no one else's
     name: str
     id: str = ""
+    section: str = ""  # the folder of several learners in which they were found
 
 
 PLATFORM = Who("", "")  # owns a file that was read to learn whose the others are
@@ -82,7 +82,8 @@ def _canvas(tree: Tree, folder: str) -> Iterator[Item]:
     groups = [own for own in by_id.values() if _may_be_one_learners(own)]
     items = [item for own in groups for item in own]
     names = {item.who.name for item in items}
-    if len(names) == 1 and not any(item.late for item in items) and any(map(_are_rivals, groups)):
+    one_name = len(names) == 1 and not any(item.late for item in items)
+    if one_name and any(map(_has_rival_uploads, groups)):
         return  # The one "name" is the assignment's, as in lab_2026_1001_ada.zip.
     origins = {item.file.origin for item in items}
     theirs = {parts[0] for parts, file in tree.items() if file and file.origin in origins}
@@ -103,14 +104,26 @@ def _first_name_of(upload: str) -> str:
     return re.sub(r"-\d+(?=\.)", "", upload)
 
 
-def _are_rivals(uploads: list[Item]) -> bool:
-    """Whether two hold work on the same exercise, and Canvas did not rename one after the other."""
-    work: dict[str, set[str]] = defaultdict(set)
-    for item in uploads:
-        with suppress(ValueError):
-            work[_first_name_of(item.label)] |= work_in(gather("", {item.parts: item.file}))
-    paths = [path for own in work.values() for path in own]
-    return len(set(paths)) < len(paths)
+def _has_rival_uploads(items: list[Item]) -> bool:
+    """Not counting an upload that Canvas renamed after an earlier one."""
+    uploads: dict[str, list[Item]] = defaultdict(list)
+    for item in items:
+        uploads[_first_name_of(item.label)].append(item)
+    return are_rivals(uploads.values())
+
+
+def are_rivals(groups: Iterable[list[Item]]) -> bool:
+    """Whether two of these groups of files hold work on the same exercise."""
+    seen: set[str] = set()
+    for items in groups:
+        try:
+            work = work_in(gather("", {item.parts: item.file for item in items}))
+        except ValueError:
+            continue
+        if work & seen:
+            return True
+        seen |= work
+    return False
 
 
 def _moodle(tree: Tree, folder: str) -> Iterator[Item]:
@@ -235,7 +248,9 @@ def _is_submitted_folder(top: Parts, inside: Tree) -> bool:
         return False  # The versions are one level further down.
     if words.pop().lower().startswith("ver"):
         return True
-    return len(names) > 1 and 2 * len(versions) >= len(files_in(inside))
+    # Two "learners" with several "assignments" may be Teams' own two folders, a level too high.
+    assignments = {parts[1] for parts in versions}
+    return len(names) > min(len(assignments), 2) and 2 * len(versions) >= len(files_in(inside))
 
 
 def _version(parts: Parts) -> re.Match[str] | None:

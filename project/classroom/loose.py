@@ -41,12 +41,13 @@ def work_word(name: str) -> re.Match[str] | None:
     return _exercise_names().search(name) or re.search(r"(?i)(?<![^\W_])test_\w+", name)
 
 
-def owners(files: dict[str, File], among_others: bool) -> dict[str, str]:
+def owners(files: dict[str, File], among_others: bool, in_a_class: bool) -> dict[str, str]:
     """Each file's owner, spelled one way. A file that is nobody's is left out.
 
     Two files with work on the same exercise are rivals. Rivals share an owner only if their
     names spell that owner alike, since a row too many is better than a learner too few.
-    `among_others` says that learners' folders or archives lie beside these files.
+    `among_others` says that learners' folders or archives lie beside these files, and
+    `in_a_class` that those are not all one learner's.
     """
     work = {name: _work_in(name, file) for name, file in files.items()}
     written = {name: owner(name) for name in files if work[name] or work_word(name)}
@@ -63,7 +64,9 @@ def owners(files: dict[str, File], among_others: bool) -> dict[str, str]:
     for names in groups.values():
         rivals = _are_rivals(work[name] for name in names)
         found |= {name: written[name if rivals else names[0]] for name in names}
-    found |= {name: name for name in unsigned if contested and work[name]}
+    nameless = [name for name in unsigned if work[name] and (contested or in_a_class)]
+    rivals = _are_rivals(work[name] for name in nameless)
+    found |= {name: name if rivals else nameless[0] for name in nameless}
 
     for name in sorted(files.keys() - written.keys()):  # such as ada_essay.docx
         words = _words(name)

@@ -6,6 +6,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
@@ -22,6 +23,7 @@ IDS = [
     *("sisloginid", "idnumber", "userid", "emailaddress", "email"),
 ]
 NOT_PEOPLE = {"pointspossible", "manualposting", "studenttest", "teststudent", ""}
+CODE_PAGES = [720, 737, 775, 850, 852, 857, 862, 866, 874, 932, 936, 949, 950, 1250, 1251, 1252]
 NOTHING = "nothing was handed in"
 UNMATCHED = "no submission could be matched to this name for certain"
 
@@ -77,6 +79,11 @@ def _person(cells: dict[str, str]) -> Person:
     # A spreadsheet may have turned 1001 into 1001.0 or ="1001".
     ids = [re.sub(r'^Participant |^=?["\']|"$|(?<=\d)\.0+$', "", value) for value in values(IDS)]
     both = " ".join(values(FIRST_NAME)[:1] + values(LAST_NAME)[:1])
+    identifier = "".join(values(["identifier"]))
+    if "fullname" in cells and identifier in ids:  # Moodle: "Participant 7", in any language
+        ids[ids.index(identifier)] = re.sub(r"^\D+(?=\d+$)", "", identifier)
+    if "githubusername" in cells and re.fullmatch(r"[^\d@]+ [^\d@]+", identifier):
+        both = identifier  # What the instructor typed is better than a profile's nickname.
     name = both or next(iter(values(FULL_NAME) + ids), "")
     return Person(_first_name_first(name), ids)
 
@@ -107,6 +114,8 @@ def apply_roster(
 ) -> list[Learner]:
     """`unused` holds the files that are no learner's, one of which may bear an absent name."""
     spellings = [_spellings(person.name) for person in people]
+    every_spelling = {spelling for own in spellings for spelling in own}
+    learners = [_in_its_code_page(learner, every_spelling) for learner in learners]
     fits = [_candidates(learner, people, spellings) for learner in learners]
     sure = _sure_matches(fits)
     absent = [index for index in range(len(people)) if index not in sure.values()]
@@ -122,7 +131,7 @@ def apply_roster(
         maybe = sorted({*fits[row][1], *alike})
         for index in rumours.keys() & maybe:
             rumours[index].append(learner.submission.name)
-        names = " or ".join(people[index].name for index in maybe[:5])
+        names = " or ".join(_told_apart(people[index], people) for index in maybe[:5])
         note = f"Doubtful match, not made: it may be {names}." if maybe else "Not on the roster."
         result.append(replace(learner, notes=[*learner.notes, note]))
 
@@ -132,6 +141,22 @@ def apply_roster(
         submission = Submission(person.name, problem=UNMATCHED if which else NOTHING)
         result.append(Learner(submission, person.name, _id(person), None, notes))
     return with_unique_names(result)
+
+
+def _told_apart(person: Person, people: list[Person]) -> str:
+    has_a_namesake = sum(other.name == person.name for other in people) > 1
+    return f"{person.name} ({_id(person)})" if has_a_namesake and person.ids else person.name
+
+
+def _in_its_code_page(learner: Learner, spellings: set[str]) -> Learner:
+    """An old zip does not say how its names are encoded. A name on the roster can settle it."""
+    readings = set()
+    if not _spellings(learner.name) & spellings:
+        for page in CODE_PAGES:
+            with suppress(UnicodeError):
+                readings.add(learner.name.encode("cp437").decode(f"cp{page}"))
+    known = [name for name in readings if _spellings(name) & spellings]
+    return replace(learner, name=known[0]) if len(known) == 1 else learner
 
 
 def _sure_matches(fits: list[tuple[Evidence, list[int]]]) -> dict[int, int]:
@@ -208,8 +233,12 @@ def _files_named_after(person: Person, unused: Sequence[Unused]) -> list[str]:
 
 def _resembles(learner: Learner, person: Person, spellings: set[str]) -> bool:
     own = _letters(learner.name)
-    shares_a_name = any(len(word) > 2 and word in own for word in _words(person.name))
-    same_id = bool(learner.id) and learner.id.casefold() in _handles(person)
+    words = _words(learner.name)
+    shares_a_name = any(
+        word in own if len(word) > 2 else len(word) == 2 and word in words
+        for word in _words(person.name)
+    )
+    same_id = bool(_handles(person) & {learner.id.casefold(), *filter(str.isalpha, words)} - {""})
     return shares_a_name or same_id or bool(difflib.get_close_matches(own, spellings, 1, 0.8))
 
 

@@ -1,19 +1,18 @@
 """Turn a class's download into one submission a learner, and account for every other file."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
-from project.classroom import loose
 from project.classroom.attempts import submission_of
-from project.classroom.layouts import PLATFORM, Item, Who, recognise
+from project.classroom.layouts import NAMES, PLATFORM, Item, Who, recognise
+from project.classroom.plain import by_owner, children_of, is_work, plain_class
+from project.classroom.sections import sections_in
 from project.course import trees
 from project.course.trees import ARCHIVE, File, Tree, files_in, list_tree
 from project.course.workbook import (
-    MODULE,
     Submission,
     Unused,
     is_clone,
@@ -25,8 +24,6 @@ from project.course.workbook import (
 __all__ = ["Download", "Learner", "Submission", "read_class", "read_download", "read_workbook"]
 
 PLAIN = "a folder or an archive for each learner"
-ONE_WORKBOOK = re.compile(r"(?i)workbook([-_ ]*(copy|old|new|backup|final|\(?\d\)?))*(\.\w+)*")
-WORK_NAME = r"(?:answers|predictions|test_\w+|controller|my_engine|suspend_access)\b.*"
 
 
 @dataclass(frozen=True)
@@ -63,12 +60,17 @@ def read_download(paths: Sequence[Path], ignore: Path | None = None) -> Download
     empty: list[Who] = []
     for number, (name, path) in enumerate(zip(names, paths, strict=True)):
         if path.name not in claimed:
-            tree = _tree_of(path, ignore)
-            every += filter(None, tree.values())
-            whole = Who(f"path {number}", name)
-            platform, found, people = _split(tree, whole, len(paths) == 1, path.is_file())
-            layout = layout if platform == PLAIN else platform
-            items, empty = items + found, empty + people
+            tree, whole = _tree_of(path, ignore), Who(f"path {number}", name)
+            sections, rest = sections_in(tree, name) if len(paths) == 1 else ({}, tree)
+            parts = [_split_section(section, sections[section]) for section in sections]
+            if sections:
+                parts.append((PLAIN, _added_by_hand(rest, set()), []))
+            else:
+                parts.append(_split(tree, whole, len(paths) == 1, path.is_file()))
+            every += [file for part in (*sections.values(), rest) for file in part.values() if file]
+            for platform, found, people in parts:
+                layout = layout if platform == PLAIN else platform
+                items, empty = items + found, empty + people
 
     by_key: dict[str, list[Item]] = {who.key: [] for who in empty}
     for item in items:
@@ -115,8 +117,8 @@ def _split(
         if found := recognise(inner, folder) or _wrapped_class(inner):
             platform, items = found
             return platform, items + _added_by_hand(inner, {i.file.origin for i in items}), []
-        children = _children(inner)
-        if may_hold_many and (items := _plain_class(inner, children, zipped)):
+        children = children_of(inner)
+        if may_hold_many and (items := plain_class(inner, children, zipped)):
             return PLAIN, items, [Who(name, name) for name in children if not children[name]]
         if len(children) != 1 or module_folders({p: f for p, f in inner.items() if len(p) == 2}):
             break
@@ -124,9 +126,20 @@ def _split(
     return PLAIN, [Item(whole, parts, file) for parts, file in tree.items() if file], [whole]
 
 
+def _split_section(name: str, tree: Tree) -> tuple[str, list[Item], list[Who]]:
+    platform, items, people = _split(tree, Who(name, name), may_hold_many=True, zipped=False)
+    if platform in NAMES:  # Its IDs mean the same in every section.
+        return platform, items, people
+
+    def within(who: Who) -> Who:
+        return who._replace(key=f"{name}/{who.key}", section=name)
+
+    return platform, [i._replace(who=within(i.who)) for i in items], list(map(within, people))
+
+
 def _wrapped_class(tree: Tree) -> tuple[str, list[Item]] | None:
     """A platform's download in the only folder here, whatever files lie beside that."""
-    children = _children(tree)
+    children = children_of(tree)
     if len(children) != 1 or is_clone(tree):
         return None
     ((folder, inner),) = children.items()
@@ -139,85 +152,23 @@ def _added_by_hand(tree: Tree, claimed: set[str]) -> list[Item]:
     if all(file.origin in claimed for file in files_in(tree).values()):
         return []
     theirs = {parts[0] for parts, file in tree.items() if file and file.origin in claimed}
-    items = _by_owner({parts: file for parts, file in tree.items() if parts[0] not in theirs}, True)
-    working = {item.who.key for item in items if _is_work(item)}
+    items = by_owner({parts: file for parts, file in tree.items() if parts[0] not in theirs}, True)
+    working = {item.who.key for item in items if is_work(item)}
     added = [
         item._replace(who=item.who._replace(key=f"added/{item.who.key}"))
         for item in items
         if item.who.key in working
     ]
-    for name, inner in _children(tree).items():
+    for name, inner in children_of(tree).items():
         if name in theirs:
             added += _added_by_hand(inner, claimed)
     return added
 
 
-def _children(tree: Tree) -> dict[str, Tree]:
-    """What is in each top-level folder."""
-    children: dict[str, Tree] = {}
-    for (name, *rest), file in tree.items():
-        if rest:
-            children.setdefault(name, {})[tuple(rest)] = file
-        elif file is None:
-            children.setdefault(name, {})
-    return children
-
-
-def _by_owner(tree: Tree, among_others: bool = False) -> list[Item]:
-    """Each file whose top-level folder, archive or name says whose it is."""
-    items, files = [], {}
-    for (top, *rest), file in tree.items():
-        archive = ARCHIVE.fullmatch(top)
-        if file is None or MODULE.fullmatch(archive[1] if archive else top):
-            continue
-        if rest:
-            items.append(Item(Who(top, top), tuple(rest), file))
-        elif archive and not file.clutter:
-            items.append(Item(Who(top, archive[1]), (top,), file))
-        elif not file.clutter:
-            files[top] = file
-
-    others = {item.who.key for item in items if _is_work(item)}
-    has_modules = any(MODULE.fullmatch(parts[0]) for parts in files_in(tree))
-    if has_modules and not others and not among_others:
-        return items  # The files lie in one learner's workbook.
-    for name, owner in loose.owners(files, among_others or bool(others)).items():
-        work = loose.work_word(name)
-        parts = (name, name[work.start() :]) if work else (name,)
-        items.append(Item(Who(owner, owner), parts, files[name], loose=True))
-    return items
-
-
-def _plain_class(tree: Tree, children: dict[str, Tree], zipped: bool) -> list[Item]:
-    """A folder, an archive or loose files for each learner. Nothing, if it is all one learner's."""
-    items = _by_owner(tree)
-    working = {item.who.key for item in items if _is_work(item)}
-    folders = working & children.keys()
-    if len(working) == 2 and any(map(ONE_WORKBOOK.fullmatch, folders)):
-        working -= {item.who.key for item in items if item.loose}  # a file beside one's workbook
-    if all(map(ONE_WORKBOOK.fullmatch, working)) and (folders or len(working) < 2):
-        return []  # such as "workbook" beside "workbook - Copy"
-    if len(working) == 1:
-        own_modules = any(MODULE.match(parts[0]) for parts in files_in(tree))
-        has_own_work = own_modules or any(re.fullmatch(WORK_NAME, p[0]) for p in files_in(tree))
-        # One folder of work is only a wrapping, unless it stands in a folder of other learners.
-        if has_own_work or (folders and (zipped or len(children) == 1)):
-            return []
-    return items
-
-
-def _is_work(item: Item) -> bool:
-    """Even misplaced or unreadable work, so that whoever handed it in gets a row."""
-    name = item.parts[-1]
-    in_a_module = any(MODULE.fullmatch(part.strip()) for part in item.parts[:-1])
-    by_name = ARCHIVE.fullmatch(name) or re.search(rf"(?i)(?<![a-z]){WORK_NAME}", name)
-    return not item.file.clutter and bool(item.loose or in_a_module or by_name or item.file.trouble)
-
-
 def _learner(who: Who, items: list[Item]) -> Learner:
     submission, used = submission_of(who.name, items)
     marks = [item.late for item in used if item.late is not None]
-    notes = []
+    notes = [f"It was in {who.section}."] if who.section else []
     if any(item.loose and item.parts[0] == who.name for item in items):
         notes.append("Its name does not say whose it is, so it has a row of its own.")
     return Learner(submission, who.name, who.id, any(marks) if marks else None, notes)

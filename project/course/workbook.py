@@ -16,7 +16,7 @@ from project.course.shipped import foreign_tests, is_a_lab_example
 from project.course.slots import TEXT_ENDINGS, module_of_code, slots_for, true_name
 from project.course.starters import is_untouched
 from project.course.trees import ARCHIVE, File, Parts, Tree, files_in, list_tree, plain_name
-from project.places import PACKAGE
+from project.places import PACKAGE, SOLUTIONS
 from project.textfiles import MAX_BYTES, decode
 
 MAX_WORKBOOK_BYTES = 5_000_000
@@ -25,6 +25,7 @@ MODULE = re.compile(r"module[ _-]?0?(\d)", re.IGNORECASE)
 # A learner's copy of one of these would be tested in place of the real code and its bugs.
 LESSONS = ("workflow.py", "engine.py", "checkpoints.py")
 LAB = ("project", "solutions", "docs", "README.md", "LICENSE", "pyproject.toml")
+A_SOLUTION = ("solutions", "module1", "answers.md")
 COPY_THE_TEXT = "Only plain text is read. Copy your answers into answers.md, under their headings."
 ADVICE = {
     **dict.fromkeys([".docx", ".doc", ".odt", ".rtf", ".pdf", ".pages", ".html"], COPY_THE_TEXT),
@@ -174,7 +175,7 @@ def _unpacked(tree: Tree, found: Submission) -> Tree:
 def _without_the_lab(tree: Tree, found: Submission) -> dict[Parts, File]:
     """A whole clone brings the lab with it. Work saved there is read, and other changes named."""
     files = files_in(tree)
-    for clone in [p[:-2] for p in files if p[-2:] == ("project", "workflow.py")]:
+    for clone in _clones(files):
         depth, tops, changed = len(clone), set(), []
         for parts in [p for p in files if p[:depth] == clone and p[depth] in LAB]:
             file, inner = files.pop(parts), parts[depth:]
@@ -193,6 +194,17 @@ def _without_the_lab(tree: Tree, found: Submission) -> dict[Parts, File]:
     return files
 
 
+def _clones(files: dict[Parts, File]) -> list[Parts]:
+    """Each folder that holds the lab's code, or the lab's own solutions beside a workbook."""
+    found = {parts[:-2] for parts in files if parts[-2:] == ("project", "workflow.py")}
+    workbooks = {parts[:-3] for parts in files if parts[-3:-2] == ("workbook",)}
+    for folder in workbooks:
+        sample = files.get((*folder, *A_SOLUTION))
+        if sample and SOLUTIONS.is_dir() and not _change_to_the_lab(A_SOLUTION, sample):
+            found.add(folder)
+    return sorted(found)
+
+
 def _is_misplaced_work(parts: Parts) -> bool:
     name = true_name(parts[-1]).lower()
     is_named = any(exercise.path.endswith(f"/{name}") for exercise in all_exercises())
@@ -202,7 +214,7 @@ def _is_misplaced_work(parts: Parts) -> bool:
 
 def _change_to_the_lab(parts: Parts, file: File) -> str:
     """What to tell the learner, if this is not the file that the lab has at this path."""
-    ours = PACKAGE.parent.joinpath(*parts)
+    ours = (SOLUTIONS.parent if parts[0] == "solutions" else PACKAGE.parent).joinpath(*parts)
     try:
         theirs = file(MAX_BYTES)
         own = ours.read_bytes()[:MAX_BYTES] if ours.is_file() else None
@@ -212,8 +224,7 @@ def _change_to_the_lab(parts: Parts, file: File) -> str:
     # The lessons send learners to these two, and this may be the very clone that is running.
     may_hold_tests = not same or parts[-1] in ("test_workflow.py", "test_engine.py")
     if parts[0] == "solutions":
-        is_known = (PACKAGE.parent / "solutions").is_dir()
-        return IN_SOLUTIONS if is_known and not same else ""
+        return IN_SOLUTIONS if SOLUTIONS.is_dir() and not same else ""
     if may_hold_tests and parts[-1].startswith("test") and (names := foreign_tests(theirs)):
         return (
             f"Move your {', '.join(names[:3])} from there into the exercise's file in the workbook."
@@ -290,7 +301,8 @@ def _fill(
     best = rivals[parts]
     roots = sorted({rival.root for rival in rivals.values() if rival[:5] == best[:5]})
     if len(roots) > 1 and best.has_work and best.in_a_module_folder:
-        places = ", ".join("/".join(root) or "." for root in roots)
+        origins = {rivals[p].root: files[p].origin.split("/")[:-2] for p in rivals}
+        places = ", ".join("/".join(origins[root]) or "." for root in roots)
         raise ValueError(f"ambiguous: it holds {len(roots)} workbooks ({places}); keep one")
     found.files[slot], found.origins[slot] = data[parts], files[parts].origin
     if best.has_work and not best.exact_name:

@@ -71,9 +71,10 @@ def _cautions(results: ClassResults) -> list[str]:
     untouched = [
         exercise.id
         for exercise in results.exercises
-        if not exercise.stretch and results.count(exercise, Status.NOT_STARTED) == results.readable
+        if not exercise.stretch
+        and results.count(exercise, Status.NOT_STARTED) == results.readable > 0
     ]
-    if len(untouched) == sum(not exercise.stretch for exercise in results.exercises):
+    if untouched and len(untouched) == sum(not exercise.stretch for exercise in results.exercises):
         found.append("Nobody has started any required exercise.")
     elif untouched:
         found.append(

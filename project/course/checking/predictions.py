@@ -31,12 +31,8 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
     notes, troubles, misses, wrong = [], [], [], {}
     for case, section in zip(exercise.cases, mine, strict=True):
         real = real_answer(exercise, case)
-        try:
-            given, lines = _read_section(section, real)
-        except ValueError as error:
-            notes.append(f"{exercise.path} {error}.")
-            troubles.append(notes[-1])
-            continue
+        given, lines, unreadable = _read_section(section, real)
+        troubles += [f"{exercise.path} {error}." for error in unreadable]
         misses += [
             Miss(
                 case.name,
@@ -48,10 +44,13 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
             for key in real
             if key in given and given[key] != _plain(real[key])
         ]
-        if blank := [key for key in real if key not in given]:
+        written = {entry.key for entry in section.entries}
+        if blank := [key for key in real if key not in written]:
             troubles.append(f"[{case.name}] has no answer yet for {', '.join(blank)}.")
         name = next((name for name in real if given.get(name) != _plain(real[name])), None)
-        if name in given:
+        if unreadable:
+            notes.append(f"{exercise.path} {unreadable[0]}.")
+        elif name in given:
             wrong[case.name] = describe({key: given[key] for key in real if key in given})
             where = f"{exercise.path} line {lines[name]}, [{case.name}]"
             notes.append(f"{where}: {_feedback(exercise, case, name, given[name], real[name])}")
@@ -100,9 +99,11 @@ def _plain(value: Value) -> Value:
     return word(value) if isinstance(value, str) else value
 
 
-def _read_section(section: Section, real: Answer) -> tuple[Answer, dict[str, int]]:
+def _read_section(section: Section, real: Answer) -> tuple[Answer, dict[str, int], list[str]]:
+    """The answers, their lines, and why any other line cannot be read."""
     given: Answer = {}
     lines: dict[str, int] = {}
+    unreadable, doubtful = [], set()
     for line, key, text in section.entries:
         try:
             if key not in real:
@@ -110,10 +111,11 @@ def _read_section(section: Section, real: Answer) -> tuple[Answer, dict[str, int
             value = read_value(text, like=real[key])
             if given.setdefault(key, value) != value:
                 raise ValueError(f"{key} has another answer on line {lines[key]}; keep one")
+            lines[key] = line
         except ValueError as error:
-            raise ValueError(f"line {line}: {error}") from None
-        lines[key] = line
-    return given, lines
+            unreadable.append(f"line {line}: {error}")
+            doubtful.add(key)
+    return {key: given[key] for key in given if key not in doubtful}, lines, unreadable
 
 
 def _idea(exercise: Exercise, case: Case, name: str, given: Value) -> str:

@@ -82,7 +82,7 @@ class FeedbackTests(unittest.TestCase):
         self.assertEqual([row["passed"] for row in self.rows], ["2", "1", "1"])
 
     def test_the_first_screen_counts_by_field_and_gives_no_false_all_clear(self):
-        wrong = {f"s{n}/predictions.ini": prediction("oops", n) for n in range(3)}
+        wrong = {f"s{n}/predictions.ini": prediction("oops", n) for n in (0, 1, "a few")}
         failing = {
             f"s{n}/test_bounds.py": b"\n" * n + b"def test_%d(): assert 1 == x" % n
             for n in range(2)
@@ -94,6 +94,7 @@ class FeedbackTests(unittest.TestCase):
             (blank, "Nobody has started any"),
         ]:
             self.assertRegex(self.compare(files).partition('id="part-1"')[0], words)
+        self.assertNotIn("Nobody has started", self.compare({"a.rar": b"?", "b.rar": b"?"}))
 
     def test_an_output_that_cannot_be_written_is_found_before_any_checking(self):
         folder = write_folder(scratch(self), {"a/answers.md": answer(PROSE)})

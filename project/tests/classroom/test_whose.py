@@ -7,8 +7,8 @@ from project.classroom.submissions import read_download
 from project.course.trees import plain_name
 from project.places import SOLUTIONS
 from project.tests.classroom.downloads import answer, zipped
-from project.tests.course.classroom import write_zip
-from project.tests.support import scratch
+from project.tests.course.classroom import write_folder, write_zip
+from project.tests.support import needs_solutions, scratch
 from project.views.feedback import page_names
 
 SLOT = "module1/answers.md"
@@ -46,6 +46,8 @@ class RowTests(Case):
             ("ada_2026_10_05/answers.md", "bo_2026_10_05/answers.md"),
             ("lab_1_1001_workbook.zip", "lab_1_1002_workbook.zip"),
             ("lab1_2026_1001_ada.zip", "lab1_2026_1002_bo.zip"),
+            ("homework.zip", "homework(1).zip"),
+            ("cy_lab1.zip", "cy_lab2.zip"),
             ("Ada.md", "Bo.md"),
             ("answers_ada.md", "answers_bo.md"),
             ("cs101_answers_ada.md", "cs101_answers_bo.md"),
@@ -68,10 +70,43 @@ class RowTests(Case):
             ("answers.md", "answers (1).md"),
             ("module1/answers.md", "reflection.md"),
             ("a_7_1_module-1.zip", "a_7_2_module-2.zip"),
+            ("cy_module1.zip", "cy_module2.zip"),
+            ("cy_workbook.zip", "cy_answers.md"),
+            ("early/a_7_1_answers.md", "early/a_7_2_answers-1.md"),
             (BLACKBOARD(5, "answers.md"), BLACKBOARD(6, "answers.md")),
         ]:
             found = self.only(dict(zip(names, (ONE, LATER), strict=True)))
             self.assertEqual(found.files, {SLOT: ONE, "module2/answers.md": LATER}, names)
+
+    def test_a_class_in_sections_gives_a_row_to_each_learner(self):
+        work = [answer(word) for word in ("one", "two", "three", "four")]
+        for names in [
+            ("A/ada/answers.md", "A/bo/answers.md", "B/ada.zip", "B/di.zip"),
+            ("w/A/a_1_1_answers.md", "w/A/b_2_2_w.zip", "w/late/c_LATE_3_3_w.zip", "w/di.zip"),
+            tuple(f"Arbeiten/Abgaben/{name}/Lab 1/w.zip" for name in ("Ada", "Bo", "Cy", "Di")),
+        ]:
+            files = dict(zip(names, work, strict=True)) | {"notes.pdf": b"?"}
+            learners = self.read(files).learners
+            self.assertCountEqual([x.submission.files.get(SLOT) for x in learners], work, names)
+
+    def test_a_folder_of_downloads_is_one_class_and_loses_no_second_copy(self):
+        path = "{}_assignsubmission_file/answers.md".format
+        first = zipped({path("Ada_1"): ONE, path("Bo_2"): ONE, "notes.pdf": b"?"})
+        second = zipped({path("Ada_1"): TWO})
+        download = read_download([write_folder(scratch(self), {"a.zip": first, "b.zip": second})])
+        self.assertEqual([x.name for x in download.learners], ["Ada", "Bo"])
+        self.assertIn("b.zip/Ada_1", download.learners[0].submission.overlooked[0])
+        self.assertEqual([file.origin for file in download.unused], ["a.zip/notes.pdf"])
+
+    def test_a_learners_own_copies_are_no_sections(self):
+        copies = {f"ada/{name}/{SLOT}": ONE for name in ("first", "second", "third")}
+        learners = self.read(copies | {"bo.zip": ONE, "cy.zip": ONE}).learners
+        self.assertEqual([x.name for x in learners], ["ada", "bo", "cy"])
+
+    def test_nameless_files_among_a_class_are_one_more_learner(self):
+        files = {"ada.zip": ONE, "bo.zip": ONE, "answers.md": TWO, "answers (1).md": LATER}
+        found = [x.submission.files for x in self.read(files).learners]
+        self.assertEqual((len(found), found[1]), (3, {SLOT: TWO, "module2/answers.md": LATER}))
 
     def test_gradescope_gives_a_row_to_everyone_it_lists(self):
         listed = "submission_{}:\n  :submitters:\n  - :name: {}\n".format
@@ -111,6 +146,10 @@ class AttemptTests(Case):
         (note,) = found.overlooked
         self.assertIn("Version 2/module1/predictions.ini", note)
 
+    def test_someone_with_only_a_working_file_is_told_why(self):
+        files = {"Submitted files/Ada/L/answers.md": ONE, "Working files/Cy/L/answers.md": TWO}
+        self.assertIn("not handed in", self.read(files).learners[1].submission.overlooked[0])
+
 
 class CloneTests(Case):
     def clone(self, files):
@@ -124,6 +163,12 @@ class CloneTests(Case):
         ]:
             self.assertEqual(self.clone({name: data}).files, {slot: data})
         self.assertEqual(self.clone({"project/answers.md": ONE, SLOT: TWO}).files, {SLOT: TWO})
+
+    @needs_solutions
+    def test_the_labs_solutions_beside_a_workbook_are_not_the_learners(self):
+        files = {f"w/solutions/{SLOT}": (SOLUTIONS / SLOT).read_bytes(), f"w/workbook/{SLOT}": ONE}
+        learners = self.read(files | {"bo.zip": TWO}).learners
+        self.assertEqual([x.submission.files for x in learners], [{SLOT: TWO}, {SLOT: ONE}])
 
     def test_any_other_change_is_named_and_earns_nothing(self):
         solution = ["solutions/module1/answers.md"] if SOLUTIONS.is_dir() else []
@@ -144,9 +189,23 @@ class MatchTests(Case):
             ('Student,ID\n"Jones, Kim",1002', "smithjo_1002_1_answers.md"),
             ("Minh L\u1ec7", "Minh L\u00ea/answers.md"),
             ("Cy Dunn", "cy_essay.docx"),
+            ("Bo Li", "bo_answers.md"),
+            ("identifier,github_username\nBo Li,xyzzy", "lab-1-xyzzy/answers.md"),
         ]:
             absent = self.match(roster, {name: ONE, "x.zip": ONE})[-1]
             self.assertEqual(absent.submission.problem, UNMATCHED, name)
+
+    def test_the_roster_tells_an_old_zips_code_page(self):
+        for name, page in [("\u0410\u043d\u043d\u0430", "cp866"), ("\u5c71\u7530", "cp932")]:
+            garbled = name.encode(page).decode("cp437")
+            rows = self.match(name, {f"{garbled}/answers.md": ONE, "x.zip": TWO})
+            self.assertEqual({x.name: x.submission.files[SLOT] for x in rows}[name], ONE)
+
+    def test_a_rosters_identifier_is_a_number_on_moodle_and_a_name_on_github(self):
+        (person,) = parse_roster("Identifier;Full name\nTeilnehmer/in104;Jo Li", "roster")
+        self.assertEqual(person, ("Jo Li", ["104"]))
+        (person,) = parse_roster("identifier,github_username,name\nJo Li,li,xX_jo_Xx", "roster")
+        self.assertEqual(person.name, "Jo Li")
 
     def test_the_name_as_written_beats_one_like_it(self):
         rows = self.match("Wei Li", {"Li Wei/answers.md": ONE, "Wei Li/answers.md": TWO})

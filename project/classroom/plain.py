@@ -1,0 +1,93 @@
+"""A class that no platform laid out: a folder, an archive or loose files for each learner."""
+
+import re
+from collections import defaultdict
+
+from project.classroom import loose
+from project.classroom.layouts import Item, Who, are_rivals
+from project.course.trees import ARCHIVE, Tree, files_in
+from project.course.workbook import MODULE
+
+ONE_WORKBOOK = re.compile(r"(?i)workbook([-_ ]*(copy|old|new|backup|final|\(?\d\)?))*(\.\w+)*")
+WORK_NAME = r"(?:answers|predictions|test_\w+|controller|my_engine|suspend_access)\b.*"
+
+
+def children_of(tree: Tree) -> dict[str, Tree]:
+    """What is in each top-level folder."""
+    children: dict[str, Tree] = {}
+    for (name, *rest), file in tree.items():
+        if rest:
+            children.setdefault(name, {})[tuple(rest)] = file
+        elif file is None:
+            children.setdefault(name, {})
+    return children
+
+
+def by_owner(tree: Tree, among_others: bool = False) -> list[Item]:
+    """Each file whose top-level folder, archive or name says whose it is."""
+    items, files = [], {}
+    for (top, *rest), file in tree.items():
+        archive = ARCHIVE.fullmatch(top)
+        if file is None or MODULE.fullmatch(archive[1] if archive else top):
+            continue
+        if rest:
+            items.append(Item(Who(top, top), tuple(rest), file))
+        elif archive and not file.clutter:
+            items.append(Item(Who(top, archive[1]), (top,), file))
+        elif not file.clutter:
+            files[top] = file
+
+    others = {item.who.key for item in items if is_work(item)}
+    in_a_class = among_others or len(others) > 1
+    has_modules = any(MODULE.fullmatch(parts[0]) for parts in files_in(tree))
+    if has_modules and not others and not among_others:
+        return items  # The files lie in one learner's workbook.
+    for name, owner in loose.owners(files, among_others or bool(others), in_a_class).items():
+        work = loose.work_word(name)
+        parts = (name, name[work.start() :]) if work else (name,)
+        items.append(Item(Who(owner, owner), parts, files[name], loose=True))
+    return _joined(items)
+
+
+def _joined(items: list[Item]) -> list[Item]:
+    """ada_module1.zip and ada_answers.md are one learner's. Rival archives never are."""
+    archives: dict[str, list[Item]] = defaultdict(list)
+    for item in items:
+        archive = ARCHIVE.fullmatch(item.who.key)
+        if archive and "(" not in archive[1]:  # "homework(1).zip" is anyone's.
+            archives[loose.owner(f"{archive[1]}.zip")].append(item)
+    with_loose_files = {item.who.key for item in items if item.loose}
+    owners = {
+        item.who: Who(owner, owner)
+        for owner, own in archives.items()
+        if owner and (own[1:] or owner in with_loose_files)
+        if not are_rivals([item] for item in own)
+        for item in own
+    }
+    return [item._replace(who=owners.get(item.who, item.who)) for item in items]
+
+
+def plain_class(tree: Tree, children: dict[str, Tree], zipped: bool) -> list[Item]:
+    """A folder, an archive or loose files for each learner. Nothing, if it is all one learner's."""
+    items = by_owner(tree)
+    working = {item.who.key for item in items if is_work(item)}
+    folders = working & children.keys()
+    if len(working) == 2 and any(map(ONE_WORKBOOK.fullmatch, folders)):
+        working -= {item.who.key for item in items if item.loose}  # a file beside one's workbook
+    if all(map(ONE_WORKBOOK.fullmatch, working)) and (folders or len(working) < 2):
+        return []  # such as "workbook" beside "workbook - Copy"
+    if len(working) == 1:
+        own_modules = any(MODULE.match(parts[0]) for parts in files_in(tree))
+        has_own_work = own_modules or any(re.fullmatch(WORK_NAME, p[0]) for p in files_in(tree))
+        # One folder of work is only a wrapping, unless it stands in a folder of other learners.
+        if has_own_work or (folders and (zipped or len(children) == 1)):
+            return []
+    return items
+
+
+def is_work(item: Item) -> bool:
+    """Even misplaced or unreadable work, so that whoever handed it in gets a row."""
+    name = item.parts[-1]
+    in_a_module = any(MODULE.fullmatch(part.strip()) for part in item.parts[:-1])
+    by_name = ARCHIVE.fullmatch(name) or re.search(rf"(?i)(?<![a-z]){WORK_NAME}", name)
+    return not item.file.clutter and bool(item.loose or in_a_module or by_name or item.file.trouble)

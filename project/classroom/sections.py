@@ -1,0 +1,72 @@
+"""A class may come in parts, as in "Section A/ada" or a folder of two downloads from Canvas."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from project.classroom import loose
+from project.classroom.layouts import NAMES, VERSION, Item, are_rivals, recognise
+from project.classroom.plain import by_owner, children_of, is_work
+from project.course import trees
+from project.course.trees import Tree
+from project.course.workbook import is_clone
+
+MOST_SECTIONS = 12  # With more entries than this, they are learners, and no archive is opened.
+
+
+def sections_in(tree: Tree, folder: str) -> tuple[dict[str, Tree], Tree]:
+    """Each part by its name, and whatever else is in the tree."""
+    if is_clone(tree) or recognise(tree, folder):
+        return {}, tree
+    children = children_of(tree)
+    entries = {item.who.key for item in by_owner(tree) if is_work(item)}
+    if len(entries) == 1 and (name := min(entries)) in children:  # a wrapping folder
+        sections, rest = sections_in(children[name], name)
+        outside = {(f"../{top}", *more): file for (top, *more), file in tree.items() if top != name}
+        return (sections, rest | outside) if sections else ({}, tree)
+    if len(entries) > MOST_SECTIONS:
+        return {}, tree
+
+    inside = {name: children.get(name) or _unzipped(tree, name) for name in sorted(entries)}
+    names = _downloads(inside) or _crowded(inside)
+    if 2 * len(names) < len(inside):  # Among many learners, such an entry is one learner's.
+        return {}, tree
+    rest = {parts: file for parts, file in tree.items() if parts[0] not in names}
+    return {name: inside[name] for name in names}, rest
+
+
+def _unzipped(tree: Tree, name: str) -> Tree:
+    file = tree.get((name,))
+    if file and name.lower().endswith(".zip") and file.size <= trees.MAX_ARCHIVE_BYTES:
+        with suppress(ValueError):  # Then it is taken for a learner's, whose row gives the cause.
+            return trees.zip_tree(file(file.size), file.origin)
+    return {}
+
+
+def _downloads(inside: dict[str, Tree]) -> list[str]:
+    """The entries that a platform laid out, if one of them has more than one learner."""
+    people = {}
+    for name, tree in inside.items():
+        platform, items = _platform(tree, name)
+        if platform in NAMES:
+            people[name] = {item.who.key for item in items if item.who.key}
+    return list(people) if any(len(keys) > 1 for keys in people.values()) else []
+
+
+def _platform(tree: Tree, name: str) -> tuple[str, list[Item]]:
+    children = children_of(tree)
+    if found := recognise(tree, name):
+        return found
+    return _platform(children.popitem()[1], "") if len(children) == 1 else ("", [])
+
+
+def _crowded(inside: dict[str, Tree]) -> list[str]:
+    """The entries that hold rival work under several names. Just two may be one's two copies."""
+    sizes = {}
+    for name, tree in inside.items():
+        members: dict[str, list[Item]] = defaultdict(list)
+        for item in [] if is_clone(tree) else filter(is_work, by_owner(tree)):
+            if loose.owner(f"{item.who.name}.zip") and not VERSION.fullmatch(item.who.name):
+                members[item.who.key].append(item)
+        if len(members) > 1 and are_rivals(members.values()):
+            sizes[name] = len(members)
+    return list(sizes) if sum(sizes.values()) > 2 else []
