@@ -115,15 +115,19 @@ def _has_rival_uploads(items: list[Item]) -> bool:
 def are_rivals(groups: Iterable[list[Item]]) -> bool:
     """Whether two of these groups of files hold work on the same exercise."""
     seen: set[str] = set()
-    for items in groups:
-        try:
-            work = work_in(gather("", {item.parts: item.file for item in items}))
-        except ValueError:
-            continue
+    for work in map(work_of, groups):
         if work & seen:
             return True
         seen |= work
     return False
+
+
+def work_of(items: list[Item]) -> set[str]:
+    """The workbook's files that these hold work for. None, if they cannot be read."""
+    try:
+        return work_in(gather("", {item.parts: item.file for item in items}))
+    except ValueError:
+        return set()
 
 
 def _moodle(tree: Tree, folder: str) -> Iterator[Item]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from project.classroom import loose
-from project.classroom.layouts import Item, Who, are_rivals
+from project.classroom.layouts import Item, Who, are_rivals, work_of
 from project.course.trees import ARCHIVE, Tree, files_in
 from project.course.workbook import MODULE
 
@@ -50,20 +50,19 @@ def by_owner(tree: Tree, among_others: bool = False) -> list[Item]:
 
 
 def _joined(items: list[Item]) -> list[Item]:
-    """ada_module1.zip and ada_answers.md are one learner's. Rival archives never are."""
+    """ada_module1.zip and ada_answers.md are one learner's. Rival or blank archives may not be."""
     archives: dict[str, list[Item]] = defaultdict(list)
     for item in items:
         archive = ARCHIVE.fullmatch(item.who.key)
         if archive and "(" not in archive[1]:  # "homework(1).zip" is anyone's.
             archives[loose.owner(f"{archive[1]}.zip")].append(item)
     with_loose_files = {item.who.key for item in items if item.loose}
-    owners = {
-        item.who: Who(owner, owner)
-        for owner, own in archives.items()
-        if owner and (own[1:] or owner in with_loose_files)
-        if not are_rivals([item] for item in own)
-        for item in own
-    }
+    owners: dict[Who, Who] = {}
+    for owner, own in archives.items():
+        if owner and (len(own) > 1 or owner in with_loose_files):
+            each = [[item] for item in own]
+            if all(map(work_of, each)) and not are_rivals(each):
+                owners |= {item.who: Who(owner, owner) for item in own}
     return [item._replace(who=owners.get(item.who, item.who)) for item in items]
 
 

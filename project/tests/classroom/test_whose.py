@@ -98,6 +98,10 @@ class RowTests(Case):
         self.assertIn("b.zip/Ada_1", download.learners[0].submission.overlooked[0])
         self.assertEqual([file.origin for file in download.unused], ["a.zip/notes.pdf"])
 
+    def test_a_blank_archive_is_not_taken_for_part_of_someone_elses_work(self):
+        learners = self.read({"homework.zip": ONE, "lab1_homework.zip": answer("")}).learners
+        self.assertEqual(len(learners), 2)
+
     def test_a_learners_own_copies_are_no_sections(self):
         copies = {f"ada/{name}/{SLOT}": ONE for name in ("first", "second", "third")}
         learners = self.read(copies | {"bo.zip": ONE, "cy.zip": ONE}).learners
