@@ -30,12 +30,14 @@ def submission_of(name: str, items: list[Item]) -> tuple[Submission, list[Item]]
     places: dict[object, Item] = {}  # Two downloads may hold the same learner.
     handed_in = not all(item.not_used for item in items)  # If not, they need to hear why.
     for item in items:
+        place = item.series, item.attempt, item.parts
         if item.not_used:
             account.unused.append(Unused(item.file.origin, item.not_used, routine=handed_in))
-        elif (twin := places.setdefault((item.series, item.attempt, item.parts), item)) is not item:
+        elif twin := places.get(place):
             why = f"{twin.file.origin} has the same name, and was read instead."
             account.unused.append(Unused(item.file.origin, why, _are_copies(twin, item)))
         else:
+            places[place] = item
             every_series[item.series][item.attempt].append(item)
 
     used: list[Item] = []

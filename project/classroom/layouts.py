@@ -5,11 +5,12 @@ The layouts come from public sources. None was tried on a live platform.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+from project.classroom.loose import are_rivals
 from project.course.trees import ARCHIVE, File, Parts, Tree, files_in
 from project.course.workbook import MODULE, gather, is_clone, work_in
 from project.textfiles import decode
@@ -109,21 +110,11 @@ def _has_rival_uploads(items: list[Item]) -> bool:
     uploads: dict[str, list[Item]] = defaultdict(list)
     for item in items:
         uploads[_first_name_of(item.label)].append(item)
-    return are_rivals(uploads.values())
-
-
-def are_rivals(groups: Iterable[list[Item]]) -> bool:
-    """Whether two of these groups of files hold work on the same exercise."""
-    seen: set[str] = set()
-    for work in map(work_of, groups):
-        if work & seen:
-            return True
-        seen |= work
-    return False
+    return are_rivals(map(work_of, uploads.values()))
 
 
 def work_of(items: list[Item]) -> set[str]:
-    """The workbook's files that these hold work for. None, if they cannot be read."""
+    """The workbook's files that these hold work for. It is empty if they cannot be read."""
     try:
         return work_in(gather("", {item.parts: item.file for item in items}))
     except ValueError:

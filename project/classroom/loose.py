@@ -52,7 +52,7 @@ def owners(files: dict[str, File], among_others: bool, in_a_class: bool) -> dict
     work = {name: _work_in(name, file) for name, file in files.items()}
     written = {name: owner(name) for name in files if work[name] or work_word(name)}
     unsigned = [name for name in written if not written[name]]
-    contested = _are_rivals(work.values())
+    contested = are_rivals(work.values())
     if unsigned and not contested and not among_others:
         return {}  # Together they make one workbook.
 
@@ -62,10 +62,10 @@ def owners(files: dict[str, File], among_others: bool, in_a_class: bool) -> dict
             groups.setdefault(_words(written[name]), []).append(name)
     found: dict[str, str] = {}
     for names in groups.values():
-        rivals = _are_rivals(work[name] for name in names)
+        rivals = are_rivals(work[name] for name in names)
         found |= {name: written[name if rivals else names[0]] for name in names}
     nameless = [name for name in unsigned if work[name] and (contested or in_a_class)]
-    rivals = _are_rivals(work[name] for name in nameless)
+    rivals = are_rivals(work[name] for name in nameless)
     found |= {name: name if rivals else nameless[0] for name in nameless}
 
     for name in sorted(files.keys() - written.keys()):  # such as ada_essay.docx
@@ -76,7 +76,8 @@ def owners(files: dict[str, File], among_others: bool, in_a_class: bool) -> dict
     return found
 
 
-def _are_rivals(work: Iterable[set[str]]) -> bool:
+def are_rivals(work: Iterable[set[str]]) -> bool:
+    """Whether two of these sets of a workbook's files have one in common."""
     return any(count > 1 for count in Counter(slot for slots in work for slot in slots).values())
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from project.classroom import loose
-from project.classroom.layouts import Item, Who, are_rivals, work_of
+from project.classroom.layouts import Item, Who, work_of
 from project.course.trees import ARCHIVE, Tree, files_in
 from project.course.workbook import MODULE
 
@@ -60,8 +60,8 @@ def _joined(items: list[Item]) -> list[Item]:
     owners: dict[Who, Who] = {}
     for owner, own in archives.items():
         if owner and (len(own) > 1 or owner in with_loose_files):
-            each = [[item] for item in own]
-            if all(map(work_of, each)) and not are_rivals(each):
+            work = [work_of([item]) for item in own]
+            if all(work) and not loose.are_rivals(work):
                 owners |= {item.who: Who(owner, owner) for item in own}
     return [item._replace(who=owners.get(item.who, item.who)) for item in items]
 

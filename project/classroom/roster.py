@@ -78,13 +78,13 @@ def _person(cells: dict[str, str]) -> Person:
 
     # A spreadsheet may have turned 1001 into 1001.0 or ="1001".
     ids = [re.sub(r'^Participant |^=?["\']|"$|(?<=\d)\.0+$', "", value) for value in values(IDS)]
-    both = " ".join(values(FIRST_NAME)[:1] + values(LAST_NAME)[:1])
+    name = " ".join(values(FIRST_NAME)[:1] + values(LAST_NAME)[:1])
     identifier = "".join(values(["identifier"]))
     if "fullname" in cells and identifier in ids:  # Moodle: "Participant 7", in any language
         ids[ids.index(identifier)] = re.sub(r"^\D+(?=\d+$)", "", identifier)
     if "githubusername" in cells and re.fullmatch(r"[^\d@]+ [^\d@]+", identifier):
-        both = identifier  # What the instructor typed is better than a profile's nickname.
-    name = both or next(iter(values(FULL_NAME) + ids), "")
+        name = identifier  # What the instructor typed is better than a profile's nickname.
+    name = name or next(iter(values(FULL_NAME) + ids), "")
     return Person(_first_name_first(name), ids)
 
 

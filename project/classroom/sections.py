@@ -4,7 +4,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from project.classroom import loose
-from project.classroom.layouts import NAMES, VERSION, Item, are_rivals, recognise
+from project.classroom.layouts import NAMES, VERSION, Item, recognise, work_of
 from project.classroom.plain import by_owner, children_of, is_work
 from project.course import trees
 from project.course.trees import Tree
@@ -67,6 +67,6 @@ def _crowded(inside: dict[str, Tree]) -> list[str]:
         for item in [] if is_clone(tree) else filter(is_work, by_owner(tree)):
             if loose.owner(f"{item.who.name}.zip") and not VERSION.fullmatch(item.who.name):
                 members[item.who.key].append(item)
-        if len(members) > 1 and are_rivals(members.values()):
+        if len(members) > 1 and loose.are_rivals(map(work_of, members.values())):
             sizes[name] = len(members)
     return list(sizes) if sum(sizes.values()) > 2 else []

@@ -62,11 +62,11 @@ def read_download(paths: Sequence[Path], ignore: Path | None = None) -> Download
         if path.name not in claimed:
             tree, whole = _tree_of(path, ignore), Who(f"path {number}", name)
             sections, rest = sections_in(tree, name) if len(paths) == 1 else ({}, tree)
-            parts = [_split_section(section, sections[section]) for section in sections]
             if sections:
+                parts = [_split_section(section, sections[section]) for section in sections]
                 parts.append((PLAIN, _added_by_hand(rest, set()), []))
             else:
-                parts.append(_split(tree, whole, len(paths) == 1, path.is_file()))
+                parts = [_split(tree, whole, len(paths) == 1, path.is_file())]
             every += [file for part in (*sections.values(), rest) for file in part.values() if file]
             for platform, found, people in parts:
                 layout = layout if platform == PLAIN else platform

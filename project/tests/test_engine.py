@@ -47,6 +47,11 @@ class EngineTests(unittest.TestCase):
             engine.transition(before, "APPROVED_FOR_SIMULATION")
         self.assertEqual(engine.store.history(JOB), [before])
 
+    def test_transition_keeps_its_released_name(self):
+        engine = started()
+        with self.assertRaises(IllegalTransition):
+            engine._save(engine.store.get(JOB), "APPROVED_FOR_SIMULATION")
+
     def test_the_table_is_the_published_one(self):
         self.assertEqual(
             {phase: " ".join(sorted(targets)) for phase, targets in PHASES.items()},

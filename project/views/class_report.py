@@ -68,13 +68,14 @@ def _cautions(results: ClassResults) -> list[str]:
         found.append(
             f"This copy of the lab was edited, and could not check {', '.join(unchecked)}."
         )
+    required = [exercise for exercise in results.exercises if not exercise.stretch]
+    # Work that could not be read may well have been started.
     untouched = [
         exercise.id
-        for exercise in results.exercises
-        if not exercise.stretch
-        and results.count(exercise, Status.NOT_STARTED) == results.readable > 0
+        for exercise in required
+        if results.readable and results.count(exercise, Status.NOT_STARTED) == results.readable
     ]
-    if untouched and len(untouched) == sum(not exercise.stretch for exercise in results.exercises):
+    if untouched and len(untouched) == len(required):
         found.append("Nobody has started any required exercise.")
     elif untouched:
         found.append(

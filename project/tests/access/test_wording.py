@@ -14,6 +14,7 @@ class NameTests(unittest.TestCase):
             "FYI Tomas is locked out of the VPN",
             "Apparently Tomas Berg can't use the VPN",
             "Hi team. Unfortunately Noor's wiki stopped working",
+            "Hi team. Unfortunately Noor's VPN stopped working",
             "Keep Tomas locked out of the VPN",
             "please keep tomas locked out of the vpn",
             "PLEASE KEEP TOMAS LOCKED OUT OF THE VPN",
@@ -34,6 +35,9 @@ class NameTests(unittest.TestCase):
 
     def test_any_name_is_read_whole(self):
         for text, name in [
+            ("Tomas Berg is locked out of the VPN", "Tomas Berg"),
+            ("maria lopez is locked out of the vpn", "maria lopez"),
+            ("Zoltan is locked out of the VPN", "Zoltan"),
             ("Zoltan Kiss is locked out of the VPN", "Zoltan Kiss"),
             ("oluwaseun adeyemi is locked out of the vpn", "oluwaseun adeyemi"),
             ("Hi Zed Marsh, restore Zoltan Kiss's access to the VPN", "Zoltan Kiss"),

@@ -188,7 +188,8 @@ class PackTests(unittest.TestCase):
         self.benchmark(*TINY)
         for command in ("audit --html", "access cases --out", "job start A --db"):
             for name in ("report.html", "new", "deeper/new"):
-                self.assertIn("frozen pack", quay(*command.split(), self.out / name).err)
+                ran = quay(*command.split(), self.out / name)
+                self.assertEqual((ran.code, "frozen pack" in ran.err), (2, True), ran.err)
         self.assertEqual(quay("incident", "verify", self.out).code, 0)
 
     def test_a_file_managers_litter_blocks_nothing(self):
