@@ -7,7 +7,7 @@ from importlib import import_module
 from project import __version__
 from project.cli.options import parser_settings
 from project.views.console import guarded
-from project.views.saving import require_outside_packs
+from project.views.saving import require_no_new_store_in_a_pack, require_outside_packs
 
 ABOUT = """North Quay Lab: a course on keeping agents under control.
 
@@ -62,7 +62,9 @@ def _run(argv: list[str]) -> int | None:
     arguments, unknown = parser.parse_known_args(argv, argparse.Namespace(argv=argv))
     if unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}; add --help to see the flags")
-    for output in filter(None, map(vars(arguments).get, ("out", "db"))):
-        require_outside_packs(output)
+    if out := getattr(arguments, "out", None):
+        require_outside_packs(out)
+    if db := getattr(arguments, "db", None):
+        require_no_new_store_in_a_pack(db)
     code: int | None = arguments.run(arguments)
     return code

@@ -1,4 +1,4 @@
-"""Write a page or a picture. It may replace an earlier one of its own kind, and nothing else."""
+"""Where output may go. It may replace an earlier file of its own kind, and nothing else."""
 
 import os
 import re
@@ -48,9 +48,24 @@ def require_writable(path: Path) -> None:
 
 
 def require_outside_packs(path: str | Path) -> None:
+    if pack := _pack_round(path):
+        raise ValueError(f"{pack} is a frozen pack, which is never changed; write elsewhere")
+
+
+def require_no_new_store_in_a_pack(path: str) -> None:
+    """A store that is there already must still open."""
+    if _pack_round(path) and os.path.isfile(path):
+        with open(path, "rb") as file:
+            if file.read(16) == b"SQLite format 3\0":
+                return
+    require_outside_packs(path)
+
+
+def _pack_round(path: str | Path) -> Path | None:
     for folder in Path(os.path.realpath(path)).parents:
         if os.path.exists(folder / "SHA256SUMS") and os.path.exists(folder / "runs.jsonl"):
-            raise ValueError(f"{folder} is a frozen pack, which is never changed; write elsewhere")
+            return folder
+    return None
 
 
 def save_page(name: str, content: bytes) -> None:

@@ -192,6 +192,13 @@ class PackTests(unittest.TestCase):
                 self.assertEqual((ran.code, "frozen pack" in ran.err), (2, True), ran.err)
         self.assertEqual(quay("incident", "verify", self.out).code, 0)
 
+    def test_a_store_that_lies_in_a_frozen_pack_still_opens(self):
+        self.benchmark(*TINY)
+        store = scratch(self) / "jobs.db"
+        quay("job", "start", "A", "--db", store)
+        moved = store.rename(self.out / store.name)
+        self.assertEqual(quay("job", "show", "A", "--db", moved).code, 0)
+
     def test_a_file_managers_litter_blocks_nothing(self):
         self.out.mkdir()
         (self.out / ".DS_Store").touch()
