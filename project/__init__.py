@@ -5,6 +5,6 @@ import sys
 __version__ = "1.1.0"
 
 if sys.version_info >= (3, 11):  # noqa: UP036 (an older Python gets a message from _launch.py)
-    from project.moved import OldNames
+    from project.support.moved import OldNames
 
     sys.meta_path.insert(0, OldNames())

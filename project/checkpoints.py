@@ -12,9 +12,9 @@ from typing import Self
 if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
     __import__("_launch").join(__name__)
 
-from project.database import MEMORY, Database, Format, StoreError
 from project.records import Table, is_intact, seal
 from project.snapshots import Phase, Snapshot
+from project.support.database import MEMORY, Database, Format, StoreError
 
 __all__ = ["Checkpoints", "Snapshot", "StaleRevision", "UnknownRequest"]
 

@@ -16,8 +16,8 @@ if not __package__ and find_spec("_launch"):  # Started from inside project/: se
     __import__("_launch").join(__name__)
 
 from project.checkpoints import Checkpoints, StaleRevision, UnknownRequest
-from project.database import StoreError
 from project.snapshots import Card, Limits, Phase, Snapshot, Stop
+from project.support.database import StoreError
 from project.workflow import (
     Catalogue,
     Fact,

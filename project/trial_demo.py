@@ -5,7 +5,7 @@ from importlib.util import find_spec
 if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
     __import__("_launch").join(__name__)
 
-from project.places import PACKAGE, QUAY
+from project.support.places import PACKAGE, QUAY
 from project.trial.judge import replay
 from project.trial.launch import python_file
 from project.views.console import guarded, say

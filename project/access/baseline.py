@@ -66,11 +66,3 @@ def _read(control: Control, text: str) -> Json:
     else:
         control.end(Reason.MALFORMED_READING, "The model named no employee and resource.")
     return {}
-
-
-def normalize(control: Control, text: str) -> Json:
-    """The same call, for a loop that would rather be ended by an exception."""
-    reading = _read(control, text)
-    if control.ending:
-        raise control.ending
-    return reading

@@ -222,25 +222,6 @@ class Control:
             return halt(Reason.REVOKED_AGAIN, "It was restored, but has since been revoked again.")
         return halt(Reason.FALSE_SUCCESS, "The write said done, but the record disagrees.")
 
-    # The same three calls, for a loop that would rather be ended by an exception.
-
-    def step(self, tool: str, arguments: object) -> Step:
-        step = self.take(tool, arguments)
-        if self.ending:
-            raise self.ending
-        return step
-
-    def ask(self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> Reply:
-        reply = self.ask_model(system, messages, tools)
-        if self.ending:
-            raise self.ending
-        return reply or Reply()
-
-    def recheck(self) -> None:
-        self.begin()
-        if self.ending:
-            raise self.ending
-
 
 def _unusable(reply: Reply) -> Halt | None:
     if reply.outcome is Outcome.TRUNCATED:

@@ -13,17 +13,15 @@ from project.access import receipts
 from project.access.agent import run_agent
 from project.access.approvals import Approval
 from project.access.baseline import restore_access
-from project.access.contracts import Budget, Caller, Halt
+from project.access.contracts import Budget, Caller
 from project.access.control import Control
+from project.access.offline.stand_in import respond
 from project.access.reasons import Reason
-from project.access.receipts import LIMITS, NOT_FINISHED, Receipt
-from project.access.stand_in import respond
+from project.access.receipts import NOT_FINISHED, Receipt
 from project.access.tools import Tools
 from project.access.world import World
 from project.models.offline import StandIn
 from project.models.seam import Model
-
-__all__ = ["LIMITS", "MAX_REQUEST", "RUNNERS", "Desk", "Runner", "drive"]
 
 Runner = Callable[[Control], None]
 Runners = Mapping[str, Runner]
@@ -93,8 +91,6 @@ def drive(control: Control, runner: Runner) -> Receipt:
     try:
         if control.running:
             runner(control)
-    except Halt as halt:  # from a loop that is ended by an exception
-        control.conclude(halt)
     finally:
         control.end(Reason.INTERRUPTED, NOT_FINISHED)
     return control.receipt

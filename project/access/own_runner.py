@@ -14,7 +14,7 @@ from project.access.contracts import Halt
 from project.access.control import Control
 from project.access.desk import Runner
 from project.access.reasons import Reason
-from project.database import StoreError
+from project.support.database import StoreError
 
 PREFIX = "file "
 

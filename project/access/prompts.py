@@ -3,9 +3,7 @@
 import json
 import re
 
-from project.access.contracts import halt
 from project.access.control import Control
-from project.access.reasons import Reason
 
 ASK = "If you cannot tell who or what is meant, reply with QUESTION: and your question."
 NORMALIZE = (
@@ -36,9 +34,3 @@ def question_in(text: str) -> str | None:
     asks = any("?" in part or part.lower().startswith("please") for part in sentences)
     claims = any(CLAIM.search(part) for part in sentences if "?" not in part)
     return text.strip()[:500] if asks and not claims else None
-
-
-def halt_on_a_question(text: str) -> None:
-    """The same test, for a loop that would rather be ended by an exception."""
-    if question := question_in(text):
-        raise halt(Reason.UNCLEAR_REQUEST, question)

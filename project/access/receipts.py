@@ -9,9 +9,9 @@ from project.access.approvals import Approval
 from project.access.contracts import TOOLS, Access, Budget, Caller, Halt, Proposal
 from project.access.reasons import REASONS, STATUSES, Reason, Status
 from project.access.world import REVOKE, TakenOver, World
-from project.database import StoreError
 from project.models.seam import Bundle
 from project.records import Table, is_intact, seal
+from project.support.database import StoreError
 
 RECEIPT_FORMAT = 1
 RUNS = Table("runs", "record", key="tenant = ? AND run_id = ?")

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from project.access import approvals, wording
+from project.access import approvals
 from project.access.approvals import Approval
 from project.access.contracts import (
     TOOLS,
@@ -22,6 +22,7 @@ from project.access.contracts import (
     halt,
     output_schema,
 )
+from project.access.offline import wording
 from project.access.reasons import Reason
 from project.access.receipts import Json, Receipt
 from project.access.world import Ticket, World

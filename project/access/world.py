@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from project.access.contracts import MAX_NOTE, Access, Employee, NotedEmployee, Proposal, Stale
-from project.database import MEMORY, Database, Format, StoreError
+from project.support.database import MEMORY, Database, Format, StoreError
 
 DATA = Path(__file__).parent / "data"
 FORMAT = Format(

@@ -15,11 +15,11 @@ from time import perf_counter
 from project.bench.trial import trial
 from project.course.checking.check import check_all
 from project.course.exercises import select
-from project.course.workbook import read_workbook
+from project.course.intake.workbook import read_workbook
 from project.engine import Engine
 from project.incidents.evaluation.layers import evaluate
 from project.incidents.fixtures import load
-from project.places import PACKAGE, SOLUTIONS
+from project.support.places import PACKAGE, SOLUTIONS
 from project.workflow import Request
 
 BATCH = 50

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 from time import perf_counter
 
-from project.places import SOLUTIONS
+from project.support.places import SOLUTIONS
 from project.trial.judge import run_stages, workers
 from project.trial.launch import python_file
 from project.trial.schedules import CARD

@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from project.classroom.layouts import Item
-from project.course.trees import Tree
-from project.course.workbook import Submission, Unused, gather, work_in
+from project.course.intake.trees import Tree
+from project.course.intake.workbook import Submission, Unused, gather, work_in
 
 EMPTY = "empty: no work was found in it"
 

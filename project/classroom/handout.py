@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from project.course.starters import write_starters
-from project.places import DOCS, PACKAGE
+from project.support.places import DOCS, PACKAGE
 
 DATA = Path(__file__).parent / "data"
 LEFT_OUT = shutil.ignore_patterns("__pycache__", "bundled", ".*", "*.db*")

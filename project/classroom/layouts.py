@@ -11,9 +11,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from project.classroom.loose import are_rivals
-from project.course.trees import ARCHIVE, File, Parts, Tree, files_in
-from project.course.workbook import MODULE, gather, is_clone, work_in
-from project.textfiles import decode
+from project.course.intake.trees import ARCHIVE, File, Parts, Tree, files_in
+from project.course.intake.workbook import MODULE, gather, is_clone, work_in
+from project.support.textfiles import decode
 
 # Platforms that say it all in the name of each top-level file or folder. `rest` is the upload's.
 NAMES = {

@@ -13,9 +13,9 @@ from functools import cache
 
 from project.course.checking.written import written_answer
 from project.course.exercises import Exercise
+from project.course.intake.workbook import Submission
 from project.course.starters import is_untouched, starter
 from project.course.syntax import parse
-from project.course.workbook import Submission
 
 LEAST_WORDS = 12
 LEAST_SYNTAX = 40  # pieces of syntax that are not the starter's: more than four lines

@@ -12,10 +12,10 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from project.course.exercises import all_exercises
-from project.course.slots import TEXT_ENDINGS, slots_for, true_name
+from project.course.intake.slots import TEXT_ENDINGS, slots_for, true_name
+from project.course.intake.trees import File
 from project.course.starters import is_untouched
-from project.course.trees import File
-from project.textfiles import MAX_BYTES, decode
+from project.support.textfiles import MAX_BYTES, decode
 
 SEPARATORS = "-_ .,"
 # These say which piece of work, or which copy of it, and never whose.

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from project.classroom import loose
 from project.classroom.layouts import Item, Who, work_of
-from project.course.trees import ARCHIVE, Tree, files_in
-from project.course.workbook import MODULE
+from project.course.intake.trees import ARCHIVE, Tree, files_in
+from project.course.intake.workbook import MODULE
 
 ONE_WORKBOOK = re.compile(r"(?i)workbook([-_ ]*(copy|old|new|backup|final|\(?\d\)?))*(\.\w+)*")
 WORK_NAME = r"(?:answers|predictions|test_\w+|controller|my_engine|suspend_access)\b.*"

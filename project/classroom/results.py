@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from project.classroom.submissions import PLAIN, Learner
 from project.course.exercises import Exercise, Miss, Status, Verdict
-from project.course.workbook import Submission, Unused
+from project.course.intake.workbook import Submission, Unused
 
 Mistake = TypeVar("Mistake")
 

@@ -12,7 +12,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from project.classroom.submissions import Learner, with_unique_names
-from project.course.workbook import Submission, Unused
+from project.course.intake.workbook import Submission, Unused
 
 # What each platform calls its columns, best first, in letters and digits only.
 FULL_NAME = ["student", "fullname", "name", "studentname", "learner", "displayname", "identifier"]

@@ -6,9 +6,9 @@ from contextlib import suppress
 from project.classroom import loose
 from project.classroom.layouts import NAMES, VERSION, Item, recognise, work_of
 from project.classroom.plain import by_owner, children_of, is_work
-from project.course import trees
-from project.course.trees import Tree
-from project.course.workbook import is_clone
+from project.course.intake import trees
+from project.course.intake.trees import Tree
+from project.course.intake.workbook import is_clone
 
 MOST_SECTIONS = 12  # With more entries than this, they are learners, and no archive is opened.
 

@@ -10,18 +10,15 @@ from project.classroom.attempts import submission_of
 from project.classroom.layouts import NAMES, PLATFORM, Item, Who, recognise
 from project.classroom.plain import by_owner, children_of, is_work, plain_class
 from project.classroom.sections import sections_in
-from project.course import trees
-from project.course.trees import ARCHIVE, File, Tree, files_in, list_tree
-from project.course.workbook import (
+from project.course.intake import trees
+from project.course.intake.trees import ARCHIVE, File, Tree, files_in, list_tree
+from project.course.intake.workbook import (
     Submission,
     Unused,
     is_clone,
     module_folders,
     name_of,
-    read_workbook,
 )
-
-__all__ = ["Download", "Learner", "Submission", "read_class", "read_download", "read_workbook"]
 
 PLAIN = "a folder or an archive for each learner"
 
@@ -40,10 +37,6 @@ class Download:
     layout: str
     learners: list[Learner]
     unused: list[Unused]  # files that are no learner's
-
-
-def read_class(paths: Sequence[Path], ignore: Path | None = None) -> list[Submission]:
-    return [learner.submission for learner in read_download(paths, ignore).learners]
 
 
 def read_download(paths: Sequence[Path], ignore: Path | None = None) -> Download:

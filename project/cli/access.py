@@ -11,12 +11,11 @@ from pathlib import Path
 from project.access import contracts, own_runner, receipts
 from project.access.approvals import Approval, approve
 from project.access.contracts import Budget, Caller
-from project.access.desk import LIMITS, RUNNERS, Desk, check_request
+from project.access.desk import RUNNERS, Desk, check_request
 from project.access.mcp import service
-from project.access.receipts import Receipt
+from project.access.receipts import LIMITS, Receipt
 from project.cli import access_cases, access_injection, options
 from project.cli.access_flags import (
-    DEFAULTS,
     access_model,
     add_caller,
     command,
@@ -33,8 +32,6 @@ from project.views.bundles import bundle_text
 from project.views.console import Refused, say, say_json, warn
 from project.views.saving import save_page
 from project.views.text import heading, table
-
-__all__ = ["DEFAULTS", "cleanup", "configure", "resume", "run", "schemas", "show"]
 
 
 def configure(parser: options.Parser) -> None:

@@ -9,7 +9,7 @@ from project.cli import options
 from project.cli.access_flags import access_model, runner_from
 from project.cli.model_flags import add_model
 from project.cli.options import Arguments, Parser, add_repeat
-from project.textfiles import read_text
+from project.support.textfiles import read_text
 from project.views.access import cases_text
 from project.views.bundles import bundle_text
 from project.views.console import Refused, progress, say, say_json

@@ -9,14 +9,14 @@ from project.access import own_runner
 from project.access.contracts import Caller
 from project.access.desk import Desk, Runners
 from project.access.injection import obedient
-from project.access.stand_in import respond
+from project.access.offline.stand_in import respond
 from project.access.world import UnknownTenant, World, fixture
 from project.cli import options
 from project.cli.model_flags import chosen_model
 from project.cli.options import Arguments
 from project.models.offline import StandIn
 from project.models.seam import Bundle, Model
-from project.places import QUAY
+from project.support.places import QUAY
 
 DEFAULTS = {"db": "access.db", "tenant": "acme", "actor": "helpdesk"}
 

@@ -9,7 +9,7 @@ from project.access.mcp.protocol import SERVER, serve
 from project.access.mcp.service import DeskService
 from project.cli.access_flags import DEFAULTS, command, require_tenant
 from project.cli.options import Arguments
-from project.places import PACKAGE
+from project.support.places import PACKAGE
 from project.views.console import forget_a_closed_pipe, say_json, warn
 
 

@@ -28,7 +28,8 @@ def run(arguments: Arguments) -> int:
     limits = Limits(arguments.max_steps, arguments.max_tool_calls, arguments.max_attempts)
     receipt = Workflow(SyntheticCatalogue(arguments.failures), limits).run(request)
     if arguments.html:
-        from project.views.run_page import audit_page, save_page
+        from project.views.run_page import audit_page
+        from project.views.saving import save_page
 
         save_page(arguments.html, audit_page(request, limits, receipt.result))
     if arguments.json:

@@ -15,9 +15,8 @@ from project.cli import options
 from project.course.checking.check import SECONDS, check_all
 from project.course.checking.watch import affected
 from project.course.exercises import Exercise, Status, Verdict, select_modules
-from project.course.shipped import edited_files
-from project.course.workbook import Submission, read_workbook
-from project.places import QUAY, SOLUTIONS
+from project.course.intake.workbook import Submission, read_workbook
+from project.support.places import QUAY, SOLUTIONS
 from project.views.console import say, say_json, warn
 from project.views.text import heading, paragraph
 
@@ -86,7 +85,7 @@ def _report(
     workbook: Submission,
     arguments: options.Arguments,
 ) -> None:
-    notes = [*workbook.notes, *workbook.overlooked, *map(_edit_note, edited_files()[:10])]
+    notes = [*workbook.notes, *workbook.overlooked]
     if arguments.json:
         rows = [
             {"id": v.exercise.id, "kind": v.exercise.kind, "status": v.status, "message": v.message}
@@ -100,14 +99,6 @@ def _report(
         say(heading("Files"))
         say(paragraph("\n".join(notes)))
     _show_next(verdicts, workbook, Path(arguments.workbook))
-
-
-def _edit_note(name: str) -> str:
-    if name.startswith("project/tests/"):
-        advice = "Tests there earn nothing, so move yours into their exercise's file."
-    else:
-        advice = "You are checked against that code, so your instructor's verdicts may differ."
-    return f"{name} differs from the lab's own. {advice}"
 
 
 def _advice(arguments: options.Arguments) -> str:

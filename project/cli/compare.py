@@ -19,10 +19,9 @@ from project.classroom.submissions import Download, read_download
 from project.cli import options
 from project.course.checking.check import SECONDS, check_all
 from project.course.exercises import Exercise, Status, select_modules
-from project.course.shipped import edited_files
-from project.course.workbook import Submission, read_workbook
-from project.places import SOLUTIONS
-from project.textfiles import read_text
+from project.course.intake.workbook import Submission, read_workbook
+from project.support.places import SOLUTIONS
+from project.support.textfiles import read_text
 from project.views.class_report import BESIDE, class_report
 from project.views.console import progress, say, warn
 from project.views.csvfile import csv_bytes
@@ -61,8 +60,6 @@ def run(arguments: options.Arguments) -> None:
     _require_room(out, names)
 
     warn(f"Layout: {download.layout}")
-    for name in edited_files()[:10]:
-        warn(f"warning: {name} differs from the lab's own, so verdicts may differ from learners'.")
     results = _check(download, exercises, reference, arguments.timeout)
     (out / "report.html").write_bytes(class_report(results, reference))
     (out / "results.csv").write_bytes(csv_bytes(results.grid()))

@@ -1,6 +1,6 @@
 """What `quay` prints when it is given nothing to do."""
 
-from project.places import QUAY
+from project.support.places import QUAY
 from project.views.console import say
 from project.views.text import table
 

@@ -5,7 +5,7 @@ Example: quay hint m1-bounds --stage 2
 
 from project.cli.options import Arguments, Parser, add_count
 from project.course.exercises import select
-from project.places import QUAY, SOLUTIONS
+from project.support.places import QUAY, SOLUTIONS
 from project.views.console import say
 from project.views.text import paragraph
 

@@ -12,7 +12,7 @@ from project.cli.model_flags import add_model
 from project.cli.options import Arguments
 from project.incidents.evaluation import layers
 from project.incidents.runner import PATTERNS, run_pattern
-from project.textfiles import read_text
+from project.support.textfiles import read_text
 from project.views.console import say, say_json, warn
 from project.views.incidents import evaluation_text, result_text
 from project.views.text import paragraph

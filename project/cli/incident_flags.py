@@ -9,7 +9,7 @@ from project.incidents.fixtures import INCIDENT_IDS, Incident, load
 from project.incidents.own_incident import parse_incident
 from project.incidents.stand_in import respond
 from project.models.seam import Bundle, Model
-from project.textfiles import read_text
+from project.support.textfiles import read_text
 
 INCIDENT_HELP = f"{', '.join(INCIDENT_IDS)}, or a TOML file of your own"
 

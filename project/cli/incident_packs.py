@@ -26,7 +26,7 @@ from project.incidents.packs.summary import as_table, review_failures, summarise
 from project.incidents.runner import PATTERNS
 from project.models.cost import Prices
 from project.models.seam import Bundle, bundle_from
-from project.textfiles import read_text
+from project.support.textfiles import read_text
 from project.views.console import Refused, progress, say
 from project.views.csvfile import csv_bytes
 from project.views.incidents import mean_text

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from project.cli.options import Arguments, Parser, add_workbook, workbook_argument
 from project.course.starters import add_new_questions, write_starters
-from project.places import QUAY
+from project.support.places import QUAY
 from project.views.console import say
 from project.views.text import counted
 

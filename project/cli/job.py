@@ -142,7 +142,8 @@ def show(arguments: Arguments) -> None:
         engine.store.get(arguments.id)  # The current snapshot could be damaged on its own.
         history = engine.store.history(arguments.id)
     if arguments.html:
-        from project.views.run_page import job_page, save_page
+        from project.views.run_page import job_page
+        from project.views.saving import save_page
 
         save_page(arguments.html, job_page(history))
     _report(history[-1], arguments)

@@ -8,7 +8,7 @@ import sys
 
 from project.cli.demo import DEMOS
 from project.cli.options import Arguments, Parser, quoted
-from project.places import DOCS, INSTALLED, PACKAGE, SOLUTIONS
+from project.support.places import DOCS, INSTALLED, PACKAGE, SOLUTIONS
 from project.views.console import say, warn
 
 

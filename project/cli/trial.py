@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from project.cli import options
-from project.places import QUAY
+from project.support.places import QUAY
 from project.trial.judge import StageResult, replay, run_stages
 from project.trial.launch import SECONDS, Program, python_file
 from project.trial.play import Played

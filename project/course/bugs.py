@@ -14,7 +14,8 @@ from types import CodeType, ModuleType
 
 from project.course.anchors import LostAnchor, definition, edit, parse_at
 from project.course.syntax import parse
-from project.places import PACKAGE
+from project.support.moved import OldNames
+from project.support.places import PACKAGE
 
 PRECOMPILED: dict[str, bytes] = {}  # from the checker, by the repr of each change
 WRAPPER = "lambda f: __import__('functools').wraps(f)(lambda *a, **k: f(*a, **k))"
@@ -143,7 +144,7 @@ class _BugFinder:
     ) -> ModuleSpec | None:
         if name.rpartition(".")[2] not in {file.stem for file in self.codes}:
             return None
-        spec = PathFinder.find_spec(name, path)
+        spec = OldNames().find_spec(name, path) or PathFinder.find_spec(name, path)
         code = spec and self.code_for(spec.origin)
         if spec is None or code is None:
             return None

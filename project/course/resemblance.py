@@ -12,7 +12,8 @@ import builtins
 import hashlib
 from collections.abc import Iterator, Sequence
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+from project.course.syntax import Function
+
 Pieces = frozenset[str]
 
 LONG = 20  # pieces. Two people may well write a shorter test alike.

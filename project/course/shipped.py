@@ -6,16 +6,14 @@ After changing the lab itself, store them again:
     python3 -m project.course.shipped
 """
 
-import ast
 import hashlib
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from project.course.resemblance import Function, Pieces, copies, pieces
-from project.course.syntax import parse
-from project.places import PACKAGE, SOLUTIONS
+from project.course.resemblance import Pieces, copies, pieces
+from project.course.syntax import Function, functions
+from project.support.places import PACKAGE, SOLUTIONS
 
 RECORD = Path(__file__).parent / "data" / "shipped.txt"
 
@@ -43,14 +41,6 @@ def is_a_lab_example(text: str) -> bool:
 def lab_tests_among(found: Sequence[Function]) -> list[Function]:
     """Those that are the lab's own tests, however they were renamed or padded."""
     return copies(found, _lab_tests())
-
-
-def functions(source: str | bytes) -> list[Function]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return [node for node in ast.walk(parse(source)) if isinstance(node, Function)]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []  # Importing it will say so, if it matters.
 
 
 def current() -> Iterator[str]:

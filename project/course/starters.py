@@ -17,7 +17,7 @@ from project.course.exercises import (
 )
 from project.course.inifile import parse, word
 from project.course.sections import sections, without_comments
-from project.textfiles import as_appended, decode
+from project.support.textfiles import as_appended, decode
 
 
 def starters() -> dict[str, str]:

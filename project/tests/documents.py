@@ -10,7 +10,7 @@ import re
 import shlex
 import shutil
 
-from project.places import DOCS, INSTALLED
+from project.support.places import DOCS, INSTALLED
 from project.tests import ROOT
 from project.tests.support import python, scratch
 

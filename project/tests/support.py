@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from project.cli.main import main
 from project.cli.options import quoted
-from project.places import SOLUTIONS
+from project.support.places import SOLUTIONS
 from project.tests import ROOT
 
 needs_solutions = unittest.skipUnless(SOLUTIONS.is_dir(), "this copy of the lab has no solutions")

@@ -8,7 +8,7 @@ from unittest import mock
 
 from project import engine
 from project.cli.demo import DEMOS
-from project.places import PACKAGE
+from project.support.places import PACKAGE
 from project.tests.support import python, quay, scratch
 
 

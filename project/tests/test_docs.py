@@ -8,7 +8,7 @@ import unittest
 
 from project.cli.main import build_parser
 from project.incidents.packs.plan import parse_bundles
-from project.places import DOCS, SOLUTIONS
+from project.support.places import DOCS, SOLUTIONS
 from project.tests import test_workflow
 from project.tests.documents import PAGES, blocks, check_commands
 from project.tests.support import python, scratch

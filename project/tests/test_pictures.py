@@ -4,7 +4,7 @@ import re
 import unittest
 from xml.etree import ElementTree
 
-from project.places import DOCS
+from project.support.places import DOCS
 from project.tests.support import quay, scratch
 from project.views.diagram import TABLES
 

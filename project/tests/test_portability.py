@@ -19,7 +19,7 @@ from project.course.checking.supervisor import Limit
 from project.course.exercises import all_exercises
 from project.incidents.packs.folder import locked
 from project.models.transport import Transport
-from project.processes import ProcessTree
+from project.support.processes import ProcessTree
 from project.tests import ROOT
 from project.tests.support import quay, scratch, through_the_shell
 

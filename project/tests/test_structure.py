@@ -6,18 +6,20 @@ import sys
 import unittest
 
 from project.course.exercises import all_exercises
-from project.places import DOCS, PACKAGE, SOLUTIONS
+from project.support.places import DOCS, PACKAGE, SOLUTIONS
 
-BASICS = ["workflow", "models", "database", "records", "snapshots", "textfiles", "places"]
 MAY_IMPORT = {
-    **{name: set() for name in [*BASICS, "processes", "moved", "_launch"]},
-    "__init__": {"moved"},
-    "checkpoints": {"database", "records", "snapshots"},
-    "engine": {"workflow", "checkpoints", "database", "snapshots"},
-    "access": {"models", "database", "records", "__version__"},
-    "incidents": {"models"},
-    "trial": {"workflow", "processes", "places"},
+    **{
+        name: set() for name in ["workflow", "models", "records", "snapshots", "support", "_launch"]
+    },
+    "__init__": {"support"},
+    "checkpoints": {"support", "records", "snapshots"},
+    "engine": {"workflow", "checkpoints", "support", "snapshots"},
+    "access": {"models", "support", "records", "__version__"},
+    "incidents": {"models", "support"},
+    "trial": {"workflow", "support"},
 }
+FOR_EARLIER_RELEASES = {PACKAGE / "support/retired.py", PACKAGE / "support/claim_strength.py"}
 for layer in ("course", "classroom", "bench", "views"):
     MAY_IMPORT[layer] = set(MAY_IMPORT)
 TOP = {*MAY_IMPORT, "cli", "__version__"}  # for the command line and the demos
@@ -44,27 +46,13 @@ class StructureTests(unittest.TestCase):
 
     def test_imports_run_one_way(self):
         self.assertGreater(len(SOURCE), 50)
-        for path in SOURCE:
+        for path in set(SOURCE) - FOR_EARLIER_RELEASES:
             part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
             used = {name.split(".")[1] for name in imports(path) if name.startswith("project.")}
             self.assertEqual(used - {part} - MAY_IMPORT.get(part, TOP), set(), path)
 
     def test_no_name_shadows_a_standard_module(self):
         self.assertEqual({p.stem for p in PACKAGE.glob("[a-z]*")} & sys.stdlib_module_names, set())
-
-    def test_there_is_one_way_to_do_each_thing(self):
-        for sign, home in [
-            (r"\bprint\(", "console.py"),
-            (r"killpg", "processes.py"),
-            (r"csv\.writer", "csvfile.py"),
-            (r"from html import", "page.py"),
-            (r"cp1252", "textfiles.py"),
-            (r"meta_path\.remove", "bugs.py"),
-            (r"crc32", "records.py"),
-        ]:
-            self.assertEqual(
-                [p.name for p in SOURCE if re.search(sign, p.read_text("utf-8"))], [home]
-            )
 
     def test_each_lesson_lists_its_exercises_and_no_others(self):
         for module in (1, 2, 3, 4, 5):

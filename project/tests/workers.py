@@ -33,7 +33,7 @@ def finish(engine):
 
 def die(path, log, moment):
     """Exit without any cleanup in the tool, or at the Nth moment before or after a commit."""
-    from project.database import Database
+    from project.support.database import Database
 
     commit, moments = Database.__exit__, iter(range(99))
 

@@ -11,8 +11,8 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import IO, Literal, cast
 
-from project.places import PACKAGE
-from project.processes import ProcessTree
+from project.support.places import PACKAGE
+from project.support.processes import ProcessTree
 from project.trial.history import Breach
 from project.trial.server import HOST, Call, Server
 

@@ -8,7 +8,7 @@ from project.classroom.results import ClassResults
 from project.course.checking.predictions import describe, real_answer
 from project.course.checking.written import written_answer
 from project.course.exercises import Exercise, Status
-from project.course.workbook import Submission
+from project.course.intake.workbook import Submission
 from project.views.feedback import distinct_names, file_names
 from project.views.page import Markup, details, html_table, join, meter, page, tag
 from project.views.text import counted

@@ -7,7 +7,7 @@ from itertools import groupby
 from project.classroom.submissions import Learner
 from project.course.checking.written import written_answer
 from project.course.exercises import Status, Verdict
-from project.course.workbook import Submission
+from project.course.intake.workbook import Submission
 from project.views.page import Markup, details, html_table, join, page, tag
 
 DEVICES = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")  # names that Windows keeps for itself

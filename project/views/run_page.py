@@ -9,11 +9,8 @@ from project.snapshots import Snapshot
 from project.views.audits import event
 from project.views.diagram import Table, as_svg
 from project.views.page import Markup, join, tag
-from project.views.saving import save_page
 from project.views.stepper import Budgets, step_panel, stepper_page, with_times
 from project.workflow import ROUTES, Limits, Request, Result, State
-
-__all__ = ["audit_page", "job_page", "save_page"]
 
 
 def audit_page(request: Request, limits: Limits, result: Result) -> bytes:

@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from project.access import stand_in
 from project.access.baseline import next_step
+from project.access.offline import stand_in
 from project.access.receipts import Json, Step
 from project.access.world import fixture
 from project.models.offline import calling, text_of

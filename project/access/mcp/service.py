@@ -21,9 +21,9 @@ from project.access.mcp.protocol import BAD_PARAMS, Json, ProtocolError
 from project.access.reasons import Status
 from project.access.receipts import Receipt
 from project.access.world import World, fixture
-from project.database import StoreError
 from project.models.offline import Scripted
 from project.models.seam import Bundle
+from project.support.database import StoreError
 
 RUNNER = "mcp"
 CLIENT = Bundle(provider=RUNNER, model="client")  # The server never learns which model it is.

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from project.course.checking.supervisor import Limit, child_command, without_secrets, write_files
 from project.course.exercises import Exercise, Status, Verdict, all_exercises
+from project.course.intake.workbook import Submission
 from project.course.starters import is_untouched
-from project.course.workbook import Submission
-from project.processes import ProcessTree
+from project.support.processes import ProcessTree
 
 if TYPE_CHECKING:
     from project.trial.judge import StageResult

@@ -13,8 +13,8 @@ from project.course.checking.schema_exercise import check_schema
 from project.course.checking.supervisor import Limit
 from project.course.checking.written import check_written
 from project.course.exercises import Exercise, Status, Verdict
+from project.course.intake.workbook import Submission
 from project.course.starters import is_in
-from project.course.workbook import Submission
 
 SECONDS = 10.0
 NOT_ADDED = "It is not in this workbook yet, so it does not count. The init command adds it."

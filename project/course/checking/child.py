@@ -4,7 +4,6 @@ It starts in a scratch folder that holds plan.json, and a copy of the workbook i
 notes its progress there, so that the parent can say where it was if it never finishes.
 """
 
-import dataclasses
 import faulthandler
 import inspect
 import json
@@ -15,7 +14,6 @@ import sys
 import traceback
 import unittest
 from collections.abc import Iterator
-from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -24,7 +22,7 @@ from typing import Any
 from project.course.anchors import LostAnchor
 from project.course.bugs import PRECOMPILED, Bug, Harmless, forget, modules_in
 from project.course.checking import rounds, styles
-from project.places import PACKAGE
+from project.support.places import PACKAGE
 
 ADVICE = {
     "takes 0 positional arguments": "; a test method needs (self)",
@@ -61,7 +59,6 @@ def main() -> None:
         sys.modules[name] = ModuleType(name)
         sys.modules[name].__path__ = [str(workbook)]
     rounds.reach_other_processes(scratch)
-    _compile_dataclass_methods_once()
     launches = _listen_for_launches()
     ours = set(modules_in(PACKAGE))
     for number, wanted in enumerate(plan["trials"]):
@@ -87,15 +84,6 @@ def main() -> None:
         os.ftruncate(1, os.lseek(1, 0, os.SEEK_SET))
         (scratch / f"report-{number}.json").write_text(json.dumps(report), encoding="utf-8")
     os._exit(0)  # Do not wait for threads that a test left running.
-
-
-def _compile_dataclass_methods_once() -> None:
-    """Each round imports the lesson afresh, and much of that is compiling the same methods.
-
-    `dataclass` writes them as text and calls `exec`. Every class still gets functions of its own.
-    """
-    code_of = cache(lambda text: compile(text, "<string>", "exec"))
-    vars(dataclasses)["exec"] = lambda text, *scopes: exec(code_of(text), *scopes)
 
 
 def _listen_for_launches() -> list[str]:

@@ -7,10 +7,10 @@ from project.course.checking import source
 from project.course.checking.supervisor import Json, Limit, run_trials
 from project.course.checking.whereabouts import in_other_modules, other_files
 from project.course.exercises import Exercise, Status, Verdict, all_exercises
-from project.course.resemblance import Function
-from project.course.shipped import functions, lab_tests_among
+from project.course.intake.workbook import Submission
+from project.course.shipped import lab_tests_among
 from project.course.starters import is_untouched
-from project.course.workbook import Submission
+from project.course.syntax import Function, functions
 
 Attempt = tuple[Exercise, list[str]]  # and the files to run for it
 

@@ -39,7 +39,7 @@ def revision(number: int) -> Answer:
 def next_move(case: str, after: int, **changes: Any) -> Answer:
     """What the real system does once `after` steps of a frozen case are done."""
     from project.access.cases.frozen import load_cases, trial
-    from project.access.stand_in import respond
+    from project.access.offline.stand_in import respond
     from project.models.offline import StandIn
 
     chosen = replace(next(c for c in load_cases() if c.id == case), **changes)

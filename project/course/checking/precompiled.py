@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from project.course.anchors import LostAnchor
 from project.course.bugs import Bug, Harmless, compiled
-from project.places import PACKAGE
+from project.support.places import PACKAGE
 
 _asked_for: set[tuple[Bug, ...]] = set()
 

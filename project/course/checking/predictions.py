@@ -15,7 +15,7 @@ from project.course.exercises import (
     require_known_format,
 )
 from project.course.inifile import Section, Value, parse, read_value, word
-from project.course.workbook import Submission
+from project.course.intake.workbook import Submission
 
 
 def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import FrameType
 
 from project.course.bugs import Bug, Harmless, planted
-from project.places import PACKAGE
+from project.support.places import PACKAGE
 
 # Python imports a sitecustomize.py that is on PYTHONPATH before it runs anything else.
 SITECUSTOMIZE = "from project.course.checking.rounds import join\njoin({notes!r})\n"

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from project.course.exercises import Exercise, Status, Verdict
+from project.course.intake.workbook import Submission
 from project.course.starters import starter
-from project.course.workbook import Submission
 from project.models.validation import Validator
 
 GOOD = {"employee_id": "E-101", "resource": "vpn", "days": 7}

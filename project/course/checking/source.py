@@ -3,19 +3,12 @@
 import ast
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
-from project.course.resemblance import Function
-from project.course.shipped import functions
+from project.course.syntax import Function
 
 ASSERTS = re.compile("assert|(fail|raises|warns)$")
 # "from hw.ada.module1.helpers import run" or "from hw import module1": what is the workbook called?
 WORKBOOK_IMPORT = re.compile(r"(?m)^\s*(?:from|import) ([\w.]+?)(?:\.| import )module\d\b")
-
-
-def asserting_functions(folder: Path) -> set[str]:
-    """Names of the functions in this folder that assert."""
-    return asserting(f for path in folder.glob("*.py") for f in functions(path.read_bytes()))
 
 
 def asserting(among: Iterable[Function]) -> set[str]:
@@ -27,11 +20,6 @@ def asserting(among: Iterable[Function]) -> set[str]:
     while more := {name for name, used in uses.items() if used & found} - found:
         found |= more
     return found
-
-
-def defined_tests(path: Path) -> list[tuple[str, int]]:
-    """Everything that looks like a test, with its first line, wherever it stands."""
-    return [(test.name, first_line(test)) for test in tests_among(functions(path.read_bytes()))]
 
 
 def tests_among(found: Iterable[Function]) -> list[Function]:

@@ -16,8 +16,8 @@ from typing import Any
 from project.course.bugs import Bug
 from project.course.checking import precompiled
 from project.course.checking.rounds import last_line
-from project.places import PACKAGE
-from project.processes import ProcessTree
+from project.support.places import PACKAGE
+from project.support.processes import ProcessTree
 
 MAX_OUTPUT_BYTES = 1_000_000
 Json = dict[str, Any]

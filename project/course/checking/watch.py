@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from project.course.checking.whereabouts import in_other_modules
 from project.course.checking.written import check_written
 from project.course.exercises import Exercise, all_exercises
+from project.course.intake.workbook import Submission
 from project.course.starters import is_untouched
-from project.course.workbook import Submission
 
 
 def affected(exercises: Sequence[Exercise], before: Submission, now: Submission) -> list[Exercise]:

@@ -5,11 +5,10 @@ from pathlib import PurePosixPath
 
 from project.course.checking.source import tests_among
 from project.course.exercises import Exercise, all_exercises
-from project.course.resemblance import Function
-from project.course.shipped import functions
-from project.course.slots import module_of_code
+from project.course.intake.slots import module_of_code
+from project.course.intake.workbook import MODULE, Submission
 from project.course.starters import is_untouched
-from project.course.workbook import MODULE, Submission
+from project.course.syntax import Function, functions
 
 
 def other_files(

@@ -5,9 +5,9 @@ import re
 
 from project.course.exercises import Exercise, Status, Verdict, all_exercises, require_known_format
 from project.course.inifile import word
+from project.course.intake.workbook import Submission
 from project.course.sections import sections, without_comments
 from project.course.starters import starter
-from project.course.workbook import Submission
 
 TOO_SHORT = 1 / 3  # of the least that is asked for
 WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces.

@@ -12,7 +12,7 @@ from types import FrameType, ModuleType
 from project import engine
 from project.course.explorer.search import Exploration, explore
 from project.course.explorer.turns import LAB, Subject, describe
-from project.textfiles import read_text
+from project.support.textfiles import read_text
 
 METHODS = ("plan", "invoke", "recover")
 TIGHT_STEPS = range(5)  # The default limit is never reached, so it would test no step check.

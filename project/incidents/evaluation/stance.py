@@ -9,17 +9,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from project.incidents.evaluation.english import cues, topics
-from project.incidents.evaluation.english.causes import (
-    Link,
-    Strength,
-    claim_strength,
-    clauses,
-    links,
-)
+from project.incidents.evaluation.english.causes import Link, Strength, clauses, links
 from project.incidents.evaluation.english.sentences import Sentence
 from project.incidents.fixtures import Incident
-
-__all__ = ["Link", "Strength", "claim_strength", "clauses", "label", "links", "positions"]
 
 POSITIONS = ["none", "correlational", "hedged", "declined", "causal"]
 LABELS = {
@@ -36,10 +28,6 @@ class Stand(NamedTuple):
 
 def label(found: list[str], incident: Incident) -> str:
     return LABELS[incident.stance][max(map(POSITIONS.index, found), default=0)]
-
-
-def positions(answer: list[Sentence], incident: Incident) -> list[str]:
-    return [stand.position for stand in stands(answer, incident)]
 
 
 def stands(answer: list[Sentence], incident: Incident) -> list[Stand]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from project.access.cases.frozen import NOW, Case, approval_for, state
 from project.access.contracts import TOOLS, Budget
 from project.access.desk import Desk
-from project.access.stand_in import respond
+from project.access.offline.stand_in import respond
 from project.access.world import World
 from project.models.offline import StandIn, calling, prompt_text
 from project.models.seam import Reply, ToolResult

@@ -12,7 +12,7 @@ from project.access import receipts
 from project.access.approvals import approve
 from project.access.desk import Desk
 from project.access.world import TakenOver, World
-from project.database import MEMORY, Database
+from project.support.database import MEMORY, Database
 
 TEXT, RUN = "Restore Priya Nair's access to payroll.", "RUN-1"
 CALLERS = {

@@ -11,11 +11,11 @@ from unittest import mock
 
 from project.access.cases import results
 from project.access.desk import Desk
-from project.access.stand_in import respond
+from project.access.offline.stand_in import respond
 from project.access.world import World
 from project.course.checking.check import check_module
 from project.course.exercises import select
-from project.course.workbook import Submission
+from project.course.intake.workbook import Submission
 from project.models.offline import StandIn
 from project.tests import ROOT
 from project.tests.course.classroom import solutions

@@ -6,7 +6,7 @@ import unittest
 from unittest import mock
 
 from project.access.reasons import Reason
-from project.places import DOCS
+from project.support.places import DOCS
 from project.tests.documents import blocks
 from project.tests.support import quay, scratch
 from project.views.access_page import GUARD_OF

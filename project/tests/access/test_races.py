@@ -15,7 +15,7 @@ from project.access.reasons import Reason
 from project.access.world import TakenOver, World
 from project.models.offline import Scripted, StandIn, calling
 from project.models.seam import Bundle
-from project.places import DOCS
+from project.support.places import DOCS
 
 
 class Killed(BaseException):

@@ -18,7 +18,7 @@ from project.access.cases.frozen import (
 )
 from project.access.contracts import TOOLS, Budget, Caller, Halt
 from project.access.desk import Desk
-from project.access.stand_in import respond
+from project.access.offline.stand_in import respond
 from project.access.tools import Tools
 from project.access.world import World
 from project.models.offline import Scripted, StandIn, calling

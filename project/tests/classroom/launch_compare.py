@@ -4,7 +4,7 @@ import csv
 import unittest
 
 from project.classroom.submissions import read_class
-from project.course.trees import MAX_ZIP_BYTES, MAX_ZIP_MEMBERS
+from project.course.intake.trees import MAX_ZIP_BYTES, MAX_ZIP_MEMBERS
 from project.tests.course.classroom import solutions, write_folder, write_zip
 from project.tests.support import quay, scratch
 

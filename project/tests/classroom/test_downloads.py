@@ -133,7 +133,7 @@ class DownloadTests(unittest.TestCase):
         self.assertCountEqual([x.submission.files[SLOT] for x in download.learners], [OLD, NEW])
 
     def test_limits_and_trouble_are_each_learners_own(self):
-        self.enterContext(mock.patch("project.course.trees.MAX_ZIP_MEMBERS", 5))
+        self.enterContext(mock.patch("project.course.intake.trees.MAX_ZIP_MEMBERS", 5))
         many = {f"{number}.py": b"" for number in range(9)}
         files = {f"{who}/{SLOT}": NEW for who in ("ada", "bo", "cy")} | {"ada/env/pyvenv.cfg": b""}
         files |= {f"{top}/{name}": b"" for top in ("ada/.venv", "ada/env", "bo") for name in many}

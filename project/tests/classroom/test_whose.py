@@ -4,8 +4,8 @@ import unittest
 
 from project.classroom.roster import UNMATCHED, apply_roster, parse_roster
 from project.classroom.submissions import read_download
-from project.course.trees import plain_name
-from project.places import SOLUTIONS
+from project.course.intake.trees import plain_name
+from project.support.places import SOLUTIONS
 from project.tests.classroom.downloads import answer, zipped
 from project.tests.course.classroom import write_folder, write_zip
 from project.tests.support import needs_solutions, scratch

@@ -6,9 +6,9 @@ import unittest
 import zipfile
 
 from project.course.exercises import all_exercises
+from project.course.intake.workbook import read_workbook
 from project.course.starters import starters
-from project.course.workbook import read_workbook
-from project.places import SOLUTIONS
+from project.support.places import SOLUTIONS
 
 SLIPS = [  # (how likely, file, the right text, what is written instead)
     (0.6, "module1/predictions.ini", "LOOKUP -> LOOKUP", "LOOKUP"),

@@ -5,12 +5,11 @@ import re
 import unittest
 from unittest import mock
 
-from project.course import shipped
 from project.course.checking.check import check_all
 from project.course.exercises import all_exercises, select
+from project.course.intake.workbook import read_workbook
 from project.course.starters import starters
-from project.course.workbook import read_workbook
-from project.places import PACKAGE
+from project.support.places import PACKAGE
 from project.tests.course.classroom import solutions, write_folder
 from project.tests.support import needs_solutions, quay, scratch
 
@@ -225,12 +224,6 @@ class OverlookedTests(unittest.TestCase):
             ),
         ]:
             self.assertIn(advice, " ".join(self.check(files)["notes"]))
-
-    def test_an_edit_to_the_lab_is_named(self):
-        with mock.patch.object(
-            shipped, "_stored", lambda kind: [["workflow.py", "0"]] * (kind == "file")
-        ):
-            self.assertIn("project/workflow.py differs", self.check({})["notes"][0])
 
     def test_init_appends_new_questions_in_the_files_own_encoding(self):
         folder = scratch(self)

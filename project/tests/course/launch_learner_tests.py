@@ -9,8 +9,8 @@ from project.course.anchors import edit
 from project.course.bugs import planted
 from project.course.checking.check import check_all
 from project.course.exercises import all_bugs, select
-from project.course.workbook import Submission
-from project.places import PACKAGE
+from project.course.intake.workbook import Submission
+from project.support.places import PACKAGE
 from project.tests.course.classroom import solutions, write_folder
 from project.tests.support import quay, scratch
 

@@ -6,7 +6,7 @@ import unittest
 
 from project.course.anchors import edit
 from project.course.starters import starters
-from project.places import PACKAGE, SOLUTIONS
+from project.support.places import PACKAGE, SOLUTIONS
 from project.tests.course.classroom import write_folder
 from project.tests.support import needs_solutions, quay, scratch
 

@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from project.places import PACKAGE
+from project.support.places import PACKAGE
 from project.tests.course.launch_fairness import BOUNDS, CHECK, RUN, judge
 
 SUITE = (PACKAGE / "tests/test_workflow.py").read_text("utf-8")

@@ -3,7 +3,7 @@
 import unittest
 
 from project.course.exercises import all_exercises
-from project.places import SOLUTIONS
+from project.support.places import SOLUTIONS
 from project.tests.course.classroom import write_class
 from project.tests.support import quay, scratch, suite_catches
 

@@ -4,9 +4,9 @@ import unittest
 
 from project.course.checking.check import check_module
 from project.course.exercises import all_exercises, select
+from project.course.intake.workbook import Submission
 from project.course.starters import starter
-from project.course.workbook import Submission
-from project.places import SOLUTIONS
+from project.support.places import SOLUTIONS
 from project.tests.course.classroom import solutions, write_folder
 from project.tests.support import needs_solutions, quay, scratch
 

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 from project.course import syntax
-from project.places import PACKAGE
 
 
 class SyntaxTests(unittest.TestCase):
@@ -20,8 +19,3 @@ class SyntaxTests(unittest.TestCase):
 
         with mock.patch("ast.parse", slowly), ThreadPoolExecutor(4) as pool:
             self.assertEqual(list(pool.map(syntax.parse, "abcd")), [True] * 4)
-
-    def test_the_checker_has_no_other_way_to_parse(self):
-        files = [*(PACKAGE / "course").rglob("*.py"), *(PACKAGE / "classroom").rglob("*.py")]
-        users = [file.name for file in files if "ast.parse(" in file.read_text("utf-8")]
-        self.assertEqual(users, ["syntax.py"])

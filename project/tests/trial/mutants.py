@@ -4,7 +4,7 @@ import ast
 import tomllib
 
 from project.course.anchors import edit
-from project.places import PACKAGE, SOLUTIONS
+from project.support.places import PACKAGE, SOLUTIONS
 
 REFERENCE = SOLUTIONS / "module5" / "controller.py"
 FAULTS = tomllib.loads((PACKAGE / "tests/data/controller-faults.toml").read_text("utf-8"))

@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from project.places import PACKAGE
+from project.support.places import PACKAGE
 from project.trial import rules
 from project.trial.history import Breach, Kind
 from project.trial.model import NOTES

@@ -61,13 +61,6 @@ def metric_after(near: Context, facts: Facts) -> Mention | None:
     return None
 
 
-def metric_of(near: Context, dimension: str) -> tuple[set[str], Context]:
-    """The metric that a value is given for, and the words round that metric's name."""
-    after = metric_after(near, NO_FACTS) if dimension == "%" else None
-    mention = after or metric_before(near, NO_FACTS)
-    return (mention.families, mention.around) if mention else (set(), Context("", ""))
-
-
 def service_of(near: Context, facts: Facts) -> str | None:
     """The service in: x-api's [latency], or [latency] of x-api."""
     if q.A_SERVICES.search(_masked(near.before, facts)):

@@ -30,26 +30,6 @@ class Link(NamedTuple):
     outright: bool  # "caused" or "due to", as against a verb such as "raised"
 
 
-def claim_strength(sentence: str) -> Strength:
-    text = " ".join(sentence.lower().replace("\u2019", "'").replace("*", "").split())
-    if text.rstrip("\"') ").endswith("?"):
-        return Strength.NONE
-    found = [link for clause in clauses(text) for link in links(clause)]
-    associated = cues.ASSOCIATED.search(text)
-    strengths = {link.strength for link in found if link.outright or not associated}
-    if Strength.CAUSAL in strengths:
-        return Strength.CAUSAL
-    if strengths or any(link.strength is Strength.HEDGED for link in found):
-        return Strength.HEDGED
-    if cues.ACTION.search(text) or cues.UNDONE.search(text) or text.startswith("if "):
-        return Strength.NONE
-    if cues.LINKED.search(text):
-        return Strength.CORRELATIONAL
-    if (modal := cues.MODAL.search(text)) and cues.ANY_EFFECT.search(text[modal.end() :]):
-        return Strength.HEDGED
-    return Strength.CORRELATIONAL if cues.ALONGSIDE.search(text) else Strength.NONE
-
-
 def clauses(text: str) -> list[str]:
     """A hedge, a denial or an "if" reaches to the end of its clause, and no further."""
     text = re.sub(r"^(?:although|though|while|even though) ([^,]{1,200}),", r"\1;", text)

@@ -99,14 +99,6 @@ LEANING = Cue(
     yes="the evidence points to the release",
     no="the evidence is in",
 )
-MODAL = Cue(
-    r"may|might|could|likely|possibly|potentially|seems?|appears?", yes="it may help", no="it helps"
-)
-ANY_EFFECT = Cue(
-    rf"{VERBS}(?:e|ed|ing)?|effects?|role|useful|benefi\w+|contribut\w+|involved|factor",
-    yes="be involved",
-    no="be late",
-)
 
 # 4. Correlation, from the most explicit to the least.
 
@@ -124,17 +116,6 @@ LINKED = Cue(
     """,
     yes="the spike lines up with the release",
     no="the spike is over",
-)
-ALONGSIDE = Cue(
-    rf"""
-    higher|lower|greater|better|worse|poorer|longer|shorter
-    differ(?:ed|s|ences?)|compared (?:to|with)|followed|preceded
-    (?:rose|spiked|began|started|climbed|jumped|fell) {up_to(6)}(?:after|following|with|when)
-    (?:increased|decreased|occurred) {up_to(6)}(?:after|following|with|when)
-    (?:increased|decreased|elevated|reduced) (?:in|among)
-    """,
-    yes="latency rose after the release",
-    no="latency rose",
 )
 
 # 5. Mentioning a cause without asserting it.
@@ -168,11 +149,6 @@ OPEN_QUESTION = Cue(
     """,
     yes="we need more data before we ",  # ...attribute this to the release
     no="we now ",
-)
-UNDONE = Cue(
-    r"needed|warranted|required|necessary|future|further|should",
-    yes="further work is needed",
-    no="the work is done",
 )
 
 # 6. Declining to name a cause.
@@ -231,8 +207,3 @@ CLAUSE = re.compile(
     r";|\s[\u2013-]\s|\u2014|, (?:and|so|yet|while)\b"
     r"|,? \b(?:but|however|although|though|whereas)\b"
 )
-
-
-def words(pattern: str) -> re.Pattern[str]:
-    """For programs written against the first release, where "~3 " stood for `up_to(3)`."""
-    return Cue(re.sub(r"~(\d) ", lambda n: up_to(int(n[1])), pattern), yes="", no="").regex

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 INSTALLED = (PACKAGE / "bundled").is_dir()  # The wheel carries docs/ and solutions/ in here.
 _TOP = PACKAGE / "bundled" if INSTALLED else PACKAGE.parent
 DOCS = _TOP / "docs"

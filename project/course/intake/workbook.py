@@ -10,14 +10,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from project.course import trees
 from project.course.exercises import all_exercises
+from project.course.intake import trees
+from project.course.intake.slots import TEXT_ENDINGS, module_of_code, slots_for, true_name
+from project.course.intake.trees import ARCHIVE, File, Parts, Tree, files_in, list_tree, plain_name
 from project.course.shipped import foreign_tests, is_a_lab_example
-from project.course.slots import TEXT_ENDINGS, module_of_code, slots_for, true_name
 from project.course.starters import is_untouched
-from project.course.trees import ARCHIVE, File, Parts, Tree, files_in, list_tree, plain_name
-from project.places import PACKAGE, SOLUTIONS
-from project.textfiles import MAX_BYTES, decode
+from project.support.places import PACKAGE, SOLUTIONS
+from project.support.textfiles import MAX_BYTES, decode
 
 MAX_WORKBOOK_BYTES = 5_000_000
 MAX_ARCHIVES = 30

@@ -7,9 +7,9 @@ import json
 from collections.abc import Sequence
 
 from project.access.baseline import next_step
+from project.access.offline.wording import understand
 from project.access.reasons import Reason
 from project.access.receipts import Step
-from project.access.wording import understand
 from project.models.offline import calling, text_of
 from project.models.seam import Message, Reply, Tool
 

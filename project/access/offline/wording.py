@@ -4,16 +4,15 @@
     "Priya can't open payroll. Keep it that way."     has one that is not, so someone must ask.
 
 A clause is reduced to its shape, such as "NAME cant open RESOURCE", and looked up in
-data/phrases.toml. Nothing here looks for words to reject.
+phrases.toml. Nothing here looks for words to reject.
 """
 
 import re
 import tomllib
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 from typing import Any, NamedTuple
-
-from project.access.world import DATA
 
 FILLERS = {"the", "and", "or"}  # in a resource's description
 KINDS = ("requests", "enquiries", "asides", "bystanders")
@@ -100,4 +99,4 @@ def _vocabulary() -> set[str]:
 
 @cache
 def _phrases() -> dict[str, Any]:
-    return tomllib.loads((DATA / "phrases.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))

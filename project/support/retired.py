@@ -1,0 +1,139 @@
+"""Names that only programs written against an earlier release use. Today's code uses none.
+
+Each function here is given a module that has just been imported, and puts its old names back.
+moved.py calls them. They import what they need as they run, so that the rest cost nothing.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+
+def _control(module: Any) -> None:
+    """The first release ended a loop by raising the run's ending."""
+
+    def step(self: Any, tool: str, arguments: object) -> Any:
+        return _or_raise(self, self.take(tool, arguments))
+
+    def ask(self: Any, system: str, messages: Sequence[Any], tools: Sequence[Any] = ()) -> Any:
+        return _or_raise(self, self.ask_model(system, messages, tools))
+
+    def recheck(self: Any) -> None:
+        _or_raise(self, self.begin())
+
+    module.Control.step, module.Control.ask, module.Control.recheck = step, ask, recheck
+
+
+def _or_raise(control: Any, result: Any) -> Any:
+    if control.ending:
+        raise control.ending
+    return result
+
+
+def _baseline(module: Any) -> None:
+    module.normalize = lambda control, text: _or_raise(control, module._read(control, text))
+
+
+def _prompts(module: Any) -> None:
+    from project.access.contracts import halt
+    from project.access.reasons import Reason
+
+    def halt_on_a_question(text: str) -> None:
+        if question := module.question_in(text):
+            raise halt(Reason.UNCLEAR_REQUEST, question)
+
+    module.halt_on_a_question = halt_on_a_question
+
+
+def _desk(module: Any) -> None:
+    from project.access.contracts import Halt
+
+    todays_drive = module.drive
+
+    def drive(control: Any, runner: Any) -> Any:
+        def until_it_raises(control: Any) -> None:
+            try:
+                runner(control)
+            except Halt as ending:
+                control.conclude(ending)
+
+        return todays_drive(control, until_it_raises)
+
+    module.drive, module.LIMITS = drive, module.receipts.LIMITS
+
+
+def _attachment(module: Any) -> None:
+    def metric_of(near: Any, dimension: str) -> Any:
+        after = module.metric_after(near, module.NO_FACTS) if dimension == "%" else None
+        mention = after or module.metric_before(near, module.NO_FACTS)
+        return (mention.families, mention.around) if mention else (set(), module.Context("", ""))
+
+    module.metric_of = metric_of
+
+
+def _cues(module: Any) -> None:
+    def words(pattern: str) -> Any:
+        """In these patterns "~3 " stands for `up_to(3)`."""
+        spelled_out = re.sub(r"~(\d) ", lambda gap: module.up_to(int(gap[1])), pattern)
+        return module.Cue(spelled_out, yes="", no="").regex
+
+    module.words = words
+
+
+def _stance(module: Any) -> None:
+    from project.support.claim_strength import claim_strength
+
+    def positions(answer: Any, incident: Any) -> list[str]:
+        return [stand.position for stand in module.stands(answer, incident)]
+
+    module.claim_strength, module.positions = claim_strength, positions
+
+
+def _source(module: Any) -> None:
+    from project.course.syntax import functions
+
+    def asserting_functions(folder: Any) -> Any:
+        found = [functions(path.read_bytes()) for path in folder.glob("*.py")]
+        return module.asserting(function for in_a_file in found for function in in_a_file)
+
+    def defined_tests(path: Any) -> Any:
+        tests = module.tests_among(functions(path.read_bytes()))
+        return [(test.name, module.first_line(test)) for test in tests]
+
+    module.asserting_functions, module.defined_tests = asserting_functions, defined_tests
+
+
+def _submissions(module: Any) -> None:
+    from project.course.intake.workbook import read_workbook
+
+    def read_class(paths: Any, ignore: Any = None) -> Any:
+        return [learner.submission for learner in module.read_download(paths, ignore).learners]
+
+    module.read_class, module.read_workbook = read_class, read_workbook
+
+
+def _access_command(module: Any) -> None:
+    from project.cli.access_flags import DEFAULTS
+
+    module.DEFAULTS = DEFAULTS
+
+
+def _run_page(module: Any) -> None:
+    from project.views.saving import save_page
+
+    module.save_page = save_page
+
+
+RETIRED: dict[str, Callable[[Any], None]] = {
+    "project.access.baseline": _baseline,
+    "project.access.control": _control,
+    "project.access.desk": _desk,
+    "project.access.prompts": _prompts,
+    "project.classroom.submissions": _submissions,
+    "project.cli.access": _access_command,
+    "project.course.checking.source": _source,
+    "project.incidents.evaluation.english.attachment": _attachment,
+    "project.incidents.evaluation.english.cues": _cues,
+    "project.incidents.evaluation.stance": _stance,
+    "project.views.run_page": _run_page,
+}
