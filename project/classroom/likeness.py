@@ -1,25 +1,20 @@
-"""Find work that is the same as other work, apart from names, comments and spacing.
+"""Find work that holds nearly all of the reference's, or of a classmate's.
 
 This is a fact about two files, and says nothing of how it came about. Predictions, schemas
 and very short answers are left out, because right ones are naturally the same.
 """
 
-import ast
-import re
-import warnings
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 
 from project.course.checking.written import written_answer
 from project.course.exercises import Exercise
 from project.course.intake.workbook import Submission
-from project.course.starters import is_untouched, starter
-from project.course.syntax import parse
+from project.course.resemblance import MOST, NEARLY_ALL, Pieces, code_pieces, holds, prose_pieces
+from project.course.starters import starter
 
-LEAST_WORDS = 12
-LEAST_SYNTAX = 40  # pieces of syntax that are not the starter's: more than four lines
-APART = "apart from names, comments and spacing"
+LEAST = 12  # pieces that are not the starter's: a short sentence, or a test of four lines
+APART = "apart from names, comments and additions"
 
 
 def likenesses(
@@ -27,75 +22,63 @@ def likenesses(
 ) -> list[list[str]]:
     """For each submission, its notes."""
     same_as: list[dict[str, list[str]]] = [defaultdict(list) for _ in submissions]
+    comparable = [e for e in exercises if not e.file.endswith((".ini", ".json"))]
     # The stages of a build are one piece of work.
-    pieces = {
-        e.path if e.stage else e.id: e for e in exercises if not e.file.endswith((".ini", ".json"))
-    }
-    for label, exercise in pieces.items():
-        groups = defaultdict(list)
-        for index, submission in enumerate(submissions):
-            if essence := _essence(exercise, submission):
-                groups[essence].append(index)
-        for essence, members in groups.items():
-            for index in members:
-                others = [submissions[other].name for other in members if other != index]
-                if essence == _essence(exercise, reference):
-                    same_as[index]["the reference"].append(label)
-                elif others:
-                    more = f" and {len(others) - 3} more" if others[3:] else ""
-                    same_as[index][", ".join(others[:3]) + more].append(label)
+    for label, exercise in {e.path if e.stage else e.id: e for e in comparable}.items():
+        for index, whose in _matches(exercise, submissions, reference):
+            same_as[index][whose].append(label)
     return [
-        [f"The same as {whose}, {APART}: {', '.join(labels)}." for whose, labels in found.items()]
+        [f"Much the same as {whose}, {APART}: {', '.join(ids)}." for whose, ids in found.items()]
         for found in same_as
     ]
 
 
-def _essence(exercise: Exercise, submission: Submission) -> tuple[str, ...]:
+def _matches(
+    exercise: Exercise, submissions: Sequence[Submission], reference: Submission
+) -> Iterator[tuple[int, str]]:
+    """The place of each submission that is like another, and whose that is."""
+    enough = MOST if exercise.kind == "written" else NEARLY_ALL  # Code leaves less to choose.
+    ours = _own_pieces(exercise, reference)
+    authors: dict[Pieces, list[int]] = defaultdict(list)
+    for index, submission in enumerate(submissions):
+        if work := _own_pieces(exercise, submission):
+            authors[work].append(index)
+
+    for work, alike in _alike({*authors, ours} - {frozenset()}, enough).items():
+        everyone = sorted(index for other in alike for index in authors[other])
+        for index in authors[work]:
+            names = [submissions[other].name for other in everyone[:4] if other != index][:3]
+            more = len(everyone) - 1 - len(names)
+            if ours in alike:
+                yield index, "the reference"
+            elif names:
+                yield index, ", ".join(names) + (f" and {more} more" if more else "")
+
+
+def _alike(works: set[Pieces], enough: float) -> dict[Pieces, set[Pieces]]:
+    """What each holds or is held by. Whatever holds a work has one of its rarest pieces."""
+    having: dict[str, list[Pieces]] = defaultdict(list)
+    for work in works:
+        for piece in work:
+            having[piece].append(work)
+    alike = {work: {work} for work in works}
+    for work in works:
+        may_lack = int((1 - enough) * len(work)) + 1
+        rarest = sorted(work, key=lambda piece: len(having[piece]))[: may_lack + 1]
+        for other in {other for piece in rarest for other in having[piece]}:
+            if holds(other, work, enough):
+                alike[work].add(other)
+                alike[other].add(work)
+    return alike
+
+
+def _own_pieces(exercise: Exercise, submission: Submission) -> Pieces:
     try:
         if exercise.kind == "written":
-            words = re.findall(r"\w+", written_answer(exercise, submission).casefold())
-            return tuple(words) if len(words) >= LEAST_WORDS else ()
-        text = submission.text(exercise.path)
-    except ValueError:
-        return ()
-    if is_untouched(exercise.path, text):
-        return ()
-    own = sorted(set(_functions(text)) - set(_functions(starter(exercise))))
-    return tuple(own) if sum(len(shape.split()) for shape in own) >= LEAST_SYNTAX else ()
-
-
-@cache
-def _functions(text: str) -> list[str]:
-    """Each function's syntax, without any name that the file itself defines."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(parse(text)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
-    chosen = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    chosen |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    for node in nodes:
-        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store):
-            chosen.add(node.id if isinstance(node, ast.Name) else node.attr)
-        if isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is not None:
-            del node.body[0]
-
-    def word(node: ast.AST) -> str:
-        if isinstance(node, ast.Name):
-            return "_" if node.id in chosen else node.id
-        if isinstance(node, ast.Attribute):
-            own = (
-                isinstance(node.value, ast.Name) and node.value.id == "self" and node.attr in chosen
-            )
-            return "_" if own else node.attr
-        return (
-            ascii(node.value).replace(" ", "_")
-            if isinstance(node, ast.Constant)
-            else type(node).__name__
-        )
-
-    return [
-        " ".join(word(part) for part in ast.walk(node) if not isinstance(part, ast.expr_context))
-        for node in nodes
-        if isinstance(node, ast.FunctionDef)
-    ]
+            found = prose_pieces(written_answer(exercise, submission))
+            found -= prose_pieces(" ".join([starter(exercise), *exercise.rubric, *exercise.hints]))
+        else:
+            found = code_pieces(submission.text(exercise.path)) - code_pieces(starter(exercise))
+    except ValueError:  # Its verdict says why it cannot be read.
+        return frozenset()
+    return found if len(found) >= LEAST else frozenset()

@@ -14,13 +14,15 @@ from project.cli.options import Arguments, Parser, add_count, add_json, add_time
 from project.course.bugs import planted
 from project.course.exercises import all_bugs
 from project.engine import Policy
-from project.views.console import Refused, say, say_json
+from project.views.console import Refused, say, say_json, warn
 from project.views.text import heading, paragraph, table
 
 if TYPE_CHECKING:
     from project.course.explorer.search import Exploration
 
 BUGS = {name: bug for name, bug in all_bugs().items() if bug.explorable}
+MOST_ATTEMPTS = 6  # The states grow as about the fourth power of the attempts.
+PROGRESS_STATES = 20_000
 
 
 def configure(parser: Parser) -> None:
@@ -31,15 +33,19 @@ def configure(parser: Parser) -> None:
     which.add_argument("--engine", type=Path, metavar="FILE", help=text)
     add_timeout(parser, 60, "the time limit for your own engine")
     add_count(parser, "--max-steps", Policy.max_steps, "the job's step limit")
-    add_count(
-        parser, "--max-attempts", Policy.max_attempts, "its attempt limit; more is far slower"
-    )
+    text = f"its attempt limit; {MOST_ATTEMPTS} is the most, and takes minutes"
+    add_count(parser, "--max-attempts", Policy.max_attempts, text)
     add_json(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: Arguments) -> int:
     policy = Policy(arguments.max_steps, arguments.max_attempts)
+    if min(policy.max_attempts, policy.max_steps // 2) > MOST_ATTEMPTS:  # A call needs two steps.
+        raise ValueError(
+            f"the explorer's limit is {MOST_ATTEMPTS} attempts, which already give nearly a million"
+            " states; lower --max-attempts"
+        )
     with planted(BUGS[arguments.bug]) if arguments.bug else nullcontext():
         from project.course.explorer import own_engine, search, turns
 
@@ -50,7 +56,7 @@ def run(arguments: Arguments) -> int:
             except TimeoutError as error:
                 raise Refused(f"{arguments.engine}: {error}") from None
         else:
-            found = search.explore(policy)
+            found = search.explore(policy, on_state=_show_progress)
     untaken = [f"{a} -> {b}" for a, b in sorted(found.untaken)]
     bounds = {
         "callers": "2, switching at each store read, store write and tool call",
@@ -75,6 +81,11 @@ def run(arguments: Arguments) -> int:
             say(paragraph(f"Edges never taken: {', '.join(untaken) or 'none'}"))
             say("No rule was broken within these bounds.")
     return int(bool(found.violations))
+
+
+def _show_progress(states: int) -> None:
+    if states % PROGRESS_STATES == 0:
+        warn(f"{states:,} states so far")
 
 
 def _tell(found: "Exploration") -> None:

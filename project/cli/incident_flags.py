@@ -31,5 +31,5 @@ def chosen_incident(name: str) -> Incident:
         return load(name)
     try:
         return parse_incident(read_text(path), path.stem)
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise ValueError(f"{name}: {error}") from None

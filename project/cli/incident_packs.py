@@ -140,10 +140,10 @@ def _plan(arguments: Arguments) -> Plan:
         bundles = parse_bundles(read_text(arguments.bundles), str(arguments.bundles))
     entrants = [Entrant(name, incident_model(arguments, b), p) for name, b, p in bundles]
     judge, cap = chosen_judge(arguments), arguments.max_cost
-    if cap is not None and not (
-        cap >= 0 and all(e.prices for e in filter(None, [*entrants, judge]))
-    ):
-        raise ValueError("--max-cost needs a number from 0, and both prices for every bundle")
+    if cap is not None and not 0 <= cap < 1e12:
+        raise ValueError(f"--max-cost must be a number from 0 to below 1e12, not {cap}")
+    if cap is not None and not all(e.prices for e in filter(None, [*entrants, judge])):
+        raise ValueError("--max-cost needs both prices for every bundle")
     patterns = [name for name in PATTERNS if name in (arguments.pattern or PATTERNS)]
     incidents = [chosen_incident(name) for name in set(arguments.incident or INCIDENT_IDS)]
     own = {incident.id: incident for incident in incidents if incident.id not in INCIDENT_IDS}

@@ -60,7 +60,7 @@ class Exercise:
     rubric: list[str] = field(default_factory=list)
     # build: the trial's stage that judges it, or none for the explorer. It has a starter too.
     stage: str = ""
-    added_later: bool = False  # Older workbooks lack it, so it counts once `init` has added it.
+    since: int = 1  # The release that brought it. In an older workbook it counts once it is added.
 
     @property
     def path(self) -> str:

@@ -1,59 +1,62 @@
-"""Which of a learner's tests are copies of the lab's own?
+"""The one measure of likeness: how many of a work's pieces does another hold?
 
-A function is reduced to its pieces: each pair of an expression and one of its parts.
+A piece is a pair of neighbours. In prose they are words, and in code an expression and one of
+its parts:
 
     run(self.request(year=1000))   ->   run( _(,   _( year=,   year= 1000
 
-Chosen names, comments, nesting and statements that check nothing leave the pieces as they were.
+Chosen names, comments, order and statements that check nothing leave the pieces as they were.
+Whatever else is added to a copy, it still holds them.
 """
 
 import ast
 import builtins
-import hashlib
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
 
-from project.course.syntax import Function
+from project.course.syntax import Function, functions
 
 Pieces = frozenset[str]
 
-LONG = 20  # pieces. Two people may well write a shorter test alike.
-NEARLY_ALL, MOST = 0.9, 0.7  # of a lab test's pieces
-TOO_MANY = 5  # long tests, each mostly there, are no coincidence
+LONG = 20  # pieces. Two people may well write anything shorter almost alike.
+NEARLY_ALL, MOST = 0.9, 0.7
 
 
-def copies(functions: Sequence[Function], originals: Sequence[Pieces]) -> list[Function]:
-    """Those that are copies taken alone, and those that are part of a copied suite."""
-    own = {function: found for function in functions if (found := pieces(function))}
-    copied: set[Function] = set()
-    nearest: dict[Pieces, Function] = {}  # Only one each, to spare an honest test among copies.
-    for original in filter(None, originals):
-        shares = {f: len(own[f] & original) / len(original) for f in own}
-        alike = [f for f in own if shares[f] >= MOST]
-        for function in alike:
-            holds_it = len(original) >= LONG and shares[function] >= NEARLY_ALL
-            if holds_it or own[function] == original:
-                copied.add(function)
-        if alike:
-            nearest[original] = min(alike, key=lambda f: len(own[f] ^ original))
-    if len({f for original, f in nearest.items() if len(original) >= LONG}) >= TOO_MANY:
-        copied |= {f for original, f in nearest.items() if len(own[f]) <= 2 * len(original)}
-    return [function for function in functions if function in copied]
+def share(work: Pieces, original: Pieces) -> float:
+    return len(work & original) / len(original)
 
 
-def pieces(function: Function) -> Pieces:
+def holds(work: Pieces, original: Pieces, enough: float = NEARLY_ALL) -> bool:
+    return work == original or (len(original) >= LONG and share(work, original) >= enough)
+
+
+def prose_pieces(text: str) -> Pieces:
+    words = re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold())
+    return frozenset(map(" ".join, pairwise(words)))
+
+
+@lru_cache(maxsize=256)
+def code_pieces(text: str) -> Pieces:
+    found = functions(text)
+    names = frozenset(function.name for function in found)
+    return frozenset(piece for function in found for piece in pieces(function, names))
+
+
+def pieces(function: Function, helpers: frozenset[str] = frozenset()) -> Pieces:
     nodes = list(ast.walk(function))
     names = [node for node in nodes if isinstance(node, ast.Name)]
-    chosen = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    chosen = {*helpers, *(node.arg for node in nodes if isinstance(node, ast.arg))}
     chosen |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
     read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
-    pairs = {
+    return frozenset(
         f"{_word(node, chosen)} {_word(part, chosen)}"
         for statement in function.body
         for node in _working_nodes(statement, read)
         if not isinstance(node, ast.stmt)
         for part in _parts(node)
-    }
-    return frozenset(hashlib.sha256(pair.encode()).hexdigest()[:5] for pair in pairs)
+    )
 
 
 def _working_nodes(node: ast.AST, read: set[str]) -> Iterator[ast.AST]:

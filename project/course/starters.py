@@ -19,6 +19,8 @@ from project.course.inifile import parse, word
 from project.course.sections import sections, without_comments
 from project.support.textfiles import as_appended, decode
 
+TITLE_WORDS = 8  # With no more than this under no heading, it is a name and a date.
+
 
 def starters() -> dict[str, str]:
     """Each starter's text, by its path in a workbook."""
@@ -90,7 +92,10 @@ def is_in(exercise: Exercise, text: str) -> bool:
 
 def is_untouched(path: str, text: str) -> bool:
     if path.endswith(".md"):
-        return not any(map(without_comments, sections(text).values()))
+        lines = without_comments(text).split("\n")
+        prose = [line for line in lines if not line.startswith("#")]
+        has_answers = any(map(without_comments, sections(text).values()))
+        return not has_answers and len(" ".join(prose).split()) <= TITLE_WORDS
     if path.endswith(".ini"):
         return not any(section.entries for section in parse(text).values())
     return _significant_lines(text) in ([], _starter_lines(path))

@@ -8,6 +8,7 @@ from typing import Any
 
 from project.incidents.fixtures import INCIDENT_IDS, Incident, Record, from_table, minutes
 from project.models.schemas import problems
+from project.support.textfiles import parse_data
 
 LINE = {"type": "string", "pattern": r"^[^\n]*\S[^\n]*$", "maxLength": 1000}
 TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
@@ -57,7 +58,7 @@ SHAPE = _record(
 
 
 def parse_incident(text: str, file_stem: str) -> Incident:
-    table = tomllib.loads(text)
+    table = parse_data(tomllib.loads, text)
     if found := problems(SHAPE, table, "incident"):
         raise ValueError("; ".join(found[:3]))
     table.pop("format", None)

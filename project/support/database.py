@@ -10,7 +10,7 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from threading import RLock
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 MEMORY = ":memory:"
 BUSY_SECONDS = 30.0
@@ -26,6 +26,39 @@ class Format(NamedTuple):
     application_id: int  # SQLite keeps these two numbers in the file's header.
     version: int
     schema: Sequence[str]
+
+
+class _Patient(sqlite3.Connection):
+    """It waits for a lock in short spells, because Ctrl-C is not heard while SQLite waits."""
+
+    path: str
+
+    def execute(self, sql: str, values: Any = (), /) -> sqlite3.Cursor:
+        began, has_said_so = time.monotonic(), False
+        while True:
+            try:
+                return super().execute(sql, values)
+            except sqlite3.OperationalError as error:
+                waited = time.monotonic() - began
+                if "BUSY" not in error.sqlite_errorname or waited > BUSY_SECONDS:
+                    raise
+                if isinstance(error.__context__, KeyboardInterrupt):  # It is only tidying up.
+                    raise error.__context__ from None
+            if waited > 0.5 and not has_said_so:
+                import logging  # Slow to import, and seldom needed.
+
+                text = "%s is locked by another program. Waiting up to %g s; Ctrl-C stops."
+                logging.getLogger(__name__).warning(text, self.path, BUSY_SECONDS)
+                has_said_so = True
+            time.sleep(0.01)
+
+    def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> Literal[False]:
+        try:
+            if error is None and self.in_transaction:
+                self.execute("COMMIT")  # Without a write-ahead log, this waits for readers.
+        finally:
+            self.rollback()  # whatever was not committed
+        return False
 
 
 class Database:
@@ -95,7 +128,7 @@ class Database:
         if blank:
             self._create()
         if create:
-            self._use_write_ahead_log()
+            self.connection.execute("PRAGMA journal_mode = WAL")
 
     def _is_read_only_and_at_rest(self) -> bool:
         """With no log beside it, the file alone holds every commit."""
@@ -110,9 +143,8 @@ class Database:
         # Slashes are escaped too, or SQLite takes a network share's server for a URI's host.
         file = os.fsencode(Path(self.path).absolute())
         uri = f"file:{quote(file, safe='')}?mode={mode}"
-        connection: sqlite3.Connection = sqlite3.connect(
-            uri, timeout=BUSY_SECONDS, uri=True, **SETTINGS
-        )
+        connection = _Patient(uri, timeout=0.1, uri=True, **SETTINGS)
+        connection.path = self.path
         return connection
 
     def _is_blank(self, connection: sqlite3.Connection) -> bool:
@@ -142,18 +174,6 @@ class Database:
                     connection.execute(statement)
                 connection.execute(f"PRAGMA application_id = {self._form.application_id:d}")
                 connection.execute(f"PRAGMA user_version = {self._form.version:d}")
-
-    def _use_write_ahead_log(self) -> None:
-        # This one statement ignores the busy timeout, so wait for it by hand.
-        deadline = time.monotonic() + BUSY_SECONDS
-        while True:
-            try:
-                self.connection.execute("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if "BUSY" not in error.sqlite_errorname or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
 
     def _explain(self, error: sqlite3.Error) -> StoreError:
         advice = {

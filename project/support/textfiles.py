@@ -1,17 +1,23 @@
-"""The one reader of text that people saved: any usual encoding, any line ending."""
+"""The one reader of text that people saved, and of the TOML and JSON in it."""
 
 import codecs
+import json
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 MAX_BYTES = 1_000_000
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # It begins like UTF-16's mark, so it is tried first.
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+MAX_NESTING = 100
 OTHER_FORMATS = (b"PK\x03\x04", b"%PDF", b"{\\rtf", b"\xd0\xcf\x11\xe0")
+
+
+def _as_cp1252(error: Any) -> tuple[str, int]:
+    """The first release read cp1252, so a byte that is not Unicode is read as that."""
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("quay-cp1252", _as_cp1252)
 
 
 def read_text(path: Path) -> str:
@@ -20,33 +26,46 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes, name: str, most: int = MAX_BYTES) -> str:
-    if len(data) > most:
-        raise ValueError(f"{name} is larger than the limit of {most:,} bytes")
-    try:
-        text = data.decode(_encoding(data))
-    except UnicodeDecodeError:
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
-    text = text.rstrip("\x00\x1a")  # padding, and the end-of-file mark of old editors
-    if data.startswith(OTHER_FORMATS) or "\x00" in text:
-        raise ValueError(f"{name} is not plain text; save it as UTF-8 text")
-    text = re.sub("[\ufeff\u200b]", "", text)
+    """The text as it looks: one kind of space and of line ending, and nothing invisible."""
+    text = re.sub("[\ufeff\u200b]", "", as_saved(data, name, most))
     text = re.sub("[\u00a0\u202f]", " ", text)
     return re.sub("\r*\n|\r", "\n", text)
 
 
+def as_saved(data: bytes, name: str, most: int = MAX_BYTES) -> str:
+    if len(data) > most:
+        raise ValueError(f"{name} is larger than the limit of {most:,} bytes")
+    text = data.decode(json.detect_encoding(data), "quay-cp1252")
+    text = text.rstrip("\x00\x1a")  # padding, and the end-of-file mark of old editors
+    if data.startswith(OTHER_FORMATS) or "\x00" in text:
+        raise ValueError(f"{name} is not plain text; save it as UTF-8 text")
+    return text
+
+
 def as_appended(data: bytes, text: str) -> bytes:
-    """ASCII text in the encoding and line ending of the file that it is to be added to."""
-    encoding = _encoding(data)
-    if encoding in ("utf-16", "utf-32"):  # Only the start of a file has the mark.
+    """Text in the encoding and line ending of the file that it is to be added to."""
+    encoding = json.detect_encoding(data).removesuffix("-sig")  # Only a file's start has a mark.
+    if encoding in ("utf-16", "utf-32"):
         encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
     return text.replace("\n", "\r\n" if "\r\n".encode(encoding) in data else "\n").encode(encoding)
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 without its mark: in English, every other byte is zero.
-    if data[1::2].count(0) > len(data) // 4:
-        return "utf-16-le"
-    return "utf-16-be" if data[::2].count(0) > len(data) // 4 else "utf-8"
+def parse_data(loads: Callable[[str], Any], text: str) -> Any:
+    """`json.loads` or `tomllib.loads`, but shallow enough that any later code can walk it."""
+    too_deep = ValueError(f"it is nested too deeply; the limit is {MAX_NESTING} levels")
+    try:
+        value = loads(text)
+    except RecursionError:
+        raise too_deep from None
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        level = [inner for outer in level for inner in _inside(outer)]
+        if not level:
+            return value
+    raise too_deep
+
+
+def _inside(value: object) -> list[Any]:
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else []

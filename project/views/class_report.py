@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from project.classroom.results import ClassResults
 from project.course.checking.predictions import describe, real_answer
-from project.course.checking.written import written_answer
+from project.course.checking.written import other_text, written_answer
 from project.course.exercises import Exercise, Status
 from project.course.intake.workbook import Submission
-from project.views.feedback import distinct_names, file_names
+from project.views.feedback import OTHER_TEXT, distinct_names, file_names
 from project.views.page import Markup, details, html_table, join, meter, page, tag
 from project.views.text import counted
 
@@ -258,4 +258,13 @@ def _written(results: ClassResults, solutions: Submission) -> Markup:
             left = tag("div", reference, rubric, class_="panel pinned")
             both = tag("div", left, tag("div", given), class_="columns")
             blocks.append(details(f"{exercise.id}: {exercise.title} ({len(given)})", both))
+    paths = dict.fromkeys(e.path for e in results.exercises if e.kind == "written")
+    others = [
+        answer(f"{learner.name}, {path}", text)
+        for learner in results.people
+        for path in paths
+        if (text := other_text(learner.submission, path))
+    ]
+    if others:
+        blocks.append(details(f"{OTHER_TEXT} ({len(others)})", others))
     return join(blocks)

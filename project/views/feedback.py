@@ -5,11 +5,12 @@ from collections import Counter
 from itertools import groupby
 
 from project.classroom.submissions import Learner
-from project.course.checking.written import written_answer
+from project.course.checking.written import other_text, written_answer
 from project.course.exercises import Status, Verdict
 from project.course.intake.workbook import Submission
 from project.views.page import Markup, details, html_table, join, page, tag
 
+OTHER_TEXT = "Other text in answers.md, which counts towards no answer"
 DEVICES = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")  # names that Windows keeps for itself
 
 
@@ -74,10 +75,7 @@ def _module(
     core = [verdict for verdict in verdicts if not verdict.exercise.stretch]
     done = sum(verdict.status in (Status.PASSED, Status.SELF_REVIEW) for verdict in core)
     blank = [v for v in verdicts if v.status == Status.NOT_STARTED and not v.noticed]
-    unstarted = [
-        tag("li", f"{v.exercise.id}: {v.exercise.title}", " (optional)" if v.optional else None)
-        for v in blank
-    ]
+    unstarted = [tag("li", f"{v.exercise.id}: {v.exercise.title}", _aside(v)) for v in blank]
     shown = [verdict for verdict in verdicts if verdict not in blank]
     # The stages of a build share one file, which is shown once.
     last_in_file = {verdict.exercise.path: verdict for verdict in shown}
@@ -94,11 +92,19 @@ def _module(
         ]
         if reference and exercise.starter and last_in_file[exercise.path] is verdict:
             sections.append(_code(exercise.path, submission, reference))
+    other = other_text(submission, f"module{verdicts[0].exercise.module}/answers.md")
     return join(
         tag("h2", f"Module {verdicts[0].exercise.module}: {done} of {len(core)} done"),
         sections,
+        [tag("h3", OTHER_TEXT), tag("pre", other, class_="answer")] if other else None,
         [tag("h3", "Not started"), tag("ul", unstarted)] if unstarted else None,
     )
+
+
+def _aside(verdict: Verdict) -> str | None:
+    if verdict.exercise.stretch:
+        return " (optional)"
+    return " (newer than this workbook; the init command adds it)" if verdict.absent else None
 
 
 def _judged(verdict: Verdict, reference: Submission | None) -> Markup:

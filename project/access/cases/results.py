@@ -9,6 +9,7 @@ from project.access.cases.frozen import CASES, CHECKSUM
 from project.access.contracts import schemas
 from project.access.receipts import Json
 from project.models.seam import Bundle, bundle_from
+from project.support.textfiles import parse_data
 
 RESULTS_FORMAT = 1
 PACKAGE = Path(__file__).parents[2]
@@ -86,7 +87,7 @@ def save_results(folder: Path, rows: list[Json], results: Json) -> None:
 
 def parse_results(text: str, name: str) -> Json:
     try:
-        results = json.loads(text)
+        results = parse_data(json.loads, text)
         if results["format"] > RESULTS_FORMAT:
             raise ValueError(f"it is in format {results['format']}, which needs a newer release")
         kept = {key: results[key] for key in ("bundle", "tools_digest", "cases_checksum", "repeat")}

@@ -12,7 +12,7 @@ from project.course.checking.predictions import check_prediction
 from project.course.checking.schema_exercise import check_schema
 from project.course.checking.supervisor import Limit
 from project.course.checking.written import check_written
-from project.course.exercises import Exercise, Status, Verdict
+from project.course.exercises import Exercise, Status, Verdict, all_exercises
 from project.course.intake.workbook import Submission
 from project.course.starters import is_in
 
@@ -54,7 +54,7 @@ def check_module(
     builds: Builds | None = None,
 ) -> list[Verdict]:
     limit = limit or Limit(SECONDS)
-    absent = [e for e in exercises if e.added_later and not _has(submission, e)]
+    absent = [e for e in exercises if e.since > 1 and _is_newer_than(e, submission)]
     tests = [e for e in exercises if e.bugs and e not in absent]
     programs = [e for e in exercises if e.kind == "build" and e not in absent]
     texts = [e for e in exercises if e not in absent + tests + programs]
@@ -73,6 +73,17 @@ def _result(future: Future[list[Verdict]]) -> list[Verdict]:
     while not future.done():
         wait([future], timeout=0.1)  # On Windows, Ctrl-C is not noticed until a wait ends.
     return future.result()
+
+
+def _is_newer_than(exercise: Exercise, submission: Submission) -> bool:
+    """Only if the workbook has nothing as new, and no file was simply left out of it."""
+    older = [e for e in all_exercises() if e.since < exercise.since]
+    if exercise.path in {e.path for e in older} - submission.files.keys():
+        return False
+    folders = {path.partition("/")[0] for path in submission.files}
+    new_folders = folders - {f"module{e.module}" for e in older}
+    as_new = [e for e in all_exercises() if e.since >= exercise.since]
+    return not any(_has(submission, e) or f"module{e.module}" in new_folders for e in as_new)
 
 
 def _has(submission: Submission, exercise: Exercise) -> bool:

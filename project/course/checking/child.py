@@ -5,7 +5,6 @@ notes its progress there, so that the parent can say where it was if it never fi
 """
 
 import faulthandler
-import inspect
 import json
 import marshal
 import os
@@ -22,6 +21,7 @@ from typing import Any
 from project.course.anchors import LostAnchor
 from project.course.bugs import PRECOMPILED, Bug, Harmless, forget, modules_in
 from project.course.checking import rounds, styles
+from project.course.checking.source import ASSERTS
 from project.support.places import PACKAGE
 
 ADVICE = {
@@ -206,15 +206,19 @@ class Trial:
                     yield case()
 
     def objection(self, name: str, method: Any) -> str | None:
-        code = getattr(inspect.unwrap(method), "__code__", None)
+        code = getattr(styles.function_behind(method), "__code__", None)
         if code is None or not code.co_filename.startswith(str(self.folder.parent)):
             return IMPORTED
-        self.found.add((name, code.co_firstlineno if code.co_name == name else None))
+        self.found.add((code.co_name, code.co_firstlineno))
+        if code.co_name != name:  # A decorator may be hiding the function of that name.
+            self.found.add((name, None))
         if f"{code.co_name}:{code.co_firstlineno}" in self.copied:
-            return "is a copy of one of the lab's own tests"
+            return "is a copy of one of the lab's own tests (those in project/tests)"
         if getattr(method, "__unittest_skip__", False) or "skipTest" in code.co_names[:1]:
             return "is skipped"
-        return None if {name, code.co_name} & self.asserting else "asserts nothing"
+        inside = code.co_names if code.co_name == "<lambda>" else ()  # It has no name to go by.
+        asserts = self.asserting & {name, code.co_name, *inside} or any(map(ASSERTS.match, inside))
+        return None if asserts else "asserts nothing"
 
     def explain(self, trace: str) -> str:
         """A traceback's message, and its last line in the learner's own files."""

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from project.course.checking import source
+from project.course.checking.borrowing import lab_tests_among
 from project.course.checking.supervisor import Json, Limit, run_trials
 from project.course.checking.whereabouts import in_other_modules, other_files
 from project.course.exercises import Exercise, Status, Verdict, all_exercises
 from project.course.intake.workbook import Submission
-from project.course.shipped import lab_tests_among
 from project.course.starters import is_untouched
 from project.course.syntax import Function, functions
 
@@ -89,15 +89,16 @@ def _plan(
     defined: dict[str, list[Function]],
 ) -> Json:
     tests = [test for path in paths for test in source.tests_among(defined[path])]
+    as_they_stand = [test for path in paths for test in source.not_handed_on(sources[path])]
     read_by_pytest = [*paths, *(path for path in sources if path.endswith("conftest.py"))]
     return {
         "files": [path.partition("/")[2] for path in paths],
         "bugs": [vars(bug) for bug in exercise.bugs],
-        "defined": [(test.name, source.first_line(test)) for test in tests],
+        "defined": [(test.name, source.first_line(test)) for test in as_they_stand],
         # A stretch has many bugs, and the other exercises' tests catch a few of them by the way.
         "long_shot": exercise.stretch and exercise.path not in paths and not _strays(paths),
         "vacuous": all(map(source.is_vacuous, tests)),
-        "use_pytest": any(map(source.takes_fixtures, tests))
+        "use_pytest": any(map(source.takes_fixtures, as_they_stand))
         or any(source.imports_pytest(sources[path]) for path in read_by_pytest),
     }
 

@@ -10,6 +10,7 @@ from project.course.exercises import Exercise, Status, Verdict
 from project.course.intake.workbook import Submission
 from project.course.starters import starter
 from project.models.validation import Validator
+from project.support.textfiles import parse_data
 
 GOOD = {"employee_id": "E-101", "resource": "vpn", "days": 7}
 # The task, as every value that each argument may have.
@@ -39,13 +40,14 @@ JSON_ADVICE = r'JSON has "straight quotes", false for False, \\d for \d, no comm
 
 
 def check_schema(exercise: Exercise, submission: Submission) -> Verdict:
+    text = submission.text(exercise.path).strip() or starter(exercise)
     try:
-        schema = json.loads(submission.text(exercise.path).strip() or starter(exercise))
+        schema = parse_data(json.loads, text)
     except json.JSONDecodeError as error:
         where = f"{exercise.path} line {error.lineno}"
         raise ValueError(f"{where}: {error.msg} ({JSON_ADVICE})") from None
-    except RecursionError:
-        raise ValueError(f"{exercise.path} is nested too deeply") from None
+    except ValueError as error:
+        raise ValueError(f"{exercise.path}: {error}") from None
     if schema == json.loads(starter(exercise)):
         return Verdict(exercise, Status.NOT_STARTED, f"Write your schema in {exercise.path}.")
 

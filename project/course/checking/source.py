@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 
-from project.course.syntax import Function
+from project.course.syntax import Function, functions, parse
 
 ASSERTS = re.compile("assert|(fail|raises|warns)$")
 # "from hw.ada.module1.helpers import run" or "from hw import module1": what is the workbook called?
@@ -24,6 +24,13 @@ def asserting(among: Iterable[Function]) -> set[str]:
 
 def tests_among(found: Iterable[Function]) -> list[Function]:
     return [function for function in found if function.name.startswith("test")]
+
+
+def not_handed_on(text: str) -> list[Function]:
+    """The tests, less those that the file uses itself, such as a factory and what it returns."""
+    tests = tests_among(functions(text))
+    used = set(map(_used, ast.walk(parse(text)))) if tests else set()
+    return [test for test in tests if test.name not in used]
 
 
 def first_line(function: Function) -> int:

@@ -16,6 +16,13 @@ NO_PYTEST = "pytest is not installed for this Python, so install it or use plain
 Found = tuple[str, Any, Callable[[], unittest.TestCase]]  # name, function, how to make its case
 
 
+def function_behind(test: Any) -> Any:
+    """What the learner wrote, under any decorator, `partial` or `partialmethod`."""
+    for name in ("_partialmethod", "__partialmethod__"):  # Python 3.13 renamed it.
+        test = getattr(test, name, test)
+    return inspect.unwrap(getattr(test, "func", test))
+
+
 def tests_in(module: ModuleType) -> Iterator[Found]:
     for name, value in list(vars(module).items()):
         if isinstance(value, type) and issubclass(value, unittest.TestCase):
@@ -25,10 +32,15 @@ def tests_in(module: ModuleType) -> Iterator[Found]:
             for method, function in inspect.getmembers(value, callable):
                 if method.startswith("test"):
                     yield method, function, partial(Plain, method, module, value)
-        elif name.startswith("test") and inspect.isfunction(value):
-            lost_its_indentation = value.__code__.co_varnames[:1] == ("self",)
-            if not lost_its_indentation:
-                yield name, value, partial(Plain, name, module)
+        elif name.startswith("test") and _takes_no_argument(value):
+            yield name, value, partial(Plain, name, module)
+
+
+def _takes_no_argument(value: Any) -> bool:
+    """A function that needs one is a helper, or a method that lost its indentation."""
+    if inspect.isfunction(value):
+        return value.__code__.co_argcount <= len(value.__defaults__ or ())
+    return isinstance(value, partial)
 
 
 class Plain(unittest.TestCase):

@@ -81,7 +81,7 @@ def write_files(folder: Path, texts: dict[str, str]) -> None:
     for name, text in texts.items():
         with suppress(OSError):  # A name that this system cannot have fails when it is used.
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
+            (folder / name).write_text(text, encoding="utf-8", newline="")
 
 
 def _installed_packages() -> list[str]:

@@ -2,12 +2,13 @@
 
 import difflib
 import re
+from functools import cache
 
 from project.course.exercises import Exercise, Status, Verdict, all_exercises, require_known_format
 from project.course.inifile import word
 from project.course.intake.workbook import Submission
-from project.course.sections import sections, without_comments
-from project.course.starters import starter
+from project.course.sections import heading_in, sections, without_comments
+from project.course.starters import starter, starters
 
 TOO_SHORT = 1 / 3  # of the least that is asked for
 WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces.
@@ -39,6 +40,34 @@ def written_answer(exercise: Exercise, submission: Submission) -> str:
     text = submission.text(exercise.path)
     require_known_format(text, exercise.path)
     return without_comments(sections(text).get(word(exercise.id), ""))
+
+
+def other_text(submission: Submission, path: str) -> str:
+    """The lines of an answers.md that are the learner's own, and yet in no answer."""
+    try:
+        text = submission.text(path)
+    except ValueError:  # Each of its exercises says why.
+        return ""
+    questions = [e for e in all_exercises() if e.kind == "written"]
+    found = sections(text)
+    same_file = [e for e in questions if submission.files.get(e.path) == submission.files.get(path)]
+    answers = [without_comments(found.get(word(e.id), "")) for e in same_file]
+    answered = {line.strip() for answer in answers for line in answer.split("\n")}
+    headings = {word(e.id) for e in same_file}
+
+    def is_placed(line: str) -> bool:
+        heading = heading_in(line)
+        if heading and heading.name in headings:
+            return heading.rest in {"", *answered} or line.strip() in answered
+        return line.strip() in answered or line.strip() in _starter_lines()
+
+    return "\n".join(line for line in text.split("\n") if not is_placed(line))
+
+
+@cache
+def _starter_lines() -> set[str]:
+    texts = [text for path, text in starters().items() if path.endswith(".md")]
+    return {line.strip() for text in texts for line in text.split("\n")}
 
 
 def _own_words(exercise: Exercise, answer: str) -> int:
@@ -73,6 +102,9 @@ def _overlooked(exercise: Exercise, text: str) -> str:
     extra = set(found.get(word(exercise.id), "").split()) - set(starter(exercise).split())
     if len(extra) > 3:
         return "Text between <!-- and --> is a comment, and is not read. "
+    for heading in filter(None, map(heading_in, text.split("\n"))):
+        if heading.name == word(exercise.id) and len(heading.rest.split()) > 8:
+            return "An answer goes below its heading, and not on the same line or elsewhere. "
     if not found and len(without_comments(text).split()) > 8:
         return f"{exercise.path} has text, but no exercise's heading. "
     return ""

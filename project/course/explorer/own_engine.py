@@ -12,7 +12,7 @@ from types import FrameType, ModuleType
 from project import engine
 from project.course.explorer.search import Exploration, explore
 from project.course.explorer.turns import LAB, Subject, describe
-from project.support.textfiles import read_text
+from project.course.syntax import python_text
 
 METHODS = ("plan", "invoke", "recover")
 TIGHT_STEPS = range(5)  # The default limit is never reached, so it would test no step check.
@@ -23,7 +23,7 @@ def load_engine(path: Path) -> Subject:
     module = ModuleType("your_engine")
     module.__file__, module.__package__ = str(path), "project"
     sys.modules[module.__name__] = module  # Dataclasses look for their module here.
-    source = read_text(path)
+    source = python_text(path.read_bytes(), str(path))
     sys.path.append(str(path.absolute().parent))
     try:
         exec(compile(source, str(path), "exec"), vars(module))

@@ -50,7 +50,9 @@ class Exploration:
     last: World | None = None
 
 
-def explore(policy: Policy, subject: Subject = LAB) -> Exploration:
+def explore(
+    policy: Policy, subject: Subject = LAB, on_state: Callable[[int], None] = lambda count: None
+) -> Exploration:
     found = Exploration(1, {(a, b) for a in PHASES for b in PHASES[a]})
     try:
         start = State(first_world(subject, policy))
@@ -78,6 +80,7 @@ def explore(policy: Policy, subject: Subject = LAB) -> Exploration:
                 came_from[following] = (state, event)
                 queue.append(following)
                 found.states += 1
+                on_state(found.states)
 
     changes = [(json.loads(before), json.loads(after)) for before, after in saves]
     found.untaken -= {(before["phase"], after["phase"]) for before, after in changes}

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from project.course.exercises import all_exercises
+from project.course.sections import sections
 
 TEXT_ENDINGS = (".md", ".markdown", ".txt", ".text", ".ini", ".cfg", ".py", ".json", "")
-HEADING = re.compile(r"(?im)^[ \t#*_]*m(\d)[-_\u2013][a-z]")
 # The latest module that a loose test file imports is the one that it tests.
 IMPORTS = {4: "incidents", 3: "access", 2: "engine|checkpoints", 1: "workflow"}
 
@@ -31,9 +31,9 @@ def slots_for(name: str, text: str, module: int | None) -> list[str]:
         home = f"module{module or module_of_code(text)}/"
         return [slot for slot in named if slot.startswith(home) or (len(named) == 1 and not module)]
 
-    sections = {_letters(found) for found in re.findall(r"(?m)^\s*\[([^\]\n]*)\]", text)}
-    predicted = {e.path for e in all_exercises() for c in e.cases if _letters(c.name) in sections}
-    answered = {f"module{number}/answers.md" for number in HEADING.findall(text)} & _slots()
+    cases = {_letters(found) for found in re.findall(r"(?m)^\s*\[([^\]\n]*)\]", text)}
+    predicted = {e.path for e in all_exercises() for c in e.cases if _letters(c.name) in cases}
+    answered = {f"module{heading[1]}/answers.md" for heading in sections(text)} & _slots()
     by_name = [s for s in _slots() if s.startswith(f"module{module}/") and _is_named_after(s, name)]
     return sorted(predicted or answered) or [s for s in by_name if s.endswith((".md", ".ini"))]
 

@@ -7,6 +7,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -14,14 +15,15 @@ from project.course.exercises import all_exercises
 from project.course.intake import trees
 from project.course.intake.slots import TEXT_ENDINGS, module_of_code, slots_for, true_name
 from project.course.intake.trees import ARCHIVE, File, Parts, Tree, files_in, list_tree, plain_name
-from project.course.shipped import foreign_tests, is_a_lab_example
 from project.course.starters import is_untouched
+from project.course.syntax import functions, python_text
 from project.support.places import PACKAGE, SOLUTIONS
-from project.support.textfiles import MAX_BYTES, decode
+from project.support.textfiles import MAX_BYTES, as_saved, decode
 
 MAX_WORKBOOK_BYTES = 5_000_000
 MAX_ARCHIVES = 30
 MODULE = re.compile(r"module[ _-]?0?(\d)", re.IGNORECASE)
+CODING = re.compile(r"\A((?:.*\n)??[ \t\f]*#).*coding[:=].*")  # untrue once it is saved in UTF-8
 # A learner's copy of one of these would be tested in place of the real code and its bugs.
 LESSONS = ("workflow.py", "engine.py", "checkpoints.py")
 LAB = ("project", "solutions", "docs", "README.md", "LICENSE", "pyproject.toml")
@@ -56,7 +58,8 @@ class Submission:
     notes: list[str] = field(default_factory=list)  # how it was read, where that is not obvious
 
     def text(self, path: str) -> str:
-        return decode(self.files.get(path, b""), path)
+        read = python_text if path.endswith(".py") else decode
+        return read(self.files.get(path, b""), path)
 
     @property
     def overlooked(self) -> list[str]:
@@ -65,9 +68,12 @@ class Submission:
     def runnable(self, folder: str) -> dict[str, str]:
         """What a module's code may import or open, as text that is to be saved in UTF-8."""
         texts = {}
-        for path in self.files:
+        for path, data in self.files.items():
             with suppress(ValueError):  # An unreadable helper shows up as an import error.
-                texts[path] = re.sub("(?m)^#.*coding[:=].*", "#", self.text(path))
+                if path.endswith(".py"):
+                    texts[path] = CODING.sub(r"\1", self.text(path))
+                else:
+                    texts[path] = as_saved(data, path)
         own = {path: text for path, text in texts.items() if path.startswith(f"{folder}/")}
         code = "\n".join(text for path, text in own.items() if path.endswith(".py"))
         return {
@@ -105,7 +111,7 @@ def gather(name: str, tree: Tree) -> Submission:
         raise ValueError(f"too large: {name} has over {trees.MAX_ZIP_MEMBERS:,} files")
     data = _read_texts(files, found)
 
-    for parts in [parts for parts in data if is_a_lab_example(_text(data[parts]))]:
+    for parts in [parts for parts in data if data[parts].split() in _lab_examples()]:
         found.unused.append(Unused(files.pop(parts).origin, "It is the lab's own.", routine=True))
         del data[parts]
 
@@ -221,21 +227,29 @@ def _change_to_the_lab(parts: Parts, file: File) -> str:
     except (ValueError, OSError) as error:
         return str(error)
     same = own is not None and own.split() == theirs.split()  # any line ending
-    # The lessons send learners to these two, and this may be the very clone that is running.
-    may_hold_tests = not same or parts[-1] in ("test_workflow.py", "test_engine.py")
     if parts[0] == "solutions":
         return IN_SOLUTIONS if SOLUTIONS.is_dir() and not same else ""
-    if may_hold_tests and parts[-1].startswith("test") and (names := foreign_tests(theirs)):
-        return (
-            f"Move your {', '.join(names[:3])} from there into the exercise's file in the workbook."
-        )
     if same or not theirs:
         return ""
+    if added := sorted(_test_names(theirs) - _test_names(own or b"")):
+        names = ", ".join(added[:3])
+        return f"Move your {names} from there into the exercise's file in the workbook."
     if own is None:
         return NOT_WORK
     # A handout rewrites the documents, so a change to one counts only if it adds answers.
     is_document = parts[0] != "project"
     return "" if is_document and _slots(parts, own) == _slots(parts, theirs) else EDITED
+
+
+def _test_names(source: bytes) -> set[str]:
+    return {function.name for function in functions(source) if function.name.startswith("test")}
+
+
+@cache
+def _lab_examples() -> list[list[bytes]]:
+    """The words of the further controllers that stand beside Module 5's solution."""
+    paths = [*SOLUTIONS.glob("module5/*.js"), *SOLUTIONS.glob("module5/langgraph_*.py")]
+    return [path.read_bytes().split() for path in paths]
 
 
 def _read_texts(files: dict[Parts, File], found: Submission) -> dict[Parts, bytes]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from project.incidents.packs.plan import PACK_FORMAT, Json
 from project.incidents.packs.rows import Row, checked
+from project.support.textfiles import parse_data
 
 SUMS = "SHA256SUMS"
 PROGRESS = "progress.json"  # exists only while the pack is unfinished
@@ -146,8 +147,8 @@ def digest(path: Path) -> str:
 
 def _parse(data: bytes, where: object) -> Json:
     try:
-        return dict(json.loads(data))
-    except (ValueError, TypeError, RecursionError) as error:
+        return dict(parse_data(json.loads, data.decode("utf-8-sig")))
+    except (ValueError, TypeError) as error:
         raise ValueError(f"{where} is damaged: {error}") from None
 
 

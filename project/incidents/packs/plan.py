@@ -17,6 +17,7 @@ from project.incidents.patterns import agent, evaluator_optimizer
 from project.models.cost import Prices
 from project.models.providers import PROVIDERS
 from project.models.seam import Bundle, Model
+from project.support.textfiles import parse_data
 
 PACK_FORMAT = 1
 HERE = Path(__file__).parents[1]
@@ -112,7 +113,7 @@ def commit() -> str | None:
 
 def parse_bundles(text: str, file: str) -> list[tuple[str, Bundle, Prices | None]]:
     try:
-        document = tomllib.loads(text)
+        document = parse_data(tomllib.loads, text)
         tables = document.pop("bundle", [])
         if document.pop("format", 1) != 1:
             raise ValueError("its format needs a newer North Quay Lab")

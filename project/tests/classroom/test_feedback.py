@@ -70,7 +70,7 @@ class FeedbackTests(unittest.TestCase):
         self.assertEqual(
             list(self.rows[0])[-6:], ["problem", "learner", "learner_id", "late", "passed", "notes"]
         )
-        same = "The same as {}, apart from names, comments and spacing: {}."
+        same = "Much the same as {}, apart from names, comments and additions: {}."
         expected = [
             ("the reference", "m1-bounds"),
             ("c", "m1-truth"),

@@ -47,6 +47,43 @@ class LearnerTests(unittest.TestCase):
         ran = quay("check", folder, "--exercise", "m1-bounds")
         self.assertEqual((ran.code, "earns nothing" in ran.out), (0, False), ran.out)
 
+    def test_tests_that_a_factory_made_get_no_false_remark(self):
+        check = (
+            "def check(case, year, drafted):\n"
+            "    result = Workflow().run(Request('A', 'EX-001', year)).result\n"
+            "    assert bool(result.draft) == drafted\n"
+            "class T(unittest.TestCase): pass\n"
+        )
+        fill = (
+            "for y, d in [(1000, True), (2100, True), (2101, False)]:\n"
+            "    setattr(T, f'test_{y}', MAKE(y, d))\n"
+        )
+        factory = "def {0}(y, d):\n def test({1}): check({1}, y, d)\n return test\nMAKE = {0}\n"
+        makers = [
+            factory.format("make", "self"),
+            factory.format("test_for", "case"),
+            "MAKE = lambda y, d: lambda self: check(self, y, d)\n",
+            "from functools import partialmethod\nMAKE = lambda *a: partialmethod(check, *a)\n",
+        ]
+        for found in judge(*(HEAD + check + maker + fill for maker in makers)):
+            self.assertEqual(found.message, "Your tests pass, and catch 3 of 3 planted bugs.")
+
+    def test_code_and_its_data_are_read_as_python_reads_them(self):
+        invisible = "assert list(map(ord, '\u200b\u00a0\ufeff')) == [0x200B, 0xA0, 0xFEFF]"
+        commented = 'assert len("""\n# coding: x\n""") == 13'
+        data = "assert len(open(os.path.dirname(__file__) + '/note.txt').read()) == 1"
+        sources = [
+            f"{HEAD}{line}\n{one_test(CORRECT)}".encode() for line in (invisible, commented, data)
+        ]
+        russian = f"# coding: koi8-r\nassert ord('\u0436') == 0x436\n{one_test(CORRECT)}"
+        note = {"module1/note.txt": "\u200b".encode()}
+        books = [
+            Submission("x", {"module1/test_bounds.py": source, **note})
+            for source in (*sources, russian.encode("koi8-r"))
+        ]
+        for (found,) in check_all(select(exercise_id="m1-bounds"), books):
+            self.assertEqual(found.status, "passed", found.message)
+
     def test_a_store_bug_reaches_an_engine_imported_by_its_bare_name(self):
         source = solutions()["module2/test_stale.py"].decode().replace("project.engine", "engine")
         (found,) = judge(source, exercise="m2-stale", path="module2/test_stale.py")

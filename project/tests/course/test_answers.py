@@ -5,8 +5,9 @@ import unittest
 from project.course.checking.check import check_module
 from project.course.exercises import all_exercises, select
 from project.course.intake.workbook import Submission
-from project.course.starters import starter
+from project.course.starters import starter, starters
 from project.support.places import SOLUTIONS
+from project.support.textfiles import decode
 from project.tests.course.classroom import solutions, write_folder
 from project.tests.support import needs_solutions, quay, scratch
 
@@ -105,6 +106,31 @@ class WrittenTests(unittest.TestCase):
             self.assertIn(cause, found.message)
         self.assertEqual(verdict("## m1-truth\na\n## m1-modle\nb", "m1-truth").answer, "a")
 
+    def test_a_line_that_only_mentions_an_exercise_is_part_of_the_answer(self):
+        for line in (
+            "* m1-traces passed.",
+            "**m1-bounds** caught both",
+            "m1-bounds: 3 of 3",
+            "### m1-conflict",
+            "_m1-model_ is where I say more",
+            "- m1-model: see below",
+            "m1-model: see below",
+            "m1-style: tests",
+        ):
+            answer = f"{NONSENSE}\n{line}\nThe end."
+            found = verdict(f"## m1-truth\n{answer}\n## m1-model\nother", "m1-truth")
+            self.assertEqual(found.answer, answer)
+
+    def test_an_answer_may_begin_on_the_line_of_its_label(self):
+        for label in ("m1-truth:", "**m1-truth**:", "**m1-truth:**"):
+            self.assertEqual(verdict(f"{label} {NONSENSE}", "m1-truth").answer, NONSENSE)
+
+    def test_one_stray_byte_leaves_the_rest_of_a_file_as_it_was(self):
+        words = "Zo\u00eb\u2019s \u674e\u660e caf"
+        self.assertEqual(decode(words.encode() + b"\xe9 ok", ""), f"{words}\u00e9 ok")
+        old = "\u201ccaf\u00e9\u201d \u2013 5\u20ac"
+        self.assertEqual(decode(old.encode("cp1252"), ""), old)
+
 
 class WorkbookTests(unittest.TestCase):
     def test_starters_and_absent_modules_are_not_started(self):
@@ -136,6 +162,18 @@ class WorkbookTests(unittest.TestCase):
         text = (folder / "module1/predictions.ini").read_text("utf-8")
         self.assertTrue(text.startswith(kept))
         self.assertIn("[two-steps]: status has no answer yet", verdict(text).message)
+
+    def test_an_exercise_is_excused_only_in_a_workbook_that_is_older_than_it(self):
+        def excused(*paths, text=""):
+            work = Submission("x", {path: (text or starters()[path]).encode() for path in paths})
+            chosen = [e for e in all_exercises() if e.id in ("m3-unguarded", "m5-evidence")]
+            return [check_module([exercise], work)[0].optional for exercise in chosen]
+
+        self.assertEqual(excused("module3/answers.md", text="## m3-contract"), [True, True])
+        self.assertEqual(excused("module3/answers.md"), [False, False])
+        self.assertEqual(excused("module5/controller.py"), [False, False])
+        self.assertEqual(excused("module5/__init__.py"), [False, False])
+        self.assertEqual(excused("module3/test_approval.py"), [False, True])
 
     def test_a_wrong_call_exits_two(self):
         folder = scratch(self)

@@ -7,7 +7,7 @@ import csv
 import sys
 from collections import Counter
 
-from project.incidents.evaluation.stance import claim_strength
+from project.support.claim_strength import claim_strength
 
 LABELS = {"0": "none", "1": "causal", "2": "hedged", "3": "correlational"}
 

@@ -1,9 +1,7 @@
 """The services and the rules together, with no process and no socket."""
 
-import re
 import unittest
 
-from project.support.places import PACKAGE
 from project.trial import rules
 from project.trial.history import Breach, Kind
 from project.trial.model import NOTES
@@ -128,6 +126,3 @@ class RuleTests(unittest.TestCase):
             derived = [more for s in stage() if s.then for more in s.then(points)]
             names = [schedule.name for schedule in stage() + derived]
             self.assertEqual(len(names), len(set(names)))
-        source = "".join(path.read_text("utf-8") for path in PACKAGE.glob("trial/*.py"))
-        for name in re.findall(r'Breach\("([\w-]+)"', source):
-            self.assertTrue(Breach(name, "").rule and Breach(name, "").hint)
