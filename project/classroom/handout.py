@@ -2,14 +2,19 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
-from project.course.starters import write_starters
+from project.course.starters import starters
 from project.support.places import DOCS, PACKAGE
+from project.support.writing import put_all
 
 DATA = Path(__file__).parent / "data"
-LEFT_OUT = shutil.ignore_patterns("__pycache__", "bundled", ".*", "*.db*")
+LEFT_OUT = re.compile(r"__pycache__|bundled|\..*|.*\.db.*")
+FOR_GIT = {
+    ".github/workflows/check.yml": "check.yml",
+    ".gitignore": "gitignore.txt",
+    ".gitattributes": "gitattributes.txt",
+}
 
 
 def write_handout(folder: Path) -> None:
@@ -18,19 +23,19 @@ def write_handout(folder: Path) -> None:
     real = Path(os.path.realpath(folder))  # `resolve` would raise at a loop of links.
     if any(real.is_relative_to(source.resolve()) for source in (PACKAGE, DOCS)):
         raise ValueError(f"{folder} is inside the lab's own files; choose another place")
-    top = DOCS.parent
+    files = {name: (DATA / source).read_bytes() for name, source in FOR_GIT.items()}
     for source, name in ((PACKAGE, "project"), (DOCS, "docs")):
-        shutil.copytree(source, folder / name, ignore=LEFT_OUT, copy_function=shutil.copyfile)
-    for name in ("README.md", "LICENSE", "pyproject.toml"):
-        shutil.copyfile(top / name, folder / name)
-    (folder / ".github" / "workflows").mkdir(parents=True)
-    shutil.copyfile(DATA / "check.yml", folder / ".github" / "workflows" / "check.yml")
-    shutil.copyfile(DATA / "gitignore.txt", folder / ".gitignore")
-    shutil.copyfile(DATA / "gitattributes.txt", folder / ".gitattributes")
-    for page in [folder / "README.md", folder / "pyproject.toml", *folder.glob("docs/*.md")]:
+        for path in source.rglob("*"):
+            inner = path.relative_to(source)
+            if path.is_file() and not any(map(LEFT_OUT.fullmatch, inner.parts)):
+                files[f"{name}/{inner.as_posix()}"] = path.read_bytes()
+    top = DOCS.parent
+    files["LICENSE"] = (top / "LICENSE").read_bytes()
+    for page in [top / "README.md", top / "pyproject.toml", *DOCS.glob("*.md")]:
         text = without_solutions(page.read_text(encoding="utf-8"))
-        page.write_text(text, encoding="utf-8", newline="\n")
-    write_starters(folder / "workbook")
+        files[page.relative_to(top).as_posix()] = text.encode()
+    files |= {f"workbook/{name}": text.encode() for name, text in starters().items()}
+    put_all({folder / name: content for name, content in files.items()})
 
 
 def without_solutions(text: str) -> str:

@@ -65,7 +65,8 @@ def _matches(tree: Tree, platform: str) -> Iterator[tuple[re.Match[str], Parts, 
     for (top, *inner), file in tree.items():
         if file and (found := re.fullmatch(NAMES[platform], top)):
             rest = found.groupdict().get("rest")
-            yield found, (*([rest] if rest else []), *inner) or (top,), file
+            parts = (rest, *inner) if rest else tuple(inner)
+            yield found, parts or (top,), file
 
 
 def _canvas(tree: Tree, folder: str) -> Iterator[Item]:
@@ -74,7 +75,8 @@ def _canvas(tree: Tree, folder: str) -> Iterator[Item]:
     for found, parts, file in _matches(tree, "Canvas"):
         key, upload = found["key"] or found["anon"], found["upload"] or "0"
         who = Who(key, found["name"] or f"anon {key}", key)
-        late, file = bool(found["late"] or found["first"]), replace(file, rank=int(upload))
+        late = bool(found["late"] or found["first"])
+        file = replace(file, rank=int(upload))
         # For an archive, a name that is used again may be a new attempt.
         series = _first_name_of(parts[0]) if ARCHIVE.fullmatch(parts[0]) else found[0]
         item = Item(who, (upload, *parts), file, upload.zfill(20), series, late, label=parts[0])
@@ -83,13 +85,14 @@ def _canvas(tree: Tree, folder: str) -> Iterator[Item]:
     groups = [own for own in by_id.values() if _may_be_one_learners(own)]
     items = [item for own in groups for item in own]
     names = {item.who.name for item in items}
-    one_name = len(names) == 1 and not any(item.late for item in items)
-    if one_name and any(map(_has_rival_uploads, groups)):
+    has_a_late_mark = any(item.late for item in items)
+    if len(names) == 1 and not has_a_late_mark and any(map(_has_rival_uploads, groups)):
         return  # The one "name" is the assignment's, as in lab_2026_1001_ada.zip.
     origins = {item.file.origin for item in items}
     theirs = {parts[0] for parts, file in tree.items() if file and file.origin in origins}
     tops = {parts[0] for parts in files_in(tree) if len(parts) > 1 or ARCHIVE.fullmatch(parts[0])}
-    if len(tops - theirs) <= len(theirs):
+    most_are_named_so = len(tops - theirs) <= len(theirs)
+    if most_are_named_so:
         yield from items
 
 
@@ -236,8 +239,10 @@ def _is_submitted_folder(top: Parts, inside: Tree) -> bool:
     if top == (SUBMITTED,) or SUBMITTED in folders:
         return top == (SUBMITTED,)
     versions = {parts: version for parts in inside if (version := _version(parts))}
-    words, names = {version[1] for version in versions.values()}, {parts[0] for parts in versions}
-    if len(words) != 1 or 2 * len(names) < len(folders):
+    words = {version[1] for version in versions.values()}
+    names = {parts[0] for parts in versions}
+    most_have_versions = 2 * len(names) >= len(folders)
+    if len(words) != 1 or not most_have_versions:
         return False
     if any(_version(parts[1:]) for parts in versions):
         return False  # The versions are one level further down.
@@ -245,7 +250,9 @@ def _is_submitted_folder(top: Parts, inside: Tree) -> bool:
         return True
     # Two "learners" with several "assignments" may be Teams' own two folders, a level too high.
     assignments = {parts[1] for parts in versions}
-    return len(names) > min(len(assignments), 2) and 2 * len(versions) >= len(files_in(inside))
+    may_be_a_level_too_high = len(names) <= min(len(assignments), 2)
+    most_files_are_in_versions = 2 * len(versions) >= len(files_in(inside))
+    return most_files_are_in_versions and not may_be_a_level_too_high
 
 
 def _version(parts: Parts) -> re.Match[str] | None:

@@ -71,22 +71,29 @@ def plain_class(tree: Tree, children: dict[str, Tree], zipped: bool) -> list[Ite
     items = by_owner(tree)
     working = {item.who.key for item in items if is_work(item)}
     folders = working & children.keys()
-    if len(working) == 2 and any(map(ONE_WORKBOOK.fullmatch, folders)):
+    has_a_workbook_folder = any(map(ONE_WORKBOOK.fullmatch, folders))
+    if len(working) == 2 and has_a_workbook_folder:
         working -= {item.who.key for item in items if item.loose}  # a file beside one's workbook
-    if all(map(ONE_WORKBOOK.fullmatch, working)) and (folders or len(working) < 2):
+    all_are_called_workbook = all(map(ONE_WORKBOOK.fullmatch, working))
+    are_several_uploads = len(working) > 1 and not folders  # workbook.zip, workbook(1).zip
+    if all_are_called_workbook and not are_several_uploads:
         return []  # such as "workbook" beside "workbook - Copy"
     if len(working) == 1:
-        own_modules = any(MODULE.match(parts[0]) for parts in files_in(tree))
-        has_own_work = own_modules or any(re.fullmatch(WORK_NAME, p[0]) for p in files_in(tree))
+        tops = {parts[0] for parts in files_in(tree)}
+        has_own_work = any(MODULE.match(top) or re.fullmatch(WORK_NAME, top) for top in tops)
         # One folder of work is only a wrapping, unless it stands in a folder of other learners.
-        if has_own_work or (folders and (zipped or len(children) == 1)):
+        stands_among_learners = not zipped and len(children) > 1
+        if has_own_work or (folders and not stands_among_learners):
             return []
     return items
 
 
 def is_work(item: Item) -> bool:
     """Even misplaced or unreadable work, so that whoever handed it in gets a row."""
+    if item.file.clutter:
+        return False
     name = item.parts[-1]
     in_a_module = any(MODULE.fullmatch(part.strip()) for part in item.parts[:-1])
-    by_name = ARCHIVE.fullmatch(name) or re.search(rf"(?i)(?<![a-z]){WORK_NAME}", name)
-    return not item.file.clutter and bool(item.loose or in_a_module or by_name or item.file.trouble)
+    is_named_as_work = re.search(rf"(?i)(?<![a-z]){WORK_NAME}", name)
+    may_hide_work = ARCHIVE.fullmatch(name) or item.file.trouble
+    return bool(item.loose or in_a_module or is_named_as_work or may_hide_work)

@@ -38,7 +38,7 @@ def _unzipped(tree: Tree, name: str) -> Tree:
     file = tree.get((name,))
     if file and name.lower().endswith(".zip") and file.size <= trees.MAX_ARCHIVE_BYTES:
         with suppress(ValueError):  # Then it is taken for a learner's, whose row gives the cause.
-            return trees.zip_tree(file(file.size), file.origin)
+            return trees.zip_tree(file)
     return {}
 
 
@@ -64,8 +64,11 @@ def _crowded(inside: dict[str, Tree]) -> list[str]:
     sizes = {}
     for name, tree in inside.items():
         members: dict[str, list[Item]] = defaultdict(list)
-        for item in [] if is_clone(tree) else filter(is_work, by_owner(tree)):
-            if loose.owner(f"{item.who.name}.zip") and not VERSION.fullmatch(item.who.name):
+        if is_clone(tree):
+            continue
+        for item in filter(is_work, by_owner(tree)):
+            names_someone = loose.owner(f"{item.who.name}.zip")
+            if names_someone and not VERSION.fullmatch(item.who.name):
                 members[item.who.key].append(item)
         if len(members) > 1 and loose.are_rivals(map(work_of, members.values())):
             sizes[name] = len(members)

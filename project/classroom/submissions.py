@@ -8,6 +8,7 @@ from pathlib import Path
 
 from project.classroom.attempts import submission_of
 from project.classroom.layouts import NAMES, PLATFORM, Item, Who, recognise
+from project.classroom.old_reports import is_a_report, without_reports
 from project.classroom.plain import by_owner, children_of, is_work, plain_class
 from project.classroom.sections import sections_in
 from project.course.intake import trees
@@ -21,6 +22,10 @@ from project.course.intake.workbook import (
 )
 
 PLAIN = "a folder or an archive for each learner"
+GARBLED = (
+    "Doubtful name: its zip does not say how names are encoded. If it is garbled, give"
+    " --zip-encoding the code page, such as cp850, cp866 or cp932."
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Learner:
     id: str = ""
     late: bool | None = None  # None where the platform does not say
     notes: list[str] = field(default_factory=list)  # For the instructor: they may name others.
+    in_a_code_page: bool = False  # so the name may be garbled
 
 
 @dataclass
@@ -39,21 +45,31 @@ class Download:
     unused: list[Unused]  # files that are no learner's
 
 
-def read_download(paths: Sequence[Path], ignore: Path | None = None) -> Download:
+def read_download(
+    paths: Sequence[Path], ignore: Path | None = None, zip_encoding: str = ""
+) -> Download:
     """A single path may hold many learners. Several are one each, unless a platform named them."""
     for path in paths:
         path.stat()  # A mistyped path is the caller's error, not a learner's.
+    if len(paths) > 1:
+        paths = [path for path in paths if not is_a_report(path)]
     names = [name_of(path) for path in paths]
     if len(set(names)) < len(names):  # such as ada/workbook and bo/workbook
         names = [f"{name_of(path.parent)}/{name_of(path)}" for path in paths]
 
-    given: Tree = {(p.name,): trees.disk_file(p, p.name) for p in paths if not os.path.isdir(p)}
+    files = [path for path in paths if not os.path.isdir(path)]
+    given: Tree = {(p.name,): trees.disk_file(p, p.name, zip_encoding) for p in files}
     layout, items = recognise(given, "") or (PLAIN, [])
     every, claimed = [item.file for item in items], {item.file.origin for item in items}
     empty: list[Who] = []
     for number, (name, path) in enumerate(zip(names, paths, strict=True)):
         if path.name not in claimed:
-            tree, whole = _tree_of(path, ignore), Who(f"path {number}", name)
+            listed = _tree_of(path, ignore, zip_encoding)
+            tree, beside_reports = without_reports(listed)
+            if files_in(listed) and not files_in(tree):
+                raise ValueError(f"{path} holds a report, and no submissions")
+            every += beside_reports
+            whole = Who(f"path {number}", name)
             sections, rest = sections_in(tree, name) if len(paths) == 1 else ({}, tree)
             if sections:
                 parts = [_split_section(section, sections[section]) for section in sections]
@@ -92,11 +108,13 @@ def with_unique_names(learners: list[Learner]) -> list[Learner]:
     return list(taken.values())
 
 
-def _tree_of(path: Path, ignore: Path | None) -> Tree:
+def _tree_of(path: Path, ignore: Path | None, zip_encoding: str) -> Tree:
     if not os.path.isdir(path) and not ARCHIVE.fullmatch(path.name):
         return {(path.name,): trees.disk_file(path, path.name)}
     try:
-        return list_tree(path, ignore)
+        return list_tree(path, ignore, zip_encoding)
+    except UnicodeError:  # The flag is wrong, which is no learner's doing.
+        raise
     except (ValueError, OSError) as error:  # It gets a row, with the cause.
         return {("*",): File(path.name, trouble=str(error))}
 
@@ -164,4 +182,8 @@ def _learner(who: Who, items: list[Item]) -> Learner:
     notes = [f"It was in {who.section}."] if who.section else []
     if any(item.loose and item.parts[0] == who.name for item in items):
         notes.append("Its name does not say whose it is, so it has a row of its own.")
-    return Learner(submission, who.name, who.id, any(marks) if marks else None, notes)
+    in_a_code_page = not who.name.isascii() and any(item.file.in_a_code_page for item in items)
+    if in_a_code_page and not items[0].file.zip_encoding:
+        notes.append(GARBLED)
+    late = any(marks) if marks else None
+    return Learner(submission, who.name, who.id, late, notes, in_a_code_page)

@@ -1,6 +1,7 @@
 """Starter files, made from the exercises so that the two cannot drift apart."""
 
 import json
+import os
 import re
 import textwrap
 from functools import cache
@@ -18,6 +19,7 @@ from project.course.exercises import (
 from project.course.inifile import parse, word
 from project.course.sections import sections, without_comments
 from project.support.textfiles import as_appended, decode
+from project.support.writing import put, put_all
 
 TITLE_WORDS = 8  # With no more than this under no heading, it is a name and a date.
 
@@ -36,17 +38,10 @@ def starters() -> dict[str, str]:
 
 def write_starters(folder: Path) -> dict[str, bool]:
     """Add what is missing, overwrite nothing, and say of each file whether it is new."""
-    written = {}
-    for name, text in starters().items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text)
-            written[name] = True
-        except FileExistsError:
-            written[name] = False
-    return written
+    files = starters()
+    new = {name: text for name, text in files.items() if not os.path.lexists(folder / name)}
+    put_all({folder / name: text.replace("\n", os.linesep).encode() for name, text in new.items()})
+    return {name: name in new for name in files}
 
 
 def add_new_questions(folder: Path) -> list[tuple[str, str]]:
@@ -66,8 +61,8 @@ def add_new_questions(folder: Path) -> list[tuple[str, str]]:
         ours = "workbook format" in text or any(is_in(other, text) for other in neighbours)
         if ours or not text.strip():
             for name, part in _missing(exercise, text).items():
-                with path.open("ab") as file:
-                    file.write(as_appended(data, "\n" + part))
+                data += as_appended(data, "\n" + part)
+                put(path, data)
                 added.append((exercise.path, name))
     return added
 

@@ -1,9 +1,17 @@
-"""Where output may go. It may replace an earlier file of its own kind, and nothing else."""
+"""Where output may go. It replaces only an earlier file of its own kind.
 
+If that file is not provably as the lab left it, it is kept under another name. The proof is a
+digest: at the end of a single page, or in the record of a report's folder.
+"""
+
+import hashlib
+import json
 import os
 import re
+from itertools import count
 from pathlib import Path
 
+from project.support.writing import put, put_all
 from project.views.console import warn
 
 # The first release did not mark its pages, so they are known by how they begin.
@@ -13,6 +21,7 @@ UNMARKED = {
     rb"<title>North Quay Lab: evidence pack<": "evidence pack",
     rb'\A<svg [^>]*class="diagram"': "diagram",
 }
+SEAL = b"\n<!-- sha256 "
 
 
 def kind_of(content: bytes) -> str | None:
@@ -36,15 +45,6 @@ def require_replaceable(path: Path, kind: str | None) -> None:
         if found is None or found != kind:
             what = f"another kind of output ({found})" if found else "another kind of file"
             raise ValueError(f"{path} exists and is {what}; choose another name")
-    require_writable(path)
-
-
-def require_writable(path: Path) -> None:
-    existed = path.exists() or path.is_symlink()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.open("ab").close()
-    if not existed:
-        path.unlink()
 
 
 def require_outside_packs(path: str | Path) -> None:
@@ -72,5 +72,55 @@ def save_page(name: str, content: bytes) -> None:
     path = Path(name)
     require_outside_packs(path)
     require_replaceable(path, kind_of(content))
-    path.write_bytes(content)
+    if path.is_file() and path.stat().st_size:
+        old = path.read_bytes()
+        if old != _sealed(old.rpartition(SEAL)[0]):
+            kept = _unused_name(path.parent, f"{path.stem}.kept-", path.suffix)
+            path.rename(kept)
+            warn(f"{name} may have been edited, so it is kept as {kept}")
+    put(path, _sealed(content))
     warn(f"Wrote {name}")
+
+
+def _sealed(page: bytes) -> bytes:
+    return page + SEAL + f"{_digest(page)} -->\n".encode()
+
+
+def read_record(record: Path) -> dict[str, str] | None:
+    """The digest of each file that was written beside it, by name."""
+    try:
+        return dict(json.loads(record.read_bytes())["files"])
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        return None  # With no proof, everything is kept.
+
+
+def write_record(record: Path, digests: dict[str, str], files: dict[Path, bytes]) -> None:
+    put_all({**files, record: json.dumps({"format": 1, "files": digests}, indent=1).encode()})
+
+
+def save_folder(record: Path, files: dict[str, bytes]) -> None:
+    """Replace the files that the record lists with these. Any other file is left alone."""
+    folder, before = record.parent, read_record(record) or {}
+    digests = {name: _digest(content) for name, content in files.items()}
+    kept = _unused_name(folder, "kept-", "")
+    for name in sorted(before.keys() | files.keys()):
+        path = folder / name
+        if ".." in Path(name).parts or Path(name).anchor or not path.is_file():
+            continue
+        if _digest(path.read_bytes()) not in (before.get(name), digests.get(name)):
+            if not kept.exists():
+                warn(f"Earlier files that may have been edited are kept in {kept}")
+            (kept / name).parent.mkdir(parents=True, exist_ok=True)
+            path.rename(kept / name)
+        elif name not in files:
+            path.unlink()  # Nobody may be handed a page from an old run.
+    write_record(record, digests, {folder / name: content for name, content in files.items()})
+
+
+def _unused_name(folder: Path, start: str, end: str) -> Path:
+    paths = (folder / f"{start}{number}{end}" for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -10,6 +10,7 @@ from project.access.contracts import schemas
 from project.access.receipts import Json
 from project.models.seam import Bundle, bundle_from
 from project.support.textfiles import parse_data
+from project.support.writing import put_all
 
 RESULTS_FORMAT = 1
 PACKAGE = Path(__file__).parents[2]
@@ -80,9 +81,10 @@ def save_results(folder: Path, rows: list[Json], results: Json) -> None:
 
     files = {"schemas": schemas(), "receipts": evidence("receipt")}
     files |= {"final_state": evidence("final_state"), "results": results}
-    (folder / "cases.toml").write_bytes(CASES.read_bytes())
+    saved = {folder / "cases.toml": CASES.read_bytes()}
     for name, content in files.items():
-        (folder / f"{name}.json").write_text(json.dumps(content, indent=1), encoding="utf-8")
+        saved[folder / f"{name}.json"] = json.dumps(content, indent=1).encode()
+    put_all(saved)
 
 
 def parse_results(text: str, name: str) -> Json:

@@ -10,7 +10,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -36,6 +36,8 @@ class File:
     trouble: str = ""  # why it cannot be read
     clutter: bool = False  # A tool's file or folder, such as .git. It stands for all beneath it.
     rank: int = 0  # A later upload has a higher one.
+    zip_encoding: str = ""  # what --zip-encoding said, for any zip that this is or holds
+    in_a_code_page: bool = False  # Its zip's names are not UTF-8.
 
     def __call__(self, most: int = MAX_ZIP_BYTES + 1) -> bytes:
         if self.trouble:
@@ -53,15 +55,15 @@ def files_in(tree: Tree) -> dict[Parts, File]:
     return {parts: file for parts, file in tree.items() if file and not file.clutter}
 
 
-def list_tree(path: Path, ignore: Path | None = None) -> Tree:
+def list_tree(path: Path, ignore: Path | None = None, zip_encoding: str = "") -> Tree:
     if not os.path.isdir(path):
-        return _archive_tree(path, path.name, "")
+        return _archive_tree(path, path.name, "", zip_encoding)
     tree: Tree = {}
     _walk(tree, path, (), {os.path.realpath(ignore)} if ignore else set())
-    return tree
+    return {p: file and replace(file, zip_encoding=zip_encoding) for p, file in tree.items()}
 
 
-def disk_file(path: Path, origin: str) -> File:
+def disk_file(path: Path, origin: str, zip_encoding: str = "") -> File:
     def read(most: int) -> bytes:
         with path.open("rb") as file:
             return file.read(most)
@@ -69,7 +71,7 @@ def disk_file(path: Path, origin: str) -> File:
     try:
         if not path.is_file():
             return File(origin, trouble=f"unreadable: {origin} is not an ordinary file")
-        return File(origin, path.stat().st_size, read)
+        return File(origin, path.stat().st_size, read, zip_encoding=zip_encoding)
     except OSError as error:
         return File(origin, trouble=f"unreadable: {origin}: {error.strerror}")
 
@@ -112,15 +114,27 @@ def plain_name(name: str) -> str:
     return unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode())
 
 
-def zip_tree(data: bytes, name: str) -> Tree:
-    """An archive that is itself inside something. `name` begins each file's origin."""
-    return _archive_tree(io.BytesIO(data), name, f"{name}/")
+def zip_tree(file: File) -> Tree:
+    """An archive that is itself inside something."""
+    source = io.BytesIO(file(file.size))
+    return _archive_tree(source, file.origin, f"{file.origin}/", file.zip_encoding)
 
 
-def _archive_tree(source: Path | IO[bytes], name: str, prefix: str) -> Tree:
+def _archive_tree(source: Path | IO[bytes], name: str, prefix: str, encoding: str) -> Tree:
+    in_a_code_page = False
     try:
-        is_tar = re.search(r"(?i)\.(tgz|tar)\b", name) and not zipfile.is_zipfile(source)
-        members = list(_tar_members(source, name) if is_tar else _zip_members(source))
+        if re.search(r"(?i)\.(tgz|tar)\b", name) and not zipfile.is_zipfile(source):
+            members = list(_tar_members(source, name))
+        else:
+            try:  # macOS writes UTF-8 names without setting the flag that says so.
+                members = list(_zip_members(source, "utf-8"))
+            except UnicodeDecodeError:
+                members, in_a_code_page = list(_zip_members(source, encoding)), True
+    except UnicodeDecodeError as error:
+        raise UnicodeError(
+            f"unreadable: the names in {name} are not in {encoding or error.encoding};"
+            " give another --zip-encoding"
+        ) from None
     except Exception as error:  # Damage surfaces as many different exceptions.
         if str(error).startswith("too large"):
             raise
@@ -144,8 +158,12 @@ def _archive_tree(source: Path | IO[bytes], name: str, prefix: str) -> Tree:
             tree[parts] = File(origin, trouble=f"unsafe: the member {path} points outside {name}")
         elif tree.get(parts):
             tree[parts] = File(origin, trouble=f"ambiguous: {name} holds {path} twice")
+        elif path.endswith("/"):
+            tree[parts] = None
         else:
-            tree[parts] = None if path.endswith("/") else File(origin, size, read)
+            tree[parts] = File(
+                origin, size, read, zip_encoding=encoding, in_a_code_page=in_a_code_page
+            )
     return tree
 
 
@@ -161,22 +179,16 @@ def _depth_of_clutter(parts: Parts, environments: set[str]) -> int:
 Member = tuple[str, int, Callable[[int], bytes]]
 
 
-def _zip_members(source: Path | IO[bytes]) -> Iterable[Member]:
-    archive = zipfile.ZipFile(source)  # It closes its file once nothing can read from it.
-    names = [_member_name(member) for member in archive.infolist()]
-    # Some Windows tools part folders with "\". But in Japanese and Chinese code pages that
-    # same byte can be the second half of a letter.
-    backslashes = any(re.search(r"[ -~]\\", name) for name in names)
+def _zip_members(source: Path | IO[bytes], encoding: str) -> Iterable[Member]:
+    # It closes its file once nothing can read from it.
+    archive = zipfile.ZipFile(source, metadata_encoding=encoding or None)
+    names = [member.orig_filename for member in archive.infolist()]
+    # Some Windows tools part folders with "\". But until a Japanese or Chinese code page is
+    # named, that same byte can be the second half of a letter.
+    backslashes = encoding or any(re.search(r"[ -~]\\", name) for name in names)
     for name, member in zip(names, archive.infolist(), strict=True):
         path = name.replace("\\", "/") if backslashes else name
         yield path, member.file_size, partial(_unzip, archive, member)
-
-
-def _member_name(member: zipfile.ZipInfo) -> str:
-    try:  # macOS writes UTF-8 names without setting the flag that says so.
-        return member.orig_filename.encode("cp437").decode("utf-8")
-    except UnicodeError:
-        return member.orig_filename
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, most: int) -> bytes:

@@ -15,6 +15,7 @@ from project.incidents.packs.rows import Row
 from project.incidents.runner import run_pattern
 from project.models.cost import Metered, Purse
 from project.models.seam import Usage
+from project.support.writing import put
 
 
 class CapReached(Exception):
@@ -27,7 +28,7 @@ def run_cells(plan: Plan, folder: Path, done: list[Row], cap: float | None) -> I
 
     def note(**changes: object) -> None:
         state.update(changes)
-        pack.put(folder / pack.PROGRESS, json.dumps(state).encode())
+        put(folder / pack.PROGRESS, json.dumps(state).encode())
 
     purse = Purse(cap, state["spent"])
     purse.on_change = lambda spent: note(spent=spent)

@@ -12,6 +12,7 @@ from pathlib import Path
 from project.incidents.packs.plan import PACK_FORMAT, Json
 from project.incidents.packs.rows import Row, checked
 from project.support.textfiles import parse_data
+from project.support.writing import naming, put
 
 SUMS = "SHA256SUMS"
 PROGRESS = "progress.json"  # exists only while the pack is unfinished
@@ -91,17 +92,11 @@ def progress(folder: Path, spent: float) -> Json:
 
 
 def append(folder: Path, row: Row) -> None:
-    with (folder / "runs.jsonl").open("ab") as file:
+    path = folder / "runs.jsonl"
+    with naming(path), path.open("ab") as file:
         file.write(json.dumps(row).encode() + b"\n")
         file.flush()
         os.fsync(file.fileno())
-
-
-def put(path: Path, content: bytes) -> None:
-    """Write a file so that an interruption leaves the old one or the new, never half."""
-    part = path.with_name(path.name + ".part")
-    part.write_bytes(content)
-    part.replace(path)
 
 
 def freeze(folder: Path, files: dict[str, bytes]) -> None:

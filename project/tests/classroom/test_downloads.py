@@ -5,7 +5,8 @@ import random
 import unittest
 from unittest import mock
 
-from project.classroom.roster import apply_roster, parse_roster
+from project.classroom.class_list import parse_roster
+from project.classroom.roster import apply_roster
 from project.classroom.submissions import read_download
 from project.tests.classroom.downloads import PATHS, PEOPLE, SHAPES, answer, zipped
 from project.tests.course.classroom import write_folder, write_zip
@@ -154,7 +155,7 @@ class DownloadTests(unittest.TestCase):
 class RosterTests(unittest.TestCase):
     def match(self, roster, *names):
         download = read_download([write_folder(scratch(self), dict.fromkeys(names, NEW))])
-        learners = apply_roster(download.learners, parse_roster(roster, "roster"))
+        learners = apply_roster(download.learners, parse_roster(roster, "roster").people)
         return [(x.name, bool(x.submission.files), "".join(x.notes)[:8]) for x in learners]
 
     def test_each_export_gives_real_names_and_a_row_for_the_absent(self):

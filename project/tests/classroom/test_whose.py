@@ -2,7 +2,8 @@
 
 import unittest
 
-from project.classroom.roster import UNMATCHED, apply_roster, parse_roster
+from project.classroom.class_list import parse_roster
+from project.classroom.roster import UNMATCHED, apply_roster
 from project.classroom.submissions import read_download
 from project.course.intake.trees import plain_name
 from project.support.places import SOLUTIONS
@@ -184,7 +185,9 @@ class CloneTests(Case):
 class MatchTests(Case):
     def match(self, roster, files):
         download = self.read(files)
-        return apply_roster(download.learners, parse_roster(roster, "roster"), download.unused)
+        return apply_roster(
+            download.learners, parse_roster(roster, "roster").people, download.unused
+        )
 
     def test_an_id_or_a_likeness_alone_is_doubtful(self):
         for roster, name in [
@@ -199,16 +202,12 @@ class MatchTests(Case):
             absent = self.match(roster, {name: ONE, "x.zip": ONE})[-1]
             self.assertEqual(absent.submission.problem, UNMATCHED, name)
 
-    def test_the_roster_tells_an_old_zips_code_page(self):
-        for name, page in [("\u0410\u043d\u043d\u0430", "cp866"), ("\u5c71\u7530", "cp932")]:
-            garbled = name.encode(page).decode("cp437")
-            rows = self.match(name, {f"{garbled}/answers.md": ONE, "x.zip": TWO})
-            self.assertEqual({x.name: x.submission.files[SLOT] for x in rows}[name], ONE)
-
     def test_a_rosters_identifier_is_a_number_on_moodle_and_a_name_on_github(self):
-        (person,) = parse_roster("Identifier;Full name\nTeilnehmer/in104;Jo Li", "roster")
+        (person,) = parse_roster("Identifier;Full name\nTeilnehmer/in104;Jo Li", "roster").people
         self.assertEqual(person, ("Jo Li", ["104"]))
-        (person,) = parse_roster("identifier,github_username,name\nJo Li,li,xX_jo_Xx", "roster")
+        (person,) = parse_roster(
+            "identifier,github_username,name\nJo Li,li,xX_jo_Xx", "roster"
+        ).people
         self.assertEqual(person.name, "Jo Li")
 
     def test_the_name_as_written_beats_one_like_it(self):
