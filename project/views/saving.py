@@ -78,7 +78,7 @@ def save_page(name: str, content: bytes) -> None:
             kept = _unused_name(path.parent, f"{path.stem}.kept-", path.suffix)
             path.rename(kept)
             warn(f"{name} may have been edited, so it is kept as {kept}")
-    put(path, _sealed(content))
+    put(path, _sealed(content) if kind_of(content) else content)  # Only ours are ever replaced.
     warn(f"Wrote {name}")
 
 
