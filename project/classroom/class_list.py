@@ -26,7 +26,7 @@ GITHUB = ("identifier", "githubusername")
 PLATFORMS = {("student", "id"): 0, ("name", "sid"): 0, MOODLE: 1, GITHUB: 0}
 NOT_PEOPLE = {"pointspossible", "manualposting", "teststudent", ""}  # Canvas's own rows
 STAFF = {"instructor", "ta", "reader"}  # Gradescope lists them too, under Role.
-HEADING_WORD = re.compile(r"(?i)names?\b|\b(students?|learners?|class|roster|list)\b")
+HEADING_WORD = re.compile(r"(?i)names?\b|\b(students?|learners?|class|roster|list|id|email)\b")
 
 Row = list[str]
 
@@ -55,7 +55,7 @@ def parse_roster(text: str, file: str, names: Sequence[str] = (), id_: str = "")
     except csv.Error as error:
         raise ValueError(f"{file} cannot be read as a roster: {error}") from None
     except Unclear as why:
-        widest = max(tables[0][:5], key=len, default=[])
+        widest = max(tables[0], key=len, default=[])
         columns = ", ".join(f"{n} {cell[:40]!r}" for n, cell in enumerate(widest[:20], start=1))
         raise ValueError(
             f"{file}: {why}. Its columns are: {columns}. Say which holds the name with"
@@ -151,9 +151,11 @@ def _without_a_header(rows: list[Row], names: Sequence[str], id_: str) -> Roster
     name_columns = [_column(name, numbers) for name in names]
     id_columns = [_column(id_, numbers)] if id_ else []
     people = [_person(row, name_columns, id_columns) for row in rows]
+    first, *rest = rows
+    has_a_heading = any(_key(cell).endswith("name") or _key(cell) in WHOLE_NAME for cell in first)
     has_digits = [bool(re.search(r"\d", "".join(row))) for row in rows]
-    only_the_first_lacks_digits = len(rows) > 2 and all(has_digits[1:]) and not has_digits[0]
-    if HEADING_WORD.search(people[0].name) or only_the_first_lacks_digits:
+    alone_lacks_digits = len(rest) > 1 and all(has_digits[1:]) and not has_digits[0]
+    if has_a_heading or (alone_lacks_digits and len(first) > 1):
         raise Unclear(f"{people[0].name!r} may be a heading, and not a person")
     return Roster(people, f"no header, {_how(numbers, name_columns, id_columns)}")
 

@@ -38,7 +38,7 @@ def _unzipped(tree: Tree, name: str) -> Tree:
     file = tree.get((name,))
     if file and name.lower().endswith(".zip") and file.size <= trees.MAX_ARCHIVE_BYTES:
         with suppress(ValueError):  # Then it is taken for a learner's, whose row gives the cause.
-            return trees.zip_tree(file)
+            return trees.zip_tree(file(file.size), file.origin, file.zip_encoding)
     return {}
 
 

@@ -114,10 +114,9 @@ def plain_name(name: str) -> str:
     return unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode())
 
 
-def zip_tree(file: File) -> Tree:
-    """An archive that is itself inside something."""
-    source = io.BytesIO(file(file.size))
-    return _archive_tree(source, file.origin, f"{file.origin}/", file.zip_encoding)
+def zip_tree(data: bytes, name: str, encoding: str = "") -> Tree:
+    """An archive that is itself inside something. `name` begins each file's origin."""
+    return _archive_tree(io.BytesIO(data), name, f"{name}/", encoding)
 
 
 def _archive_tree(source: Path | IO[bytes], name: str, prefix: str, encoding: str) -> Tree:

@@ -167,7 +167,7 @@ def _unpacked(tree: Tree, found: Submission) -> Tree:
             try:
                 if archives > MAX_ARCHIVES or room < 0:
                     raise ValueError(f"too large: {file.origin} is past the limit on archives")
-                inner = trees.zip_tree(file)
+                inner = trees.zip_tree(file(file.size), file.origin, file.zip_encoding)
                 waiting += [
                     ((*parts, *p), f and replace(f, rank=file.rank)) for p, f in inner.items()
                 ]

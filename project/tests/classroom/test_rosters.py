@@ -58,6 +58,11 @@ class ReadingTests(unittest.TestCase):
         ]:
             self.assertRaises(ValueError, names, text, columns)
 
+    def test_a_person_who_looks_like_a_heading_can_still_be_read(self):
+        for first in ("Cher", "Ann List", "Student 1"):
+            self.assertRaisesRegex(ValueError, "may be a heading", names, f"{first}\nBo Lind")
+            self.assertEqual(names(f"{first}\nBo Lind", ["1"]), [first, "Bo Lind"])
+
     def test_it_says_how_it_read(self):
         roster = parse_roster("Nr;Wer\n7;Ada Okafor", "roster", ["Wer"], "Nr")
         self.assertEqual(roster, ([("Ada Okafor", ["7"])], "names from Wer, IDs from Nr"))
