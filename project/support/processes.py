@@ -47,6 +47,13 @@ class ProcessTree:
             self._job = _Job()
             self._job.adopt_and_resume(self.root.pid)
 
+    def members(self) -> list[int]:
+        """The IDs of its living processes, the root first. Only Linux shows more than the root."""
+        root = self.root.pid
+        others = sorted(_process_ids() - self._older - {root})
+        living = [pid for pid in others if _session(pid) == root or self._is_marked(pid)]
+        return [root, *living] if self.root.poll() is None else living
+
     def kill(self) -> None:
         """End the whole tree at once, with no chance to clean up. Any thread may call this."""
         with self._lock:
@@ -74,6 +81,16 @@ class ProcessTree:
             return self._mark.encode() in Path(f"/proc/{pid}/environ").read_bytes()
         except OSError:  # It has ended, or it is someone else's.
             return False
+
+
+def _session(pid: int) -> int | None:
+    """The session that a process is in, or None if it has ended."""
+    try:
+        after_its_name = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2]
+        state, _parent, _group, session, *_ = after_its_name.split()
+    except (OSError, ValueError):
+        return None
+    return None if state == b"Z" else int(session)
 
 
 def _process_ids() -> set[int]:

@@ -8,10 +8,11 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from project.course.checking.supervisor import Limit, child_command, without_secrets, write_files
+from project.course.checking.supervisor import Limit, child_command, write_files
 from project.course.exercises import Exercise, Status, Verdict, all_exercises
 from project.course.intake.workbook import Submission
 from project.course.starters import is_untouched
+from project.support.environment import clean_environment
 from project.support.processes import ProcessTree
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class Builds:
         from project.trial.launch import python_file
 
         seconds = LAUNCH_TIME * self._limit.seconds
-        program = python_file(path, seconds, path.parent, without_secrets())
+        program = python_file(path, seconds, path.parent, clean_environment())
         verdicts: list[Verdict] = []
         for number, exercise in enumerate(exercises):
             result = run_stage(program, exercise.stage, self._limit.give_up_if_cancelled)
@@ -73,7 +74,7 @@ class Builds:
     def _explore(self, exercise: Exercise, path: Path) -> Verdict:
         seconds = EXPLORATION_TIME * self._limit.seconds
         command = child_command("project.course.explorer.own_engine", path.name, str(seconds))
-        child = ProcessTree(command, without_secrets(), path.parent, subprocess.DEVNULL)
+        child = ProcessTree(command, clean_environment(), path.parent, subprocess.DEVNULL)
         try:
             for _ in range(int(seconds * 10) + 50):
                 self._limit.give_up_if_cancelled()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from typing import Any
 from project.course.bugs import Bug
 from project.course.checking import precompiled
 from project.course.checking.rounds import last_line
+from project.support.environment import clean_environment
 from project.support.places import PACKAGE
 from project.support.processes import ProcessTree
 
@@ -38,10 +38,6 @@ def child_command(module: str, *arguments: str) -> list[str]:
     start = f"import sys; sys.path.append(sys.argv.pop()); from {module} import main; main()"
     flags = ["-I", "-S", "-u", "-X", "utf8"]
     return [sys.executable, *flags, "-c", start, *arguments, str(PACKAGE.parent)]
-
-
-def without_secrets() -> dict[str, str]:
-    return {k: v for k, v in os.environ.items() if not re.search("KEY|TOKEN|SECRET", k)}
 
 
 def run_trials(
@@ -93,7 +89,7 @@ def _run_child(scratch: Path, limit: Limit) -> str:
     """Give the reason that it ended, for use if it had not finished."""
     command = child_command("project.course.checking.child")
     with (scratch / "output.txt").open("wb") as output:
-        child = ProcessTree(command, without_secrets(), scratch, output)
+        child = ProcessTree(command, clean_environment(), scratch, output)
         try:
             return _watch(child.root, scratch, limit, output.fileno())
         finally:

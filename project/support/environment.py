@@ -1,0 +1,51 @@
+"""The environment of every program that the lab launches: no secret, no address, no telemetry.
+
+    OPENAI_API_BASE=https://...   left out: an address
+    NEW_VENDOR_TOKEN=...          left out: a secret
+    JAVA_HOME=/opt/jdk            passed on
+
+The shape of a name or a value decides, so a provider that we never heard of is covered too.
+This prevents accidents. A program can still read a key from a file, and call whom it likes.
+"""
+
+import os
+import re
+from collections.abc import Mapping
+
+# A name is read as words. The long ones also count at a word's end, as in PGPASSWORD.
+SECRET_WORD = re.compile(
+    r".*(KEYS?|TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?)"
+    r"|O?AUTH|AUTHORIZATION|BEARER|COOKIE|CREDS|HEADERS?|JWT|PASS|PAT"
+)
+ADDRESS_WORD = re.compile(
+    r".*(URLS?|ENDPOINTS?|HOSTS?|PROXY)|ADDR|ADDRESS|BASE|DOMAIN|DSN|GATEWAY|HOSTNAME|SERVER|URI"
+)
+
+URL = re.compile(r"(?<![\w/\\.+-])(?!file:)[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+HOST_AND_PORT = re.compile(r"([a-z][\w.-]*|\d+(\.\d+){3}|\[[\da-f:]+\]):\d{2,5}(/.*)?", re.I)
+# One word, not a path, with a long run of letters and digits in it: nobody types a setting so.
+RANDOM_TEXT = re.compile(r"[\w .:=+-]*(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20}[\w.:=+-]*", re.I)
+
+LOOPBACK = "127.0.0.1,localhost,::1"
+# These have to be listed, because each library names its own switch.
+SWITCHES = {
+    "DO_NOT_TRACK": "1",
+    "OTEL_SDK_DISABLED": "true",
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "LANGSMITH_TRACING_V2": "false",
+    "LOGFIRE_SEND_TO_LOGFIRE": "false",
+}
+
+
+def clean_environment(inherited: Mapping[str, str] = os.environ) -> dict[str, str]:
+    settings = {name: value for name, value in inherited.items() if _is_ordinary(name, value)}
+    # With no proxy variable at all, a client on macOS or Windows uses the system's proxy.
+    return {**settings, **SWITCHES, "NO_PROXY": LOOPBACK, "no_proxy": LOOPBACK}
+
+
+def _is_ordinary(name: str, value: str) -> bool:
+    words = re.findall("[A-Z]+", name.upper())
+    if any(SECRET_WORD.fullmatch(word) or ADDRESS_WORD.fullmatch(word) for word in words):
+        return False
+    value = value.strip()
+    return not (URL.search(value) or HOST_AND_PORT.fullmatch(value) or RANDOM_TEXT.fullmatch(value))
