@@ -32,8 +32,21 @@ SWITCHES = {
     "DO_NOT_TRACK": "1",
     "OTEL_SDK_DISABLED": "true",
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    # In JavaScript, any one of these four turns LangSmith on.
+    "LANGSMITH_TRACING": "false",
     "LANGSMITH_TRACING_V2": "false",
+    "LANGCHAIN_TRACING": "false",
+    "LANGCHAIN_TRACING_V2": "false",
     "LOGFIRE_SEND_TO_LOGFIRE": "false",
+    "LANGFUSE_TRACING_ENABLED": "false",
+    "CREWAI_DISABLE_TELEMETRY": "true",
+    "CREWAI_TRACING_ENABLED": "false",
+    "HAYSTACK_TELEMETRY_ENABLED": "false",
+    "AGNO_TELEMETRY": "false",
+    "MEM0_TELEMETRY": "false",
+    "MASTRA_TELEMETRY_DISABLED": "1",
+    "ANONYMIZED_TELEMETRY": "false",  # browser-use and others
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",  # Otherwise importing it downloads a price list.
 }
 
 

@@ -14,6 +14,8 @@ from pathlib import Path
 from threading import Lock
 from typing import IO
 
+from project.support.startup import explained, require_startable
+
 MARK = "QUAY_PROCESS_TREE"  # inherited through the environment, even by a daemon
 # On Windows a program starts paused, so that it can start nothing before it is in its job.
 # Its own process group keeps Ctrl-C from it, as its own session does elsewhere.
@@ -33,16 +35,20 @@ class ProcessTree:
         self._older = _process_ids()
         self._lock = Lock()
         self._ended = False
-        self.root = subprocess.Popen(
-            command,
-            cwd=folder,
-            env={**environment, MARK: self._mark},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-            creationflags=FLAGS,
-        )
+        require_startable(command[0], environment, folder)
+        try:
+            self.root = subprocess.Popen(
+                command,
+                cwd=folder,
+                env={**environment, MARK: self._mark},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+                creationflags=FLAGS,
+            )
+        except OSError as error:
+            raise explained(error) from None
         if sys.platform == "win32":
             self._job = _Job()
             self._job.adopt_and_resume(self.root.pid)

@@ -4,9 +4,12 @@ import errno
 import json
 import os
 import re
+import stat
 import sys
 from collections.abc import Callable
 from typing import TextIO
+
+from project.support.stopping import stopping_tidily
 
 COLOURS = {"red": 31, "green": 32, "yellow": 33}
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -36,6 +39,11 @@ def progress(done: int, total: int, what: str) -> None:
 
 def guarded(main: Callable[[], int | None]) -> int:
     """Run a program and give its exit code. Bad input is a ValueError or an OSError."""
+    with stopping_tidily():
+        return _exit_code(main)
+
+
+def _exit_code(main: Callable[[], int | None]) -> int:
     try:
         return main() or 0
     except KeyboardInterrupt:
@@ -67,6 +75,8 @@ def _write(stream: TextIO, text: str, colour: str | None) -> None:
 
 def forget_a_closed_pipe(stream: TextIO, error: OSError) -> None:
     """If the reader has gone (EINVAL is how Windows says so), finish the work in silence."""
-    if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:
+    # EIO from a device is a terminal that has closed. From a file, it is a disk's fault.
+    hung_up = error.errno == errno.EIO and stat.S_ISCHR(os.fstat(stream.fileno()).st_mode)
+    if not (hung_up or isinstance(error, BrokenPipeError) or error.errno == errno.EINVAL):
         raise error
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -88,8 +88,11 @@ def _installed_packages() -> list[str]:
 def _run_child(scratch: Path, limit: Limit) -> str:
     """Give the reason that it ended, for use if it had not finished."""
     command = child_command("project.course.checking.child")
+    # A test that is killed cannot remove its own temporary files, so they go with the scratch.
+    (scratch / "temporary").mkdir()
+    environment = {**clean_environment(), "TMPDIR": str(scratch / "temporary")}
     with (scratch / "output.txt").open("wb") as output:
-        child = ProcessTree(command, clean_environment(), scratch, output)
+        child = ProcessTree(command, environment, scratch, output)
         try:
             return _watch(child.root, scratch, limit, output.fileno())
         finally:
