@@ -1,5 +1,7 @@
 """Print a module's lesson as Markdown, and say where its file and its code are.
 
+Lesson 5 folds each stage's cure away, and --cure prints one.
+
 Example: quay lesson 1
 """
 
@@ -8,22 +10,46 @@ import sys
 
 from project.cli.demo import DEMOS
 from project.cli.options import Arguments, Parser, quoted
-from project.support.places import DOCS, INSTALLED, PACKAGE, SOLUTIONS
+from project.support.places import DOCS, INSTALLED, PACKAGE, QUAY, SOLUTIONS
 from project.views.console import say, warn
+
+FOLD = re.compile(
+    r"<details>\n<summary>The cure for (?P<stage>\S+)</summary>(?P<cure>.*?)</details>", re.DOTALL
+)
 
 
 def configure(parser: Parser) -> None:
     parser.add_argument("module", type=int, choices=DEMOS, help="the module's number")
+    parser.add_argument("--cure", metavar="STAGE", help="print only this stage's folded cure")
     parser.set_defaults(run=run)
 
 
 def run(arguments: Arguments) -> None:
     path = DOCS / f"lesson-{arguments.module}.md"
     text = path.read_text(encoding="utf-8")
+    if arguments.cure is None:
+        text = _folded(text, arguments.module)
+    else:
+        text = _cure(text, arguments.cure)
     say(_as_installed(text) if INSTALLED else text)
     warn(f"This lesson: {path}\nIts code, called project/ in the text: {PACKAGE}")
     if INSTALLED:
         warn("The pages that it links to are written for a clone: `python3 -m project` is `quay`.")
+
+
+def _folded(text: str, module: int) -> str:
+    """A terminal cannot fold, so each cure gives way to the command that prints it."""
+    command = f"{QUAY} lesson {module} --cure"
+    return FOLD.sub(lambda fold: f"To see the cure: `{command} {fold['stage']}`", text)
+
+
+def _cure(text: str, stage: str) -> str:
+    cures: dict[str, str] = dict(FOLD.findall(text))
+    if not cures:
+        raise ValueError("this lesson folds nothing away; leave out --cure")
+    if stage not in cures:
+        raise ValueError(f"there is no cure for {stage!r}; choose from {', '.join(cures)}")
+    return cures[stage].strip()
 
 
 def _as_installed(text: str) -> str:
