@@ -1,4 +1,8 @@
-"""The last release, taken from git history: its names, flags, outputs and files still work."""
+"""Each release, taken from git history: its names, flags, outputs and files still work.
+
+The first release offered every public name. A later one offers the names in its own
+docs/reference.md, and those that its lessons, starters and solutions import.
+"""
 
 import ast
 import csv
@@ -6,6 +10,7 @@ import importlib
 import inspect
 import io
 import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -16,7 +21,14 @@ from pathlib import Path
 from project.tests import ROOT
 from project.tests.support import python, quay, scratch
 
-RELEASE = "98fc1f4"
+FIRST = "98fc1f4"
+LATER = ["74952a6"]  # At each release, add its commit.
+
+# The manual offers short names, such as `plan`. A namesake in another part is not meant.
+LESSON_PARTS = ("workflow", "engine", "checkpoints", "snapshots", "access", "incidents", "models")
+NOT_OFFERED = ("project.access.cases", "project.access.injection", "project.access.mcp")
+TEACHING = ("docs/*.md", "solutions/**/*.py", "project/course/data/*")
+IMPORT = re.compile(r"(?m)^(?:>>>)? *(from project\S* import (?:\([^)]*\)|.*))")
 LIST_FLAGS = """
 import argparse, json, sys
 from project.cli.main import build_parser
@@ -43,6 +55,43 @@ def definitions(body, prefix=""):
                 yield from definitions(node.body, f"{node.name}.")
         elif isinstance(node, ast.FunctionDef) and node.name == "__init__":
             yield prefix + node.name, node
+
+
+def public_definitions(release):
+    for file in (release / "project").rglob("[a-z]*.py"):
+        parts = file.relative_to(release).with_suffix("").parts
+        if "tests" not in parts:
+            for name, node in definitions(ast.parse(file.read_bytes()).body):
+                yield ".".join(parts), name, node
+
+
+def taught_imports(release):
+    """Each module and name that the lessons, starters and solutions import."""
+    files = [file for pattern in TEACHING for file in release.glob(pattern) if file.is_file()]
+    found = set()
+    for file in files:
+        for text in IMPORT.findall(file.read_text("utf-8")):
+            statement = ast.parse(text).body[0]
+            found |= {(statement.module, alias.name) for alias in statement.names}
+    return found
+
+
+def names_in_the_manual(release):
+    manual = (release / "docs/reference.md").read_text("utf-8")
+    (section,) = [part for part in manual.split("\n## ") if part.startswith("Names that are")]
+    code = section.split("`")[1::2]
+    return set(re.findall(r"\w+", " ".join(code)))
+
+
+def is_lesson_code(module):
+    return module.split(".")[1] in LESSON_PARTS and not module.startswith(NOT_OFFERED)
+
+
+def today(module, name):
+    thing = importlib.import_module(module)
+    for part in name.split("."):
+        thing = getattr(thing, part)
+    return thing
 
 
 def old_calls(node):
@@ -79,14 +128,16 @@ def keys(value, path=""):
     return set()
 
 
-class ReleaseTests(unittest.TestCase):
+class Promises:
+    """What every release promises. A subclass names its `commit`."""
+
     @classmethod
     def setUpClass(cls):
         archive = shutil.which("git") and subprocess.run(
-            ["git", "archive", "--format=zip", RELEASE], cwd=ROOT, capture_output=True
+            ["git", "archive", "--format=zip", cls.commit], cwd=ROOT, capture_output=True
         )
         if not archive or archive.returncode:
-            raise unittest.SkipTest(f"NOT TESTED: this copy has no git history back to {RELEASE}")
+            raise unittest.SkipTest(f"NOT TESTED: no git history back to {cls.commit}")
         cls.release = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(cls.release)
 
@@ -99,26 +150,20 @@ class ReleaseTests(unittest.TestCase):
     def assert_keeps_keys(self, old, new):
         self.assertEqual(keys(old) - keys(new), set())
 
-    def test_every_public_name_takes_the_calls_that_it_took(self):
-        tried = 0
-        for file in (self.release / "project").rglob("[a-z]*.py"):
-            parts = file.relative_to(self.release).with_suffix("").parts
-            for name, node in (
-                () if "tests" in parts else definitions(ast.parse(file.read_bytes()).body)
-            ):
-                with self.subTest(f"{'.'.join(parts)}:{name}"):
-                    thing = importlib.import_module(".".join(parts))
-                    for part in name.split("."):
-                        thing = getattr(thing, part)
-                    for by_position, by_name in old_calls(node):
-                        call = inspect.signature(thing).bind(
-                            *by_position, **{key: key for key in by_name}
-                        )
-                        kinds = {k: p.kind for k, p in call.signature.parameters.items()}
-                        named = [k for k in call.arguments if not kinds[k].name.startswith("VAR")]
-                        self.assertEqual([call.arguments[k] for k in named], named)
-                    tried += 1
-        self.assertGreater(tried, 300)
+    def assert_answers_alike(self, *command):
+        with self.subTest(command):
+            old, new = self.then(*command, "--json"), quay(*command, "--json")
+            self.assert_keeps_keys(old.json, new.json)
+            self.assertEqual(new.code, old.code)
+
+    def assert_takes_its_old_calls(self, module, name, node):
+        with self.subTest(f"{module}:{name}"):
+            thing = today(module, name)
+            for by_position, by_name in old_calls(node):
+                call = inspect.signature(thing).bind(*by_position, **{key: key for key in by_name})
+                kinds = {k: p.kind for k, p in call.signature.parameters.items()}
+                named = [k for k in call.arguments if not kinds[k].name.startswith("VAR")]
+                self.assertEqual([call.arguments[k] for k in named], named)
 
     def test_every_flag_is_kept(self):
         old, new = (set(python("-c", LIST_FLAGS, cwd=top).json) for top in (self.release, ROOT))
@@ -133,16 +178,19 @@ class ReleaseTests(unittest.TestCase):
             "access cases",
             "incident run INC-001 --pattern agent",
         ):
-            with self.subTest(command):
-                old, new = self.then(*command.split(), "--json"), quay(*command.split(), "--json")
-                self.assert_keeps_keys(old.json, new.json)
-                self.assertEqual(new.code, old.code)
+            self.assert_answers_alike(*command.split())
+
+    def test_a_wrong_call_keeps_its_exit_code(self):
+        for command in (["audit", "--no-such-flag"], ["job", "list", "--db", self.folder / "no"]):
+            self.assertEqual((self.then(*command).code, quay(*command).code), (2, 2))
 
     def test_a_checkpoint_file_goes_on(self):
         store = ["--db", self.folder / "jobs.db", "--json"]
         self.then("job", "start", "AUDIT-1", *store)
         old = self.then("job", "step", "AUDIT-1", *store).json
+        self.assert_answers_alike("job", "list", *store[:2])
         new = quay("job", "run", "AUDIT-1", *store).json
+        self.assert_keeps_keys(old, new)
         self.assertEqual((new["phase"], new["identity"]), ("REVIEW", old["identity"]))
 
     def test_an_access_store_and_its_receipt_go_on(self):
@@ -158,6 +206,7 @@ class ReleaseTests(unittest.TestCase):
         self.then("access", "cases", "--out", self.folder / "old")
         ran = quay("access", "compare", self.folder / "old", self.folder / "old", "--json")
         self.assertEqual(ran.json["changed"], [])
+        self.assert_answers_alike("access", "compare", self.folder / "old", self.folder / "old")
 
     def test_a_pack_verifies_and_rescores_and_its_bundle_file_runs(self):
         bundles, old, new = (self.folder / name for name in ("bundles.toml", "old", "new"))
@@ -178,3 +227,68 @@ class ReleaseTests(unittest.TestCase):
         modules = [word for number in "1234" for word in ("--module", number)]
         ran = quay("check", self.release / "solutions", *modules)
         self.assertEqual(ran.code, 0, ran.out)
+
+
+class FirstRelease(Promises, unittest.TestCase):
+    commit = FIRST
+
+    def test_every_public_name_takes_the_calls_that_it_took(self):
+        found = list(public_definitions(self.release))
+        self.assertGreater(len(found), 300)
+        for definition in found:
+            self.assert_takes_its_old_calls(*definition)
+
+
+class LaterPromises(Promises):
+    def test_every_offered_name_takes_the_calls_that_it_took(self):
+        imported, listed = taught_imports(self.release), names_in_the_manual(self.release)
+        tried = set()
+        for module, name, node in public_definitions(self.release):
+            outer = name.partition(".")[0]
+            if (module, outer) in imported or (outer in listed and is_lesson_code(module)):
+                self.assert_takes_its_old_calls(module, name, node)
+                tried.add(name)
+        self.assertLessEqual({"Control.take", "parse_incident", "Scripted"}, tried)
+
+    def test_every_taught_import_works(self):
+        imported = taught_imports(self.release)
+        self.assertIn(("project.access.contracts", "TOOLS"), imported)
+        for module, name in imported:
+            with self.subTest(f"{module}:{name}"):
+                self.assertIsNotNone(today(module, name))
+
+    def test_the_newer_commands_keep_their_json_keys_and_exit_codes(self):
+        self.assert_answers_alike("access", "inject", "claim-success")
+        self.assert_answers_alike("access", "inject", "claim-success", "--remove-guard")
+
+    def test_a_workbook_that_was_not_begun_is_still_not_started(self):
+        workbook = self.folder / "workbook"
+        self.then("init", workbook)
+        self.assert_answers_alike("check", workbook)
+        rows = quay("check", workbook, "--json").json["exercises"]
+        self.assertEqual({row["status"] for row in rows}, {"not_started"})
+
+    def test_an_incident_file_runs_and_judges_an_answer(self):
+        incident = self.release / "project/incidents/data/INC-002.toml"
+        answer = self.folder / "answer.md"
+        answer.write_text("The release caused it. The error rate reached 97%.")
+        self.assertEqual(quay("incident", "run", incident).code, 0)
+        self.assert_answers_alike("incident", "evaluate", incident, answer)
+
+    def test_its_controller_still_speaks_the_trials_protocol(self):
+        controller = self.release / "solutions/module5/controller.py"
+        # Between them, these stages use the catalogue, the shop and the model.
+        ran = quay("trial", controller, "--stage", "approval", "--stage", "agent", "--json")
+        self.assertEqual([row["status"] for row in ran.json["stages"]], ["passed"] * 2, ran.err)
+
+    def test_a_failed_trial_keeps_its_json_keys_and_exit_code(self):
+        silent = self.folder / "silent.py"
+        silent.touch()
+        self.assert_answers_alike("trial", silent)
+
+
+def load_tests(loader, tests, pattern):
+    for commit in LATER:
+        case = type(f"Release_{commit}", (LaterPromises, unittest.TestCase), {"commit": commit})
+        tests.addTests(loader.loadTestsFromTestCase(case))
+    return tests
