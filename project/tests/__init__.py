@@ -1,4 +1,4 @@
-"""The tests. `test_*.py` is the quick suite, and CI adds `slow_*.py`."""
+"""The tests. `test_*.py` is the quick suite, and docs/architecture.md lists the rest."""
 
 import sys
 from pathlib import Path

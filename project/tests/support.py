@@ -1,6 +1,7 @@
 """Helpers that several test files share."""
 
 import contextlib
+import functools
 import io
 import json
 import os
@@ -8,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 from typing import NamedTuple
@@ -91,14 +93,32 @@ class ScriptedCatalogue:
 RUN_WITH_BUG = """
 import json, sys, unittest
 from project.course.bugs import Bug, planted
-with planted(Bug(**json.loads(sys.argv[1]))):
-    suite = unittest.defaultTestLoader.loadTestsFromModule(__import__(sys.argv[2], fromlist="_"))
-    result = unittest.TextTestRunner(failfast=True).run(suite)
+bug, modules, names = json.loads(sys.argv[1])
+with planted(Bug(**bug)):
+    for module in modules:
+        __import__(module)
+    tests = unittest.defaultTestLoader.loadTestsFromNames(names)
+    result = unittest.TextTestRunner(failfast=True).run(tests)
 print("survived" if result.wasSuccessful() else "caught")
 """
 
 
-def suite_catches(bug, suite):
-    """A bug that stops the suite from being imported is not caught."""
-    ran = python("-c", RUN_WITH_BUG, json.dumps(vars(bug)), f"project.tests.{suite}")
+def suite_catches(bug, *suites):
+    """A bug that stops a suite from being imported is not caught."""
+    modules = tuple(f"project.tests.{suite}" for suite in suites)
+    ran = python("-c", RUN_WITH_BUG, json.dumps([vars(bug), modules, quickest_first(modules)]))
     return ran.out == "caught\n"
+
+
+@functools.cache
+def quickest_first(modules):
+    """The names of these modules' tests. One failure is enough, so the slow ones seldom run."""
+    seconds = {}
+    for module in modules:
+        for case in unittest.defaultTestLoader.loadTestsFromName(module):
+            for test in case:
+                began = time.perf_counter()
+                result = unittest.TestSuite([test]).run(unittest.TestResult())
+                seconds[test.id()] = time.perf_counter() - began
+                assert result.wasSuccessful(), f"{test.id()} fails even without a bug"
+    return sorted(seconds, key=seconds.get)

@@ -88,5 +88,4 @@ class GuardTests(unittest.TestCase):
                 with self.subTest(within=within, guard=find, now=replacement):
                     bug = Bug("removed", file, find, replacement, hint="", within=within)
                     bug.source()  # A lost anchor is an error here, and no catch.
-                    suites = ("access.test_rules", "access.test_races")
-                    self.assertTrue(any(suite_catches(bug, suite) for suite in suites))
+                    self.assertTrue(suite_catches(bug, "access.test_rules", "access.test_races"))

@@ -1,35 +1,43 @@
-"""The judge is fair and sharp: right controllers pass under load, and each fault is caught."""
+"""The judge is sharp: each faulty controller fails its own stage. long_judge.py has the rest."""
 
-import os
-import shutil
-import subprocess
 import sys
+import tomllib
 import unittest
 
+from project.support.places import PACKAGE
 from project.tests.support import quay, scratch
-from project.tests.trial.mutants import FAULTS, REFERENCE, write_mutant
-from project.trial.judge import run_stages
-from project.trial.launch import python_file
-from project.trial.stages import STAGES
+from project.tests.trial.mutants import FAULTS, write_mutant
+
+BREACHES = tomllib.loads((PACKAGE / "trial/breaches.toml").read_text("utf-8"))["breach"]
 
 
-class FairAndSharp(unittest.TestCase):
-    def test_each_fault_passes_the_earlier_stages_and_fails_its_own(self):
+def stage_names(test):
+    """In order. A controller that does nothing fails the first, and the rest are only listed."""
+    silent = scratch(test) / "silent.py"
+    silent.touch()
+    return [row["name"] for row in quay("trial", silent, "--json").json["stages"]]
+
+
+def try_fault(test, name, stages):
+    flags = [word for stage in stages for word in ("--stage", stage)]
+    # -S saves time at each of some thousands of launches.
+    return quay("trial", *flags, "--", sys.executable, "-S", write_mutant(scratch(test), name))
+
+
+def unwrapped(text):
+    return "".join(text.split())
+
+
+class Sharp(unittest.TestCase):
+    def test_every_stage_has_a_fault(self):
         self.assertGreaterEqual(len(FAULTS), 20)
-        self.assertEqual({fault["fails"][0] for fault in FAULTS.values()}, set(STAGES))
+        self.assertEqual({fault["fails"][0] for fault in FAULTS.values()}, set(stage_names(self)))
+
+    def test_each_fault_fails_its_own_stage_with_its_own_breach(self):
         for name, fault in FAULTS.items():
             with self.subTest(name):
-                program = python_file(write_mutant(scratch(self), name))
-                failed = [r for r in run_stages(program, list(STAGES)) if r.failures]
-                found = [[r.name, r.failures[0].breach.name] for r in failed]
-                self.assertEqual(found, [fault["fails"]])
-
-    def test_two_designs_pass_while_every_core_is_busy(self):
-        self.assertTrue(shutil.which("node"), "this proof needs Node 20 or newer")
-        spin = "import time\nend = time.time() + 900\nwhile time.time() < end: pass"
-        for _ in range(2 * os.cpu_count()):
-            hog = self.enterContext(subprocess.Popen([sys.executable, "-c", spin]))
-            self.addCleanup(hog.kill)
-        for program in ([REFERENCE], ["--", "node", REFERENCE.with_suffix(".js")]):
-            ran = quay("trial", *program)
-            self.assertEqual((ran.code, ran.out.count("passed")), (0, len(STAGES)), ran.out)
+                stage, breach = fault["fails"]
+                ran = try_fault(self, name, [stage])
+                shown = unwrapped(ran.out)
+                hinted = [key for key, (_, hint) in BREACHES.items() if unwrapped(hint) in shown]
+                self.assertEqual((ran.code, hinted), (1, [breach]), ran.out)
