@@ -50,7 +50,7 @@ def load_runner(path: Path) -> Runner:
 
 
 def _explain(path: Path, error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == str(path)]
     where = f"{path.name} line {lines[-1]}" if lines else path.name
     return f"{where} raised {type(error).__name__}: {error}"[:500]

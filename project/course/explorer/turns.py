@@ -131,9 +131,11 @@ def advance(
 def describe(error: BaseException) -> str:
     """The error, and the last line outside the lab that it passed through."""
     lab = Path(__file__).parents[2]
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not Path(frame.filename).is_relative_to(lab)]
-    where = f" ({Path(own[-1].filename).name} line {own[-1].lineno})" if own else ""
+    where = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        file = Path(frame.f_code.co_filename)
+        if not file.is_relative_to(lab):
+            where = f" ({file.name} line {line})"
     return f"{type(error).__name__}: {str(error)[:200]}{where}"
 
 
