@@ -18,7 +18,8 @@ FOR_GIT = {
 
 
 def write_handout(folder: Path) -> None:
-    if folder.exists() and any(path.name != ".git" for path in folder.iterdir()):
+    there = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
+    if any(path.parts[0] != ".git" for path in there):  # A full disk leaves empty folders.
         raise ValueError(f"{folder} is not empty; a handout needs a folder of its own")
     real = Path(os.path.realpath(folder))  # `resolve` would raise at a loop of links.
     if any(real.is_relative_to(source.resolve()) for source in (PACKAGE, DOCS)):

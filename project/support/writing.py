@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -13,18 +13,26 @@ def put(path: Path, content: bytes) -> None:
 
 def put_all(files: dict[Path, bytes]) -> None:
     """Each is written under another name, and takes its own only when all are whole."""
-    whole = {}
-    with ExitStack() as undo:
+    parts: dict[Path, Path] = {}
+    try:
         for path, content in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
             with naming(path):
                 if path.is_char_device() or path.is_fifo():  # such as /dev/stdout
                     path.write_bytes(content)
-                else:
-                    target = Path(os.path.realpath(path))  # A link stays a link.
-                    whole[target] = _write_beside(target, content, undo)
-        for target, part in whole.items():
+                    continue
+                target = Path(os.path.realpath(path))  # A link stays a link.
+                parts[target] = target.with_name(f"{target.name}.part")
+                parts[target].write_bytes(content)
+                if os.path.lexists(target):
+                    target.open("ab").close()  # It may be read-only, or open in Excel.
+                    shutil.copymode(target, parts[target])
+        for target, part in parts.items():
             part.replace(target)
-        undo.pop_all()
+    finally:
+        for part in parts.values():
+            with suppress(OSError):  # It has its own name now, or there is an earlier error.
+                part.unlink()
 
 
 @contextmanager
@@ -34,25 +42,3 @@ def naming(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
-
-
-def _write_beside(path: Path, content: bytes, undo: ExitStack) -> Path:
-    for folder in reversed(path.parents):
-        if not folder.exists():
-            folder.mkdir(exist_ok=True)
-            undo.callback(_remove, folder)
-    part = path.with_name(f"{path.name}.part")
-    undo.callback(_remove, part)
-    part.write_bytes(content)
-    if os.path.lexists(path):
-        path.open("ab").close()  # It may be read-only, or open in Excel.
-        shutil.copymode(path, part)
-    return part
-
-
-def _remove(path: Path) -> None:
-    with suppress(OSError):  # The first error is the one to report.
-        if path.is_dir():
-            path.rmdir()
-        else:
-            path.unlink()
