@@ -142,22 +142,22 @@ def _under(header: Row, rows: list[Row], names: Sequence[str], id_: str) -> Rost
         if tuple(keys[:2]) == GITHUB and not names and " " not in name:
             name = first_name_first(cells.get("name", "")) or name  # The identifier is an ID.
         people.append(Person(name, ids))
-    return Roster(people, _how(header, name_columns, id_columns))
+    name_headings = " + ".join(header[column] for column in name_columns)
+    about_ids = f"IDs from {header[id_columns[0]]}" if id_columns else "no IDs"
+    return Roster(people, f"names from {name_headings}, {about_ids}")
 
 
 def _without_a_header(rows: list[Row], names: Sequence[str], id_: str) -> Roster:
     rows = [row for row in rows if not row[0].startswith("#")]
     numbers = [f"column {n + 1}" for n in range(max(map(len, rows), default=0))]
-    name_columns = [_column(name, numbers) for name in names]
-    id_columns = [_column(id_, numbers)] if id_ else []
-    people = [_person(row, name_columns, id_columns) for row in rows]
+    people, how = _under(numbers, rows, names, id_)
     first, *rest = rows
     has_a_heading = any(_key(cell).endswith("name") or _key(cell) in WHOLE_NAME for cell in first)
     has_digits = [bool(re.search(r"\d", "".join(row))) for row in rows]
     alone_lacks_digits = len(rest) > 1 and all(has_digits[1:]) and not has_digits[0]
     if has_a_heading or (alone_lacks_digits and len(first) > 1):
         raise Unclear(f"{people[0].name!r} may be a heading, and not a person")
-    return Roster(people, f"no header, {_how(numbers, name_columns, id_columns)}")
+    return Roster(people, f"no header, {how}")
 
 
 def _person(row: Row, name_columns: list[int], id_columns: list[int]) -> Person:
@@ -169,13 +169,6 @@ def _person(row: Row, name_columns: list[int], id_columns: list[int]) -> Person:
     parts = filled(name_columns) or ids[:1]
     name = first_name_first(parts[0]) if len(parts) == 1 else " ".join(parts)
     return Person(unicodedata.normalize("NFC", name), ids)
-
-
-def _how(header: Row, name_columns: list[int], id_columns: list[int]) -> str:
-    name = " + ".join(header[column] for column in name_columns)
-    return f"names from {name}, " + (
-        f"IDs from {header[id_columns[0]]}" if id_columns else "no IDs"
-    )
 
 
 def _plain_list(text: str, headings: list[str]) -> Roster:
