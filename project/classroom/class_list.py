@@ -19,11 +19,11 @@ IDS = [  # best first
     *("sisloginid", "idnumber", "userid", "emailaddress", "email"),
 ]
 NO_PART_OF_A_NAME = {*IDS, "section", "group", "role"}
+# How each platform's header begins. Blackboard's, and Gradescope's other one, have a first and a
+# last name.
 MOODLE = ("identifier", "fullname")
 GITHUB = ("identifier", "githubusername")
-# How each platform's header begins, and which of those columns holds the name.
-# Blackboard's, and Gradescope's other one, have a first and a last name.
-PLATFORMS = {("student", "id"): 0, ("name", "sid"): 0, MOODLE: 1, GITHUB: 0}
+NAME_COMES_FIRST = {("student", "id"), ("name", "sid"), GITHUB}  # Canvas, Gradescope
 NOT_PEOPLE = {"pointspossible", "manualposting", "teststudent", ""}  # Canvas's own rows
 STAFF = {"instructor", "ta", "reader"}  # Gradescope lists them too, under Role.
 HEADING_WORD = re.compile(r"(?i)names?\b|\b(students?|learners?|class|roster|list|id|email)\b")
@@ -102,9 +102,10 @@ def _name_columns(keys: Row) -> list[int]:
     last = [index for index, key in enumerate(keys) if key in LAST_NAME]
     if len(first) == len(last) == 1:
         return first + last
-    for start, column in PLATFORMS.items():
-        if tuple(keys[:2]) == start:
-            return [column]
+    if tuple(keys[:2]) in NAME_COMES_FIRST:
+        return [0]
+    if keys.count("fullname") == 1:
+        return [keys.index("fullname")]
     others = [index for index, key in enumerate(keys) if key not in NO_PART_OF_A_NAME]
     return others if len(others) == 1 and keys[others[0]] in WHOLE_NAME else []
 
@@ -187,7 +188,7 @@ def _plain_list(text: str, headings: list[str]) -> Roster:
     for line in lines:
         address = re.fullmatch(r"(.*?)[\s,;<(\"-]*([^\s<(,;]+@[^\s,;>)]+)[>)]?", line)
         name, ids = (address[1], [address[2]]) if address else (line, [])
-        is_last_then_first = re.fullmatch(r"[^,;|\t]+, [^,;|\t\d@]+", name)
+        is_last_then_first = re.fullmatch(r"[^,;|\t\d@]+, [^,;|\t\d@]+", name)
         if re.search("[,;|\t]", name) and not is_last_then_first:
             raise Unclear("it has several columns, and no header that leaves their meaning certain")
         names.append(name)

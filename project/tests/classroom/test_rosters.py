@@ -19,6 +19,7 @@ class ReadingTests(unittest.TestCase):
             "Autumn, week 1\n\nID;NAME\n1;Okafor, Ada\n;\nID;NAME\n2;Lind, Bo",
             "First Name,Last Name,SID,Email,Role\nAda,Okafor,1,,Student\nCy,Dunn,,,TA\nBo,Lind,2,,",
             'Student,ID,Quiz\n,,Manual Posting\n"Okafor, Ada",1\n"Lind, Bo",2\n"Student, Test",3',
+            "No.,Full name,Grade\n1,Ada Okafor,A\n2,Bo Lind,B",
             "Okafor, Ada\nLind, Bo",
             '"Okafor, Ada",\n"Lind, Bo",',
             "My class\nName\n- Ada Okafor\n- Bo Lind",
@@ -40,6 +41,7 @@ class ReadingTests(unittest.TestCase):
             ("Okafor,Ada\nLind,Bo", ["2", "1"], ""),
             ("Ada\tOkafor\nBo\tLind", ["1", "2"], ""),
             ("Ada Okafor, 1\nBo Lind, 2", ["1"], "2"),
+            ("s1001, Ada Okafor\ns1002, Bo Lind", ["2"], "1"),
             ("Ada Okafor, Tuesday\nBo Lind, Friday", ["1"], ""),
             ("Teilnehmer\nOkafor, Ada\nBo Lind", ["Teilnehmer"], ""),
         ]:
