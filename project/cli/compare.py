@@ -116,7 +116,7 @@ def _people(arguments: options.Arguments) -> list[Person]:
 
 def _require_room(out: Path, kinds: dict[str, str]) -> None:
     """Find out now, and not after checking the whole class."""
-    written = read_record(out / RECORD) or {}
+    written = read_record(out / RECORD)
     for name, kind in kinds.items():
         if name not in written:
             require_replaceable(out / name, kind)
@@ -127,8 +127,7 @@ def _require_room(out: Path, kinds: dict[str, str]) -> None:
 def _claim(out: Path) -> None:
     """Mark the folder as a report's. An earlier release's pages are listed with no digest."""
     digests = read_record(out / RECORD)
-    if digests is None:
-        digests = {}
+    if not digests:
         for folder, kind in FOLDERS.items():
             pages = [page for page in (out / folder).glob("*.html") if kind_of_file(page) == kind]
             digests |= {f"{folder}/{page.name}": "" for page in pages}

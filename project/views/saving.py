@@ -21,6 +21,7 @@ UNMARKED = {
     rb"<title>North Quay Lab: evidence pack<": "evidence pack",
     rb'\A<svg [^>]*class="diagram"': "diagram",
 }
+RECORD_FORMAT = 1
 SEAL = b"\n<!-- sha256 "
 
 
@@ -86,21 +87,25 @@ def _sealed(page: bytes) -> bytes:
     return page + SEAL + f"{_digest(page)} -->\n".encode()
 
 
-def read_record(record: Path) -> dict[str, str] | None:
+def read_record(record: Path) -> dict[str, str]:
     """The digest of each file that was written beside it, by name."""
     try:
-        return dict(json.loads(record.read_bytes())["files"])
+        stored = json.loads(record.read_bytes())
+        if stored["format"] <= RECORD_FORMAT:
+            return dict(stored["files"])
     except (FileNotFoundError, ValueError, LookupError, TypeError):
-        return None  # With no proof, everything is kept.
+        return {}  # With no proof, everything is kept.
+    raise ValueError(f"{record.parent} holds a newer release's report; choose a new --out")
 
 
 def write_record(record: Path, digests: dict[str, str], files: dict[Path, bytes]) -> None:
-    put_all({**files, record: json.dumps({"format": 1, "files": digests}, indent=1).encode()})
+    text = json.dumps({"format": RECORD_FORMAT, "files": digests}, indent=1)
+    put_all({**files, record: text.encode()})
 
 
 def save_folder(record: Path, files: dict[str, bytes]) -> None:
     """Replace the files that the record lists with these. Any other file is left alone."""
-    folder, before = record.parent, read_record(record) or {}
+    folder, before = record.parent, read_record(record)
     digests = {name: _digest(content) for name, content in files.items()}
     kept = _unused_name(folder, "kept-", "")
     for name in sorted(before.keys() | files.keys()):

@@ -61,6 +61,14 @@ class SecondRunTests(Case):
         self.assertLessEqual(set(before.values()), set(contents(out).values()))
         self.assertEqual(set(contents(out / "feedback")), {"Ada.html", "Cy.html"})
 
+    def test_a_newer_releases_report_is_left_untouched(self):
+        self.rows(self.out)
+        (self.out / RECORD).write_bytes(b'{"format": 2}')
+        before = contents(self.out)
+        ran = quay("compare", self.group, "--out", self.out)
+        self.assertEqual((ran.code, "newer release" in ran.err), (2, True))
+        self.assertEqual(contents(self.out), before)
+
     def test_a_single_page_is_kept_only_if_it_was_edited(self):
         page = self.out / "run.html"
         for year in (1927, 1928):
