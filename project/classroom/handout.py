@@ -18,8 +18,9 @@ FOR_GIT = {
 
 
 def write_handout(folder: Path) -> None:
-    there = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
-    if any(path.parts[0] != ".git" for path in there):  # A full disk leaves empty folders.
+    # A full disk may have left empty folders.
+    there = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    if any(not path.is_relative_to(folder / ".git") for path in there):
         raise ValueError(f"{folder} is not empty; a handout needs a folder of its own")
     real = Path(os.path.realpath(folder))  # `resolve` would raise at a loop of links.
     if any(real.is_relative_to(source.resolve()) for source in (PACKAGE, DOCS)):
