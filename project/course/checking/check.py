@@ -1,7 +1,9 @@
 """The one checker. The learner and the instructor both call it, so their verdicts agree."""
 
+import errno
 import os
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -17,6 +19,7 @@ from project.course.intake.workbook import Submission
 from project.course.starters import is_in
 
 SECONDS = 10.0
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 NOT_ADDED = "It is not in this workbook yet, so it does not count. The init command adds it."
 
 
@@ -72,6 +75,9 @@ def check_module(
 def _result(future: Future[list[Verdict]]) -> list[Verdict]:
     while not future.done():
         wait([future], timeout=0.1)  # On Windows, Ctrl-C is not noticed until a wait ends.
+    error = future.exception()
+    if isinstance(error, OSError) and error.errno in NO_ROOM and not error.filename:
+        error.filename = tempfile.gettempdir()  # A check writes nowhere else.
     return future.result()
 
 
