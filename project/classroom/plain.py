@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 
 from project.classroom import loose
-from project.classroom.layouts import Item, Who, work_of
+from project.classroom.layouts import Item, Who, recognise, work_of
 from project.course.intake.trees import ARCHIVE, Tree, files_in
-from project.course.intake.workbook import MODULE
+from project.course.intake.workbook import MODULE, is_clone
 
 ONE_WORKBOOK = re.compile(r"(?i)workbook([-_ ]*(copy|old|new|backup|final|\(?\d\)?))*(\.\w+)*")
 WORK_NAME = r"(?:answers|predictions|test_\w+|controller|my_engine|suspend_access)\b.*"
@@ -21,6 +21,15 @@ def children_of(tree: Tree) -> dict[str, Tree]:
         elif file is None:
             children.setdefault(name, {})
     return children
+
+
+def download_in(tree: Tree, folder: str) -> tuple[str, list[Item]] | None:
+    """A platform's download, here or in the only folder here, whatever files lie beside that."""
+    found, children = recognise(tree, folder), children_of(tree)
+    if found or len(children) != 1 or is_clone(tree):
+        return found
+    ((folder, inner),) = children.items()
+    return download_in(inner, folder)
 
 
 def by_owner(tree: Tree, among_others: bool = False) -> list[Item]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from project.classroom import loose
 from project.classroom.layouts import NAMES, VERSION, Item, recognise, work_of
-from project.classroom.plain import by_owner, children_of, is_work
+from project.classroom.plain import by_owner, children_of, download_in, is_work
 from project.course.intake import trees
 from project.course.intake.trees import Tree
 from project.course.intake.workbook import is_clone
@@ -46,17 +46,10 @@ def _downloads(inside: dict[str, Tree]) -> list[str]:
     """The entries that a platform laid out, if one of them has more than one learner."""
     people = {}
     for name, tree in inside.items():
-        platform, items = _platform(tree, name)
+        platform, items = download_in(tree, name) or ("", [])
         if platform in NAMES:
             people[name] = {item.who.key for item in items if item.who.key}
     return list(people) if any(len(keys) > 1 for keys in people.values()) else []
-
-
-def _platform(tree: Tree, name: str) -> tuple[str, list[Item]]:
-    children = children_of(tree)
-    if found := recognise(tree, name):
-        return found
-    return _platform(children.popitem()[1], "") if len(children) == 1 else ("", [])
 
 
 def _crowded(inside: dict[str, Tree]) -> list[str]:

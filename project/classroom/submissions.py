@@ -9,7 +9,7 @@ from pathlib import Path
 from project.classroom.attempts import submission_of
 from project.classroom.layouts import NAMES, PLATFORM, Item, Who, recognise
 from project.classroom.old_reports import is_a_report, without_reports
-from project.classroom.plain import by_owner, children_of, is_work, plain_class
+from project.classroom.plain import by_owner, children_of, download_in, is_work, plain_class
 from project.classroom.sections import sections_in
 from project.course.intake import trees
 from project.course.intake.trees import ARCHIVE, File, Tree, files_in, list_tree
@@ -125,8 +125,9 @@ def _split(
     """The layout, each learner's files, and the learners who may have none."""
     inner, folder = tree, whole.name
     while not is_clone(inner):
-        if found := recognise(inner, folder) or _wrapped_class(inner):
-            platform, items = found
+        platform, items = download_in(inner, folder) or ("", [])
+        # Inside a wrapping folder, a download of one learner's may be that learner's own upload.
+        if len({item.who.key for item in items}) > 1 or recognise(inner, folder):
             return platform, items + _added_by_hand(inner, {i.file.origin for i in items}), []
         children = children_of(inner)
         if may_hold_many and (items := plain_class(inner, children, zipped)):
@@ -146,16 +147,6 @@ def _split_section(name: str, tree: Tree) -> tuple[str, list[Item], list[Who]]:
         return who._replace(key=f"{name}/{who.key}", section=name)
 
     return platform, [i._replace(who=within(i.who)) for i in items], list(map(within, people))
-
-
-def _wrapped_class(tree: Tree) -> tuple[str, list[Item]] | None:
-    """A platform's download in the only folder here, whatever files lie beside that."""
-    children = children_of(tree)
-    if len(children) != 1 or is_clone(tree):
-        return None
-    ((folder, inner),) = children.items()
-    found = recognise(inner, folder) or _wrapped_class(inner)
-    return found if found and len({item.who.key for item in found[1]}) > 1 else None
 
 
 def _added_by_hand(tree: Tree, claimed: set[str]) -> list[Item]:
