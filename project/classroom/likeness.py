@@ -6,7 +6,6 @@ and very short answers are left out, because right ones are naturally the same.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 from project.course.checking.written import written_answer
 from project.course.exercises import Exercise
@@ -40,22 +39,37 @@ def _matches(
     """The place of each submission that is like another, and whose that is."""
     enough = MOST if exercise.kind == "written" else NEARLY_ALL  # Code leaves less to choose.
     ours = _own_pieces(exercise, reference)
-    works = [_own_pieces(exercise, submission) for submission in submissions]
+    authors: dict[Pieces, list[int]] = defaultdict(list)
+    for index, submission in enumerate(submissions):
+        if work := _own_pieces(exercise, submission):
+            authors[work].append(index)
 
-    def are_alike(one: Pieces, other: Pieces) -> bool:
-        return bool(one and other) and (holds(one, other, enough) or holds(other, one, enough))
+    for work, alike in _alike({*authors, ours} - {frozenset()}, enough).items():
+        everyone = sorted(index for other in alike for index in authors[other])
+        for index in authors[work]:
+            names = [submissions[other].name for other in everyone[:4] if other != index][:3]
+            more = len(everyone) - 1 - len(names)
+            if ours in alike:
+                yield index, "the reference"
+            elif names:
+                yield index, ", ".join(names) + (f" and {more} more" if more else "")
 
-    classmates: list[list[str]] = [[] for _ in submissions]
-    for first, second in combinations(range(len(works)), 2):
-        if are_alike(works[first], works[second]):
-            classmates[first].append(submissions[second].name)
-            classmates[second].append(submissions[first].name)
-    for index, names in enumerate(classmates):
-        if are_alike(works[index], ours):
-            yield index, "the reference"
-        elif names:
-            more = f" and {len(names) - 3} more" if names[3:] else ""
-            yield index, ", ".join(names[:3]) + more
+
+def _alike(works: set[Pieces], enough: float) -> dict[Pieces, set[Pieces]]:
+    """What each holds or is held by. Whatever holds a work has one of its rarest pieces."""
+    having: dict[str, list[Pieces]] = defaultdict(list)
+    for work in works:
+        for piece in work:
+            having[piece].append(work)
+    alike = {work: {work} for work in works}
+    for work in works:
+        may_lack = int((1 - enough) * len(work)) + 1
+        rarest = sorted(work, key=lambda piece: len(having[piece]))[: may_lack + 1]
+        for other in {other for piece in rarest for other in having[piece]}:
+            if holds(other, work, enough):
+                alike[work].add(other)
+                alike[other].add(work)
+    return alike
 
 
 def _own_pieces(exercise: Exercise, submission: Submission) -> Pieces:
