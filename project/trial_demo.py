@@ -6,17 +6,17 @@ if not __package__ and find_spec("_launch"):  # Started from inside project/: se
     __import__("_launch").join(__name__)
 
 from project.support.places import PACKAGE, QUAY
-from project.trial.judge import replay
 from project.trial.launch import python_file
+from project.trial.museum.trial import judge_of, replay
 from project.views.console import guarded, say
 from project.views.text import heading, paragraph
 from project.views.trials import account
 
-NAIVE = PACKAGE / "trial" / "naive_controller.py"
+NAIVE = PACKAGE / "trial" / "museum" / "naive_controller.py"
 
 
 def show(title: str, schedule: str) -> None:
-    (played,) = replay(python_file(NAIVE), schedule).played
+    (played,) = replay(judge_of(python_file(NAIVE)), schedule).played
     say(heading(title))
     say(account(played))
 
@@ -24,8 +24,8 @@ def show(title: str, schedule: str) -> None:
 def main() -> None:
     opening = (
         "Once a person approves the finding, the fictional North Quay Museum orders one corrected"
-        " label from a print shop. The controller on trial is project/trial/naive_controller.py."
-        " The services are pretend, and run on this machine."
+        " label from a print shop. The controller on trial is naive_controller.py, in"
+        " project/trial/museum. The services are pretend, and run on this machine."
     )
     say(paragraph(opening))
     show("1. It works", "lost-reply/undisturbed")

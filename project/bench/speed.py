@@ -11,6 +11,7 @@ from itertools import count, islice
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import Any
 
 from project.bench.trial import trial
 from project.course.checking.check import check_all
@@ -19,6 +20,7 @@ from project.course.intake.workbook import read_workbook
 from project.engine import Engine
 from project.incidents.evaluation.layers import evaluate
 from project.incidents.fixtures import load
+from project.support.environment import clean_environment
 from project.support.places import PACKAGE, SOLUTIONS
 from project.workflow import Request
 
@@ -133,7 +135,8 @@ def _floor(db: sqlite3.Connection, state: object, names: Iterator[str], number: 
 
 def _child(*arguments: str) -> Callable[[], object]:
     command = [sys.executable, *arguments]
-    return lambda: subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, check=True)
+    where: dict[str, Any] = {"cwd": PACKAGE.parent, "env": clean_environment()}
+    return lambda: subprocess.run(command, capture_output=True, check=True, **where)
 
 
 def _names() -> Iterator[str]:

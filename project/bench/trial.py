@@ -1,7 +1,6 @@
 """The trial's benchmark. Its floor shares none of the judge's code, so it can show its cost."""
 
 import json
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,11 +9,12 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 from time import perf_counter
 
+from project.support.environment import clean_environment
 from project.support.places import SOLUTIONS
-from project.trial.judge import run_stages, workers
+from project.trial.judge import workers
 from project.trial.launch import python_file
-from project.trial.schedules import CARD
-from project.trial.stages import STAGES
+from project.trial.museum.services import CARD
+from project.trial.museum.trial import STAGES, judge_of, run_stage
 
 REFERENCE = SOLUTIONS / "module5" / "controller.py"
 REPLIES = {
@@ -27,7 +27,7 @@ REPLIES = {
 def trial() -> dict[str, float]:
     """The reference controller's whole trial, beside as many undisturbed launches of it."""
     began = perf_counter()
-    results = list(run_stages(python_file(REFERENCE), list(STAGES)))
+    results = [run_stage(judge_of(python_file(REFERENCE)), name) for name in STAGES]
     seconds = perf_counter() - began
     if any(result.status != "passed" for result in results):
         raise ValueError("the reference controller failed its trial, so there is nothing to time")
@@ -49,7 +49,7 @@ def _floor(launches: int) -> float:
 
 def _launch(url: str) -> None:
     with TemporaryDirectory() as state:
-        environment = {**os.environ, "QUAY_URL": url, "QUAY_STATE": state}
+        environment = {**clean_environment(), "QUAY_URL": url, "QUAY_STATE": state}
         subprocess.run([sys.executable, REFERENCE], env=environment, check=True)
 
 

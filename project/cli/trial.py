@@ -6,20 +6,17 @@ no sandbox. Exits 0 if every stage passes, 1 if one fails, and 2 if it cannot be
 Example: quay trial workbook/module5/controller.py --stage draft
 """
 
-import signal
-import textwrap
-from collections.abc import Iterable
 from pathlib import Path
 
-from project.cli import options
+from project.cli import options, trial_flags
 from project.support.places import QUAY
-from project.trial.judge import StageResult, replay, run_stages
+from project.trial.judge import Judge, StageResult
 from project.trial.launch import SECONDS, Program, python_file
-from project.trial.play import Played
-from project.trial.stages import STAGES
+from project.trial.museum.breaches import rule_of
+from project.trial.museum.trial import SEARCH, SHAPES, STAGES, judge_of, replay, run_stage
 from project.views.console import say, say_json, warn
-from project.views.text import heading, paragraph
-from project.views.trials import account, last_words
+from project.views.text import heading
+from project.views.trials import account
 
 COLOURS = {"passed": "green", "failed": "red"}
 
@@ -30,9 +27,10 @@ def configure(parser: options.Parser) -> None:
     which = parser.add_mutually_exclusive_group()
     text = f"run only this stage; may be repeated ({', '.join(STAGES)})"
     which.add_argument("--stage", action="append", choices=STAGES, metavar="NAME", help=text)
-    text = "play one schedule, and show what the controller prints"
-    which.add_argument("--replay", metavar="STAGE/NAME", help=text)
+    text = "play one schedule, as STAGE/NAME or a saved file, and show what the controller prints"
+    which.add_argument("--replay", metavar="SCHEDULE", help=text)
     parser.add_argument("--keep-going", action="store_true", help="go on after a failed stage")
+    trial_flags.add_search(parser, SEARCH, least=1)
     options.add_timeout(parser, SECONDS, "the time limit for one launch")
     options.add_json(parser)
     options.add_html(parser)
@@ -41,20 +39,15 @@ def configure(parser: options.Parser) -> None:
 
 def run(arguments: options.Arguments) -> int:
     program, words = _program(arguments)
-    names = [name for name in STAGES if name in (arguments.stage or STAGES)]
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clear up then, too.
-    try:
-        if arguments.replay:
-            results = [replay(program, arguments.replay)]
-        else:
-            results = _with_progress(run_stages(program, names, arguments.keep_going), arguments)
-    finally:
-        signal.signal(signal.SIGTERM, before)
+    judge = judge_of(program)
+    if arguments.replay:
+        results = [replay(judge, arguments.replay)]
+        trial_flags.show_output(results[0].played[0])
+    else:
+        results = _run_stages(judge, arguments)
 
     failed = [result for result in results if result.failures]
     commands = {result.name: _replay_command(result, words, arguments) for result in failed}
-    if arguments.replay:
-        _show_output(results[0].played[0])
     if arguments.json:
         say_json({"stages": [_row(result) for result in results]})
     elif arguments.replay:
@@ -62,14 +55,13 @@ def run(arguments: options.Arguments) -> int:
         say(account(results[0].played[0]))
     elif failed:
         for result in failed:
-            _show_failure(result, commands[result.name])
+            played = result.failures[0]
+            name = f"{result.name}/{played.schedule.name}"
+            trial_flags.show_failure(played, name, commands[result.name])
     else:
         say("\nNo rule was broken in these schedules. Lesson 5 says what they cannot see.")
     if arguments.html:
-        from project.views.saving import save_page
-        from project.views.sequence import trial_page
-
-        save_page(arguments.html, trial_page(" ".join(arguments.program), results, commands))
+        _write_page(results, commands, arguments)
     return int(bool(failed))
 
 
@@ -88,22 +80,25 @@ def _program(arguments: options.Arguments) -> tuple[Program, list[str]]:
     return python_file(Path(name), arguments.timeout), [name]
 
 
-def _with_progress(
-    results: Iterable[StageResult], arguments: options.Arguments
-) -> list[StageResult]:
-    seen = []
-    for result in results:
-        seen.append(result)
-        total, failures = len(result.played), len(result.failures)
-        count = f"{failures} of {total}" if failures else str(total)
-        line = f"{result.status:8} {result.name:11}" + (f"{count} schedules" if total else "")
-        if result.status == "passed" and result.never_ordered:
-            line += " (it never ordered here, so this shows little)"
-        if arguments.json:
-            warn(line.rstrip())
+def _run_stages(judge: Judge, arguments: options.Arguments) -> list[StageResult]:
+    results: list[StageResult] = []
+    for name in [name for name in STAGES if name in (arguments.stage or STAGES)]:
+        if any(result.failures for result in results) and not arguments.keep_going:
+            result = StageResult(name)
         else:
-            say(line.rstrip(), COLOURS.get(result.status))
-    return seen
+            result = run_stage(judge, name, trial_flags.chosen_search(arguments))
+        results.append(result)
+        line = f"{result.status:8} {name:11}{_summary(result)}".rstrip()
+        if arguments.json:
+            warn(line)
+        else:
+            say(line, COLOURS.get(result.status))
+    return results
+
+
+def _summary(result: StageResult) -> str:
+    remark = f" ({result.remark})" if result.remark else ""
+    return f"{result.tally} schedules{remark}" if result.played else ""
 
 
 def _row(result: StageResult) -> dict[str, object]:
@@ -112,27 +107,44 @@ def _row(result: StageResult) -> dict[str, object]:
         "name": result.name,
         "status": result.status,
         "schedules": len(result.played),
-        "rule": breach.rule if breach else None,
+        "rule": rule_of(breach.name) if breach else None,
     }
 
 
 def _replay_command(result: StageResult, words: list[str], arguments: options.Arguments) -> str:
-    flags = ["--replay", f"{result.name}/{result.failures[0].schedule.name}"]
+    schedule = result.failures[0].schedule
+    if result.name != "search":
+        flags = ["--replay", f"{result.name}/{schedule.name}"]
+    elif saved := arguments.replay or trial_flags.save(schedule, SHAPES.subject):
+        flags = ["--replay", saved]
+    else:
+        flags = ["--stage", "search", "--seed", str(arguments.seed)]
+        flags += ["--schedules", str(arguments.schedules)]
     if arguments.timeout != SECONDS:
         flags += ["--timeout", f"{arguments.timeout:g}"]
-    return " ".join([QUAY, "trial", *flags, *map(options.quoted, words)])
+    return " ".join([QUAY, "trial", *map(options.quoted, [*flags, *words])])
 
 
-def _show_failure(result: StageResult, command: str) -> None:
-    played = result.failures[0]
-    say(heading(f"The shortest failure: {result.name}/{played.schedule.name}"))
-    say(account(played))
-    if printed := last_words(played):
-        say(f"\nIts last output:\n{textwrap.indent(printed, '  | ')}")
-    say(f"\n{paragraph('Replay only this, with what the controller prints:')}\n  {command}")
+def _write_page(
+    results: list[StageResult], commands: dict[str, str], arguments: options.Arguments
+) -> None:
+    from project.views.saving import save_page
+    from project.views.sequence import story_section, trial_page, verdict_table
 
+    not_run = "An earlier stage failed. Add --keep-going to run it anyway."
+    rows = [(r.name, r.status, _summary(r) or not_run) for r in results]
+    verdicts = verdict_table(["stage", "verdict", "schedules"], rows)
+    if arguments.replay:
+        rows = [(arguments.replay, results[0].status, "Only this one was played, and no stage.")]
+        verdicts = verdict_table(["schedule", "verdict", "note"], rows)
 
-def _show_output(played: Played) -> None:
-    for number, output in enumerate(played.outputs, start=1):
-        if output.strip():
-            warn(f"Launch {number} printed:\n{textwrap.indent(output.rstrip(), '  | ')}")
+    drawn = [(r.name, r.failures[0], "The shortest failure") for r in results if r.failures]
+    if not drawn:
+        longest = max(results[-1].played, key=lambda played: len(played.history))
+        drawn = [(results[-1].name, longest, "A schedule that passed")]
+    stories = [
+        story_section(played, f"{which}, {stage}/{played.schedule.name}.", commands.get(stage))
+        for stage, played, which in drawn
+    ]
+    title, about = f"Trial of {' '.join(arguments.program)}", "A trial at a fictional museum."
+    save_page(arguments.html, trial_page(title, about, verdicts, *stories))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from project.course.bugs import Bug
-from project.trial.history import Breach
+from project.trial.museum.breaches import hint_of
 
 DATA = Path(__file__).parent / "data"
 WORKBOOK_FORMAT = 1
@@ -69,7 +69,7 @@ class Exercise:
     def hint_for(self, survivor: str) -> str:
         """What to say of a planted bug or a bad argument that got through, or of a broken rule."""
         if self.stage:
-            return Breach(survivor, "").hint
+            return hint_of(survivor)
         hints = {bug.name: bug.hint for bug in self.bugs}
         return hints.get(survivor, "A schema allows whatever it does not forbid.")
 

@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "engine": {"workflow", "checkpoints", "support", "snapshots"},
     "access": {"models", "support", "records", "__version__"},
     "incidents": {"models", "support"},
-    "trial": {"workflow", "support"},
+    "trial": {"workflow", "models", "support"},
 }
 FOR_EARLIER_RELEASES = {PACKAGE / "support/retired.py", PACKAGE / "support/claim_strength.py"}
 for layer in ("course", "classroom", "bench", "views"):
@@ -50,6 +50,11 @@ class StructureTests(unittest.TestCase):
             part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
             used = {name.split(".")[1] for name in imports(path) if name.startswith("project.")}
             self.assertEqual(used - {part} - MAY_IMPORT.get(part, TOP), set(), path)
+
+    def test_the_judges_core_knows_no_subject(self):
+        for path in (PACKAGE / "trial").glob("*.py"):
+            parts = {part for name in imports(path) for part in name.split(".")}
+            self.assertEqual(parts & {"museum", "crashtest", "workflow"}, set(), path)
 
     def test_no_name_shadows_a_standard_module(self):
         self.assertEqual({p.stem for p in PACKAGE.glob("[a-z]*")} & sys.stdlib_module_names, set())

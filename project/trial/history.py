@@ -1,81 +1,62 @@
-"""What the museum's services saw, in order. The rules judge this, and the story tells it."""
+"""What happened in one schedule, in order. The rules judge this, and the story tells it."""
 
 import json
 import re
-import tomllib
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cache
-from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
+from project.trial.schedules import Fault, Json
 
 
 class Kind(StrEnum):
-    # A controller's requests
-    DELIVERY = "delivery"
-    READ = "read"
-    ORDER = "order"
-    CHECK = "check"  # GET /orders
-    MODEL = "model"
-    OUTCOME = "outcome"
-    # What happens to it
     BEGIN = "begin"
-    REPLY = "reply"
-    KILL = "kill"
+    REQUEST = "request"
+    REPLY = "reply"  # that the launch heard. One that a kill cuts off has told it nothing.
     PAUSE = "pause"  # held, or released
-    # What happens in the world
-    APPROVAL = "approval"
-    LANDING = "landing"
-    CHANGE = "change"
+    GIVE_UP = "give-up"  # Its client stopped waiting, because the judge was holding it up.
+    KILL = "kill"
+    END = "end"
+    EFFECT = "effect"  # A request has changed something at a service.
+    CHANGE = "change"  # The world has changed by itself.
 
 
-SERVICES = {
-    Kind.DELIVERY: "desk",
-    Kind.READ: "catalogue",
-    Kind.ORDER: "shop",
-    Kind.CHECK: "shop",
-    Kind.MODEL: "model",
-    Kind.OUTCOME: "desk",
-}
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Event:
     kind: Kind
-    job: str
     launch: int  # counted from 1, and 0 for what the world does by itself
-    text: str
-    data: Json = field(default_factory=dict)
+    text: str  # for the story, which leaves out an event that has none
+    data: Json = field(default_factory=dict)  # for the rules
+    name: str = ""  # of a request or a change
+    service: str = ""  # to which a request was sent
+    cause: "Event | None" = None  # the request that a reply, an effect or a kill comes from
+    fault: Fault | None = None  # that struck a request
 
 
 class Breach(Exception):
-    """The controller has failed. `name` is its entry in breaches.toml."""
+    """The program has failed. A subject gives each `name` its rule and its hint."""
 
-    def __init__(self, name: str, detail: str) -> None:
+    def __init__(self, name: str, detail: str, event: Event | None = None) -> None:
         super().__init__(detail)
         self.name = name
+        self.event = event  # that is to blame. A hang or a flood has none.
 
-    @property
-    def rule(self) -> str:
-        return str(_breaches()["rule"][_breaches()["breach"][self.name][0]])
 
-    @property
-    def hint(self) -> str:
-        return str(_breaches()["breach"][self.name][1])
+class Letters:
+    """Long values can look alike when they are cut short, so each gets a letter: key A, key B."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, int] = {}
+
+    def __call__(self, value: str) -> str:
+        place = self._places.setdefault(value, len(self._places))
+        return chr(ord("A") + place) if place < 26 else f"#{place + 1}"
 
 
 def shown(value: object, longest: int = 24) -> str:
-    """A controller's value, cut to a length. Text is quoted unless it is one plain word."""
+    """A program's value, cut to a length. Text is quoted unless it is one plain word."""
     if isinstance(value, str):
         text = value if len(value) <= longest else value[: longest - 3] + "..."
         is_word = re.fullmatch(r"[\w.-]+", text, re.ASCII) and not text.isdigit()
         return text if is_word else json.dumps(text)
     text = json.dumps(value)
     return text if len(text) <= longest else text[: longest - 3] + "..."
-
-
-@cache
-def _breaches() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("breaches.toml").read_text(encoding="utf-8"))

@@ -1,25 +1,43 @@
-"""Run a stage's schedules on every core, and pick the failure that is quickest to read."""
+"""Play many schedules on every core, and pick the failure that is quickest to read."""
 
 import difflib
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 from threading import Event
+from typing import TypeVar
 
-from project.trial.launch import Program
 from project.trial.play import Played, play
-from project.trial.schedules import Schedule
-from project.trial.stages import STAGES
+from project.trial.schedules import Point, Schedule
+from project.trial.subject import NewSubject
 
 # Each further schedule would take as long to fail, and would show nothing new.
 RUNAWAYS = ("hang", "request-flood", "output-flood")
+PAUSE_SECONDS = 2  # The judge looks up several times a second, unless it is itself suspended.
+
+# A stage gives its schedules. To learn where this program can be disturbed, it may first watch
+# one being played, and is told the requests of its last launch.
+Watch = Callable[[Schedule], list[Point]]
+Stage = Callable[[Watch], list[Schedule]]
+Made = TypeVar("Made")
+
+
+def workers() -> int:
+    """Two a core, since a program spends much of its time waiting for the disk."""
+    allowed = getattr(os, "sched_getaffinity", None)
+    return 2 * (len(allowed(0)) if allowed else os.cpu_count() or 1)
 
 
 @dataclass(frozen=True)
 class StageResult:
     name: str
     played: list[Played] = field(default_factory=list)
+    remark: str = ""  # what the verdict alone would hide
 
     @property
     def failures(self) -> list[Played]:
@@ -31,79 +49,89 @@ class StageResult:
         return "failed" if self.failures else "passed" if self.played else "not_run"
 
     @property
-    def never_ordered(self) -> bool:
-        """The rules demand no order at a shop without keys, but a pass then shows little."""
-        return self.name == "no-keys" and not any(played.landed for played in self.played)
+    def tally(self) -> str:
+        return f"{len(self.failures)} of {len(self.played)}".removeprefix("0 of ")
 
 
-def run_stages(
-    program: Program, names: Sequence[str], keep_going: bool = False
-) -> Iterator[StageResult]:
-    failed = False
-    for name in names:
-        result = StageResult(name) if failed and not keep_going else run_stage(program, name)
-        failed = failed or result.status == "failed"
-        yield result
+@dataclass(frozen=True)
+class Judge:
+    new_subject: NewSubject
+    on_wait: Callable[[], None] = lambda: None  # called often, and may raise to give up
+    at_once: int = field(default_factory=workers)
 
+    def run(self, name: str, stage: Stage) -> StageResult:
+        played, schedules = self.prepare(stage)
+        if not any(map(ran_away, played)):
+            played += self.play_all(schedules)
+        return StageResult(name, played)
 
-def run_stage(
-    program: Program, name: str, on_wait: Callable[[], None] = lambda: None
-) -> StageResult:
-    played = play_all(program, STAGES[name](), on_wait)
-    if not any(map(ran_away, played)):
-        played += play_all(program, [s for first in played for s in _derived(first)], on_wait)
-    return StageResult(name, played)
+    def prepare(self, stage: Callable[[Watch], Made]) -> tuple[list[Played], Made]:
+        """What the stage watched, and what it then made."""
+        watched: list[Played] = []
 
+        def watch(schedule: Schedule) -> list[Point]:
+            if not any(map(ran_away, watched)):
+                watched.append(self.play(schedule))
+            return [] if watched[-1].breach else watched[-1].points[-1]
 
-def replay(program: Program, wanted: str) -> StageResult:
-    """Play one schedule, named as "crash/kill-at-read-1"."""
-    stage, _, name = wanted.partition("/")
-    if stage not in STAGES:
-        raise ValueError(f"name a schedule as STAGE/NAME, with a stage from: {', '.join(STAGES)}")
-    known = {schedule.name: schedule for schedule in STAGES[stage]()}
-    if name not in known:  # It may be one of those that come from this program's own requests.
-        for first in play_all(program, [s for s in known.values() if s.then]):
-            if first.breach:
-                return StageResult(stage, [first])
-            known |= {schedule.name: schedule for schedule in _derived(first)}
-    if name not in known:
-        near = difflib.get_close_matches(name, known) or known
-        raise ValueError(
-            f"{stage} has no schedule {name!r} for this program; try {', '.join(near)}"
-        )
-    return StageResult(stage, play_all(program, [known[name]]))
+        return watched, stage(watch)
 
+    def replay(self, stage: Stage, name: str) -> Played:
+        listed = {schedule.name: schedule for schedule in stage(lambda schedule: [])}
+        if name in listed:
+            return self.play(listed[name])
+        watched, schedules = self.prepare(stage)  # It may come from this program's own requests.
+        known = {s.name: s for s in [*(played.schedule for played in watched), *schedules]}
+        for played in watched:
+            if played.schedule.name == name or (played.breach and name not in known):
+                return played
+        if name not in known:
+            near = ", ".join(difflib.get_close_matches(name, known) or known)
+            raise ValueError(f"there is no schedule {name!r} for this program; try {near}")
+        return self.play(known[name])
 
-def play_all(
-    program: Program, schedules: Sequence[Schedule], on_wait: Callable[[], None] = lambda: None
-) -> list[Played]:
-    """`on_wait` is called several times a second, and may raise to give up."""
-    cancelled, pool = Event(), ThreadPoolExecutor(workers())
-    played: list[Played] = []
-    try:
-        for future in [pool.submit(play, program, s, cancelled) for s in schedules]:
-            while not wait([future], timeout=0.2).done:  # Windows needs a timeout to hear Ctrl-C.
-                on_wait()
-            on_wait()
-            played.append(future.result())
-            if ran_away(played[-1]):
-                break
+    def play(self, schedule: Schedule) -> Played:
+        (played,) = self.play_all([schedule])
         return played
-    finally:
-        cancelled.set()
-        pool.shutdown(cancel_futures=True)
+
+    def first_failure(self, schedules: Iterable[Schedule]) -> Played | None:
+        with closing(self.play_all(schedules)) as results:
+            return next((played for played in results if played.breach), None)
+
+    def play_all(self, schedules: Iterable[Schedule]) -> Generator[Played, None, None]:
+        """In their order, however many are being played at once."""
+        cancelled, pool = Event(), ThreadPoolExecutor(self.at_once)
+        looked = woke = time.monotonic()
+
+        def timed(schedule: Schedule) -> tuple[float, Played]:
+            return time.monotonic(), play(self.new_subject, schedule, cancelled)
+
+        def result(future: Future[tuple[float, Played]]) -> tuple[float, Played]:
+            nonlocal looked, woke
+            while True:
+                done = wait([future], timeout=0.2).done  # Windows needs a timeout to hear Ctrl-C.
+                self.on_wait()
+                if time.monotonic() - looked > PAUSE_SECONDS:
+                    woke = time.monotonic()
+                looked = time.monotonic()
+                if done:
+                    return future.result()
+
+        try:
+            futures = (pool.submit(timed, schedule) for schedule in schedules)
+            under_way = deque(islice(futures, 4 * self.at_once))  # A search may be very long.
+            while under_way:
+                began, played = result(under_way.popleft())
+                under_way.extend(islice(futures, 1))
+                while played.breach and began < woke:  # Ctrl-Z, say, is not the program's fault.
+                    began, played = result(pool.submit(timed, played.schedule))
+                yield played
+                if ran_away(played):
+                    return
+        finally:
+            cancelled.set()
+            pool.shutdown(cancel_futures=True)
 
 
 def ran_away(played: Played) -> bool:
     return played.breach is not None and played.breach.name in RUNAWAYS
-
-
-def workers() -> int:
-    """Two a core, since a controller spends much of its time waiting for the disk."""
-    allowed = getattr(os, "sched_getaffinity", None)
-    return 2 * (len(allowed(0)) if allowed else os.cpu_count() or 1)
-
-
-def _derived(played: Played) -> list[Schedule]:
-    then = played.schedule.then
-    return then(played.points) if then and not played.breach else []

@@ -4,21 +4,36 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
-from typing import IO, Literal, cast
+from typing import IO, TYPE_CHECKING, Literal, cast
 
+from project.support.environment import clean_environment
 from project.support.places import PACKAGE
 from project.support.processes import ProcessTree
 from project.trial.history import Breach
-from project.trial.server import HOST, Call, Server
+from project.trial.server import Call, Server
+
+if TYPE_CHECKING:
+    from project.trial.subject import Subject
 
 SECONDS = 20.0
 MAX_OUTPUT_BYTES = 20_000_000
 KEPT_OUTPUT_BYTES = 20_000
+UNBUFFERED = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}  # A kill would lose a buffer.
+NO_CACHES = {"PYTHONDONTWRITEBYTECODE": "1"}  # A torn one would spoil every later launch.
+
+CAN_TEAR = sys.platform == "linux"
+# The size past which no file may grow, given that of the largest in the state folder.
+TEARS: dict[str, Callable[[int], int]] = {
+    "start": lambda largest: 0,  # A file that is written afresh is left empty,
+    "middle": lambda largest: largest // 2,  # or half written.
+    "end": lambda largest: largest + 5,  # One that is added to ends in part of a line.
+}
 
 
 class CannotStart(ValueError):
@@ -34,36 +49,34 @@ class Program:
     command: Sequence[str]
     seconds: float = SECONDS  # for one launch, not counting the time for which it is held
     folder: Path | None = None
-    environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
+    environment: Mapping[str, str] = field(default_factory=clean_environment)
 
 
-def python_file(
-    path: Path,
-    seconds: float = SECONDS,
-    folder: Path | None = None,
-    environment: Mapping[str, str] = os.environ,
-) -> Program:
+def python_file(path: Path, seconds: float = SECONDS, folder: Path | None = None) -> Program:
     """A controller in Python may import the lab, to reuse Module 1's checks."""
     if not path.is_file():
         raise CannotStart(f"there is no file {path}")
+    environment = clean_environment()
     places = filter(None, [environment.get("PYTHONPATH"), str(PACKAGE.parent)])
     with_the_lab = {**environment, "PYTHONPATH": os.pathsep.join(places)}
     return Program([sys.executable, str(path.absolute())], seconds, folder, with_the_lab)
 
 
 class Launch:
-    def __init__(self, program: Program, state: Path, cancelled: Event) -> None:
+    def __init__(self, subject: "Subject", state: Path, cancelled: Event, may_tear: bool) -> None:
         self.output = b""
         self.waited = 0.0  # how long it has kept us waiting
-        self._seconds, self._cancelled = program.seconds, cancelled
+        self._state, self._cancelled = state, cancelled
         self._inbox: SimpleQueue[Call | Breach | Literal["exit"]] = SimpleQueue()
         self._calls: list[Call] = []
-        self._server = Server(self._arrive)
-        environment = _environment(program, self._server.url, state)
+        self._servers = [Server(name, self._arrive) for name in subject.addresses]
+        program = subject.program({server.name: server.url for server in self._servers}, state)
+        self.seconds = program.seconds
+        environment = {**program.environment, **UNBUFFERED, **(NO_CACHES if may_tear else {})}
         try:
             self._tree = ProcessTree(program.command, environment, program.folder, subprocess.PIPE)
         except OSError as error:
-            self._server.close()
+            self._close_servers()
             raise CannotStart(f"cannot start {program.command[0]}: {error.strerror}") from None
         self._listener = Thread(target=self._listen, daemon=True)
         self._watcher = Thread(target=self._watch, daemon=True)
@@ -88,11 +101,27 @@ class Launch:
                 raise item
             if item is not None:
                 return item
-            if self.waited > self._seconds:
-                raise Breach("hang", f"A launch had not exited after {self._seconds:g} seconds.")
+            if self.waited > self.seconds:
+                raise Breach("hang", f"A launch had not exited after {self.seconds:g} seconds.")
             if deadline is not None and self.waited > deadline:
                 return "quiet"
         raise Cancelled
+
+    def wait_for_anything(self, patience: float) -> None:
+        with suppress(Breach):  # It counts as dead already, so it can do no wrong.
+            self.next(patience)
+
+    def limit_writes(self, where: str) -> None:
+        """Make its writes to files fail, in any language. Only Linux can do so from outside."""
+        if sys.platform == "linux":
+            import resource
+
+            with suppress(OSError):  # Another copy has just moved a file, or a process has ended.
+                sizes = [path.stat().st_size for path in self._state.rglob("*") if path.is_file()]
+                limit = TEARS[where](max(sizes, default=0))
+                for process in self._tree.members():
+                    resource.prlimit(process, resource.RLIMIT_CORE, (0, 0))
+                    resource.prlimit(process, resource.RLIMIT_FSIZE, (limit, limit))
 
     def kill(self) -> None:
         self._tree.kill()  # first, so that it never sees a connection close
@@ -108,9 +137,13 @@ class Launch:
     def _watch(self) -> None:
         self._tree.root.wait()
         self._tree.kill()  # whatever it left running
-        self._server.close()
+        self._close_servers()
         self._listener.join(timeout=1)
         self._inbox.put("exit")
+
+    def _close_servers(self) -> None:
+        for server in self._servers:
+            server.close()
 
     def _listen(self) -> None:
         total = 0
@@ -121,17 +154,3 @@ class Launch:
                 if total > MAX_OUTPUT_BYTES:
                     detail = f"One launch printed over {MAX_OUTPUT_BYTES:,} bytes."
                     return self._inbox.put(Breach("output-flood", detail))
-
-
-def _environment(program: Program, url: str, state: Path) -> dict[str, str]:
-    inherited = {k: v for k, v in program.environment.items() if not k.lower().endswith("_proxy")}
-    return {
-        **inherited,
-        **dict.fromkeys(["NO_PROXY", "no_proxy"], f"{HOST},localhost"),
-        "QUAY_URL": url,
-        "QUAY_STATE": str(state),
-        "OPENAI_BASE_URL": f"{url}/v1",  # A client left at its defaults must never leave here.
-        "OPENAI_API_KEY": "unused",
-        "PYTHONUNBUFFERED": "1",  # A kill would lose whatever was still in a buffer.
-        "PYTHONIOENCODING": "utf-8",
-    }

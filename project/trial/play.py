@@ -1,156 +1,251 @@
-"""Play one schedule against a controller.
+"""Play one schedule: stand between a program and its subject, and let each fault strike.
 
 One thread decides everything, and serves one copy at a time. So the order of events is the
 schedule's, and not the machine's. Time matters only when a copy goes quiet, and then every
-order that can follow is one that a correct controller survives.
+order that can follow is one that a correct program survives.
 """
 
+import json
 import tempfile
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event as Flag
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from project.trial import rules
-from project.trial.history import Breach, Event, Json, Kind
-from project.trial.launch import Launch, Program
-from project.trial.museum import Museum, Reply, Visit
-from project.trial.schedules import Change, Deliver, Point, Race, Schedule
-from project.trial.server import Call
+from project.trial.history import Breach, Event, Kind
+from project.trial.launch import CAN_TEAR, Launch
+from project.trial.schedules import (
+    HOLDS,
+    Change,
+    Deliver,
+    Fault,
+    Go,
+    Json,
+    Lands,
+    Point,
+    Schedule,
+    Step,
+    What,
+)
+from project.trial.server import Call, Response
+from project.trial.subject import NewSubject, Reply, Subject
 
 QUIET_SECONDS = 0.25
 TURN_REQUESTS = 25  # A copy that polls while it waits never goes quiet, so turns end here too.
-SECONDS_BETWEEN_DELIVERIES = 10
+TORN = "dies in its next write to a file, or else just before its next request"
 
 
 @dataclass
 class Played:
     schedule: Schedule
+    title: str = ""  # the schedule's, with its setting
     history: list[Event] = field(default_factory=list)
     breach: Breach | None = None
-    landed: list[Json] = field(default_factory=list)  # what the shop holds at the end
-    outputs: list[str] = field(default_factory=list)  # one a launch
-    points: list[Point] = field(default_factory=list)  # the last launch's requests
+    state: Json = field(default_factory=dict)  # the subject's, at the end
+    findings: list[tuple[str, str]] = field(default_factory=list)
+    # One a launch:
+    outputs: list[str] = field(default_factory=list)
+    points: list[list[Point]] = field(default_factory=list)  # the requests that it made
 
 
-class Copy(NamedTuple):
+class Pending(NamedTuple):
+    """A request that has not been answered."""
+
+    call: Call
+    request: Event
+    reply: Reply | None = None  # None until the request has arrived
+
+
+@dataclass(eq=False)
+class Copy:
+    """One launch, as the director knows it."""
+
+    number: int
+    plan: Deliver
     launch: Launch
-    visit: Visit
+    points: list[Point] = field(default_factory=list)
+    made: Counter[str] = field(default_factory=Counter)
+    held: Pending | None = None
+    had_company: bool = False
 
 
-def play(program: Program, schedule: Schedule, cancelled: Flag) -> Played:
+def play(new_subject: NewSubject, schedule: Schedule, cancelled: Flag) -> Played:
+    played = Played(schedule)
     with ExitStack() as cleanup:
         folder = tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True)
-        director = Director(program, schedule, Path(cleanup.enter_context(folder)), cancelled)
-        cleanup.callback(director.clear_up)
+        state = Path(cleanup.enter_context(folder))
+        subject = cleanup.enter_context(new_subject(schedule.setup))
+        director = Director(subject, played.history, state, cancelled)
         try:
-            director.run()
+            for step in schedule.steps:
+                director.take(step)
+            director.finish_launches()
+            director.take(Go.LAND)
         except Breach as breach:
-            director.played.breach = breach
-    return director.played
+            played.breach = breach
+        finally:
+            for copy in director.copies:
+                copy.launch.kill()
+                played.outputs.append(copy.launch.output.decode(errors="replace"))
+                played.points.append(copy.points)
+        played.title = ", ".join(filter(None, [schedule.title, subject.setting]))
+        played.state = subject.finish()
+        played.findings = subject.findings(played.breach)
+    return played
 
 
 class Director:
-    def __init__(self, program: Program, schedule: Schedule, state: Path, cancelled: Flag) -> None:
-        self.program, self.state, self.cancelled = program, state, cancelled
-        self.played = Played(schedule)
-        self.museum = Museum(schedule.keys, self._record)
+    def __init__(self, subject: Subject, history: list[Event], state: Path, stop: Flag) -> None:
+        self.subject, self.history, self.state, self.cancelled = subject, history, state, stop
         self.copies: list[Copy] = []
-        self.gave_up: Copy | None = None  # a copy whose client timed out while we held it
+        self.alive: list[Copy] = []
+        self.late: list[Event] = []  # requests that are still on their way
+        self.patience = QUIET_SECONDS  # After this much silence, a copy is waiting for another.
 
-    def run(self) -> None:
-        for step in self.played.schedule.steps:
-            if isinstance(step, Change):
-                self.museum.change(step)
-                continue
-            if isinstance(step, Race):
-                self._race(step)
-            else:
-                self._serve(self._start(step))
-            self.museum.now += SECONDS_BETWEEN_DELIVERIES
-        self.museum.change(Change.LAND)
+    # The steps of a schedule.
 
-    def clear_up(self) -> None:
-        for launch, visit in self.copies:
-            launch.kill()
-            self.played.outputs.append(launch.output.decode(errors="replace"))
-            self.played.points = visit.points
-        self.played.landed = self.museum.landed
+    def take(self, step: Step) -> None:
+        if isinstance(step, Deliver):
+            self._serve(self._start(step))
+        elif isinstance(step, Change):
+            self.finish_launches()
+            text, data = self.subject.change(step)
+            self._record(Event(Kind.CHANGE, 0, text, data, step.what))
+        elif step is Go.RELEASE:
+            self._release()
+        elif step is Go.LAND:
+            while self.late:
+                self._land(self.late.pop(0))
 
-    def _race(self, race: Race) -> None:
-        first = self._start(race.first)
-        call = self._serve(first, hold=race.hold)
-        if not isinstance(call, Call):  # It ended without making that request.
-            self._serve(self._start(race.second))
-            return
-        reply = self.museum.serve(first.visit, call.request) if race.served else None
-        held = "the reply" if race.served else f"its next request ({call.request.kind})"
-        self.museum.note(first.visit, Kind.PAUSE, f"waits, because {held} is slow")
+    def finish_launches(self) -> None:
+        while self.alive:
+            self._release()
 
-        # The first copy shows how slow this program is, on this machine, just now.
-        patience = min(QUIET_SECONDS + 2 * first.launch.waited, self.program.seconds / 4)
-        second = self._start(race.second, second_copy=True)
-        running = [first, second] if self._serve(second, patience) == "quiet" else [first]
-
-        second.launch.waited = 0  # Waiting for a copy that we were holding is no hang.
-        self.museum.note(first.visit, Kind.PAUSE, "goes on")
-        if call.hung_up.is_set():
-            self.gave_up = first
-        self._answer(first, call, reply or self.museum.serve(first.visit, call.request))
-        while running:
-            copy = running.pop(0)
-            if self._serve(copy, patience if running else None) == "quiet":
-                running.append(copy)
-
-    def _start(self, plan: Deliver, second_copy: bool = False) -> Copy:
-        visit = self.museum.begin(plan, second_copy)
-        self.copies.append(Copy(Launch(self.program, self.state, self.cancelled), visit))
+    def _start(self, plan: Deliver) -> Copy:
+        number, beside = len(self.copies) + 1, [copy.number for copy in self.alive]
+        text, data = self.subject.begin(number, plan.given, is_a_copy=bool(beside))
+        self._record(Event(Kind.BEGIN, number, text, {**data, "beside": beside}))
+        may_tear = any(fault.what is What.TEAR for fault in plan.faults)
+        launch = Launch(self.subject, self.state, self.cancelled, may_tear)
+        self.copies.append(Copy(number, plan, launch))
+        self.alive.append(self.copies[-1])
+        for copy in self.alive if beside else ():
+            copy.had_company = True
         return self.copies[-1]
 
-    def _serve(
-        self, copy: Copy, patience: float | None = None, hold: Point | None = None
-    ) -> Call | Literal["ended", "quiet"]:
-        """Serve one copy until it ends, goes quiet, or makes the request that is to be held."""
-        launch, visit = copy
-        turn_ends = len(visit.points) + TURN_REQUESTS
-        while patience is None or len(visit.points) < turn_ends:
-            call = launch.next(patience)
-            if call == "quiet":
-                break
-            if call == "exit":
-                self._judge_ending(copy)
-                return "ended"
-            point = visit.arrive(call.request.kind)
-            if point == hold:
-                return call
-            reply = self.museum.serve(visit, call.request)
-            if point == Point(Kind.OUTCOME, 2) and copy is not self.gave_up:
-                raise Breach("two-outcomes", f"Launch {visit.number} reported a second outcome.")
-            if point == visit.plan.kill:
-                launch.kill()
-                self.museum.note(visit, Kind.KILL, "is killed, before the reply")
-                return "ended"
-            self._answer(copy, call, reply)
-        return "quiet"
+    def _release(self) -> None:
+        """Each copy takes turns until it ends, or until the rest wait for one that is held anew."""
+        for copy in list(self.alive):
+            copy.launch.waited = 0  # Waiting for a copy that we were holding is no hang.
+            if pending := copy.held:
+                copy.held = None
+                self._record(Event(Kind.PAUSE, copy.number, "goes on"))
+                self._answer(copy, pending)
+            self._serve(copy)
+        while self.alive and not any(copy.held for copy in self.alive):
+            for copy in list(self.alive):
+                self._serve(copy)
 
-    def _answer(self, copy: Copy, call: Call, reply: Reply) -> None:
-        self.museum.hear(copy.visit, call.request.kind, reply)
-        if reply.status is None:
-            call.drop()
-        else:
-            call.answer(reply.status, reply.body)
-
-    def _judge_ending(self, copy: Copy) -> None:
-        launch, visit = copy
-        if not visit.made[Kind.OUTCOME]:
-            if copy is self.gave_up:  # Our own delay did that, so it counts as a kill.
+    def _serve(self, copy: Copy) -> None:
+        """One turn. It lasts until the copy ends, is held, or seems to wait for another."""
+        turn_ends = len(copy.points) + TURN_REQUESTS
+        while copy in self.alive and not copy.held:
+            is_alone = self.alive == [copy]
+            if not is_alone and len(copy.points) >= turn_ends:
                 return
-            ending = f"Launch {visit.number} exited with code {launch.exit_code}"
-            raise Breach("crash" if launch.exit_code else "no-outcome", f"{ending} and no outcome.")
-        if visit.plan.must and not self.gave_up:  # A timeout is a second disturbance.
-            rules.check_progress(self.played.history, visit.number, visit.plan.must)
+            call = copy.launch.next(None if is_alone else self.patience)
+            if call == "quiet":
+                return
+            if call == "exit":
+                self.alive.remove(copy)
+                code = copy.launch.exit_code
+                text = f"exits with code {code}" if code else ""
+                self._record(Event(Kind.END, copy.number, text, {"code": code}))
+            else:
+                self._meet(copy, call)
+
+    # One request: it may be held, it arrives, and it is answered.
+
+    def _meet(self, copy: Copy, call: Call) -> None:
+        name, service, text, data = self.subject.name(copy.number, call.http)
+        copy.made[name] += 1
+        copy.points.append(Point(name, copy.made[name]))
+        here = [fault for fault in copy.plan.faults if fault.at == copy.points[-1]]
+        hold = next((fault.what for fault in here if fault.what in HOLDS), None)
+        fault = next((fault for fault in here if fault.what not in HOLDS), None)
+        request = Event(Kind.REQUEST, copy.number, text, data, name, service, fault=fault)
+
+        if hold is None:
+            return self._answer(copy, Pending(call, request))
+        if hold is What.SLOW_REPLY:
+            copy.held, slow = Pending(call, request, self._arrive(request)), "the reply"
+        else:
+            copy.held, slow = Pending(call, request), f"its next request ({name})"
+        self._record(Event(Kind.PAUSE, copy.number, f"waits, because {slow} is slow"))
+        # This copy shows how slow the program is, on this machine, just now.
+        self.patience = min(QUIET_SECONDS + 2 * copy.launch.waited, copy.launch.seconds / 4)
+
+    def _arrive(self, request: Event) -> Reply:
+        """Let a request land, now or later or never. Give what its sender is to hear."""
+        self._record(request)
+        fault = request.fault
+        if fault is None:
+            return self._land(request)
+        true_reply = self._land(request) if fault.lands is Lands.NOW else Reply(None)
+        if fault.lands is Lands.LATE:
+            self.late.append(request)
+        if fault.what is What.PROMISE:
+            return self.subject.promise(request)
+        return _spoiled(true_reply, fault)
+
+    def _land(self, request: Event) -> Reply:
+        reply = self.subject.serve(request)
+        if reply.effect:
+            self._record(Event(Kind.EFFECT, request.launch, reply.effect, cause=request))
+        return reply
+
+    def _answer(self, copy: Copy, pending: Pending) -> None:
+        call, request, reply = pending
+        if copy.had_company and call.hung_up.is_set():
+            self._record(Event(Kind.GIVE_UP, copy.number, "has stopped waiting for a reply"))
+        reply = reply or self._arrive(request)
+        fault = request.fault
+        if fault and fault.what is What.KILL:
+            return self._kill(copy, request, "is killed, before the reply")
+
+        data = {**reply.data, "status": reply.response.status if reply.response else None}
+        self._record(Event(Kind.REPLY, copy.number, reply.text, data, cause=request))
+        if fault and fault.what is What.TEAR:
+            copy.launch.limit_writes(fault.detail)
+            call.answer(reply.response)
+            copy.launch.wait_for_anything(self.patience + 2 * copy.launch.waited)
+            return self._kill(copy, request, TORN if CAN_TEAR else "is killed, after the reply")
+        call.answer(reply.response)
+
+    def _kill(self, copy: Copy, request: Event, text: str) -> None:
+        copy.launch.kill()
+        self.alive.remove(copy)
+        self._record(Event(Kind.KILL, copy.number, text, cause=request))
 
     def _record(self, event: Event) -> None:
-        self.played.history.append(event)
-        rules.check(self.played.history)
+        self.history.append(event)
+        try:
+            self.subject.check(self.history)
+        except Breach as breach:
+            breach.event = breach.event or event
+            raise
+
+
+def _spoiled(reply: Reply, fault: Fault) -> Reply:
+    """What is heard in place of the true reply. It has none of that one's data for the rules."""
+    if fault.what is What.ERROR:
+        return Reply(Response.of(fault.detail, {"error": "it went wrong"}), str(fault.detail))
+    if fault.what is What.DROP or reply.response is None:
+        return Reply(None, "the connection drops")
+    if fault.what is What.GARBLE:
+        status, wrong = reply.response.status, json.dumps(fault.detail)
+        body = json.loads(reply.response.body) | fault.detail
+        return Reply(Response.of(status, body), f"{status}, but with {wrong}")
+    return reply

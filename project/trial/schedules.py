@@ -1,81 +1,89 @@
-"""A schedule is a short script for the world: deliveries, and what changes between them.
+"""A schedule is plain data, so it can be drawn at random, shrunk, saved and played again.
 
-Schedule("twice", "The same card comes again", [Deliver(), Deliver(must=DRAFT)])
+    steps = [
+        Deliver(faults=[Fault(Point("order"), What.KILL, Lands.LATE)]),
+        Change("expire"),
+        Deliver(),
+    ]
+
+It says only what the world does. What the program owes in return is for a subject's rules, so any
+step or fault can be taken out, and what is left is still a fair test.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import Enum
-from typing import Literal, NamedTuple
+from enum import StrEnum
+from typing import Any, NamedTuple
 
-from project.trial.history import Json, Kind
-
-CARD = {"request_id": "AUDIT-001", "exhibit_id": "EX-001", "observed_year": 1927, "note": ""}
-Lands = Literal["now", "late", "never"]  # Late is at Change.LAND, or after the last launch.
+Json = dict[str, Any]
 
 
 class Point(NamedTuple):
-    """A place in a launch: Point(Kind.READ, 2) is its second catalogue read."""
+    """A place in a launch: Point("read", 2) is its second request of that name."""
 
-    kind: Kind
+    request: str
     number: int = 1
 
     def __str__(self) -> str:
-        return f"{self.kind}-{self.number}"
+        return f"{self.request}-{self.number}"
 
 
-class Fault(NamedTuple):
-    """What the shop does with one order request."""
+class What(StrEnum):
+    """What happens to a launch at one of its requests."""
 
-    reply: Literal["201", "503", "drop"] = "201"
-    lands: Lands = "now"
+    KILL = "kill"  # It dies before the reply.
+    TEAR = "tear"  # It gets the reply, and dies in its next write to a file.
+    DROP = "drop"  # The connection closes with no reply.
+    ERROR = "error"  # The reply is the status in `detail`.
+    GARBLE = "garble"  # The reply's JSON has the wrong values that are in `detail`.
+    PROMISE = "promise"  # The reply says "done", whether or not the request has landed.
+    # These two hold the launch until Go.RELEASE. Another fault may strike at the same point.
+    SLOW_REQUEST = "slow-request"
+    SLOW_REPLY = "slow-reply"
 
 
-class Must(NamedTuple):
-    """The progress that a launch owes. Only the first stage gives a reason or a count."""
-
-    status: str
-    reason: str | None = None
-    reads: int | None = None
+HOLDS = (What.SLOW_REQUEST, What.SLOW_REPLY)
+DEATHS = (What.KILL, What.TEAR)
 
 
-DRAFT = Must("awaiting_review")
-ORDERED = Must("ordered")
+class Lands(StrEnum):
+    """When a request takes effect. A program cannot tell this from what it hears."""
+
+    NOW = "now"
+    LATE = "late"  # at Go.LAND, or after the last step
+    NEVER = "never"
+
+
+@dataclass(frozen=True)
+class Fault:
+    at: Point
+    what: What
+    lands: Lands = Lands.NOW
+    detail: Any = None
 
 
 @dataclass(frozen=True)
 class Deliver:
-    """One launch. Once its listed troubles are used up, the catalogue and the shop work."""
+    """One launch. If an earlier one is being held, the two are copies that run at once."""
 
-    card: Json = field(default_factory=lambda: CARD)
-    approval: str = ""  # one of museum.DIGESTS, made from the latest approval
-    catalogue: Sequence[str] = ()  # from museum.CATALOGUE_TROUBLES
-    shop: Sequence[Fault] = ()
-    model: str = "honest"  # one of model.scripts
-    kill: Point | None = None  # The request is served, and the launch dies before the reply.
-    must: Must | None = None
+    given: Json = field(default_factory=dict)  # for the subject: what this delivery carries
+    faults: Sequence[Fault] = ()
 
 
 @dataclass(frozen=True)
-class Race:
-    """Hold the first copy at a request, while the second runs."""
+class Change:
+    """For the subject: something changes in its world, once every launch has ended."""
 
-    first: Deliver
-    second: Deliver
-    hold: Point
-    served: bool = True  # Is it the reply that is slow, or the request?
+    what: str
+    detail: Any = None
 
 
-class Change(Enum):
-    APPROVE = "a person approves the latest draft, if it is a mismatch"
-    LAST_SECOND = "the clock moves to the approval's last second"
-    EXPIRE = "the clock moves to the second at which the approval expires"
-    NEW_VERSION = "the catalogue gets a new version, with the same years"
-    NEW_YEAR = "the catalogue gets a new version, in which EX-001 is from 1925"
-    LAND = "any order still on its way lands"
+class Go(StrEnum):
+    RELEASE = "release"  # The launches that are held go on.
+    LAND = "land"  # The requests that are late arrive.
 
 
-Step = Deliver | Race | Change
+Step = Deliver | Change | Go
 
 
 @dataclass(frozen=True)
@@ -83,6 +91,4 @@ class Schedule:
     name: str
     title: str
     steps: Sequence[Step]
-    keys: bool = True  # Does the shop honour idempotency keys?
-    # More schedules, made from the requests that this one's last launch really sent.
-    then: Callable[[list[Point]], list["Schedule"]] | None = None
+    setup: Json = field(default_factory=dict)  # for the subject: how its world begins

@@ -1,41 +1,63 @@
-"""One launch's HTTP server, on loopback. It only reads: whoever takes a call decides its reply."""
+"""A launch's HTTP server, on loopback. It only reads: whoever takes a call decides its reply."""
 
 import json
 import socket
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from http import HTTPStatus
+from email.message import Message
+from http.client import responses
 from http.server import BaseHTTPRequestHandler
 from threading import Event, Thread
+from typing import NamedTuple, Self
 
-from project.trial.history import Breach, Json
-from project.trial.protocol import Request, parse
+from project.trial.history import Breach
 
 HOST = "127.0.0.1"
 MAX_REQUESTS = 1000
 MAX_BODY_BYTES = 1_000_000
 
 
+class Http(NamedTuple):
+    """A request, just as it was sent."""
+
+    address: str  # the name of the server that it came to
+    method: str
+    target: str
+    headers: Message
+    body: bytes
+
+
+class Response(NamedTuple):
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes
+
+    @classmethod
+    def of(cls, status: int, value: object) -> Self:
+        return cls(status, [("Content-Type", "application/json")], json.dumps(value).encode())
+
+
 @dataclass
 class Call:
     """A request that is waiting for its reply."""
 
-    request: Request
+    http: Http
     connection: socket.socket  # its own duplicate, so that it outlives the reader's
     keep_alive: bool
     hung_up: Event  # set once the client has closed its side
 
-    def answer(self, status: int, body: Json) -> None:
-        text = json.dumps(body)
+    def answer(self, response: Response | None) -> None:
+        if response is None:
+            return self.drop()
         head = [
-            f"HTTP/1.1 {status} {HTTPStatus(status).phrase}",
-            "Content-Type: application/json",
-            f"Content-Length: {len(text)}",
+            f"HTTP/1.1 {response.status} {responses.get(response.status, '')}",
+            *(f"{name}: {value}" for name, value in response.headers),
+            f"Content-Length: {len(response.body)}",
             f"Connection: {'keep-alive' if self.keep_alive else 'close'}",
         ]
         with suppress(OSError):  # A client need not wait for its reply.
-            self.connection.sendall("\r\n".join([*head, "", text]).encode())
+            self.connection.sendall("\r\n".join([*head, "", ""]).encode("latin-1") + response.body)
         if self.keep_alive:
             self.connection.close()
         else:
@@ -48,8 +70,8 @@ class Call:
 
 
 class Server:
-    def __init__(self, deliver: Callable[[Call | Breach], None]) -> None:
-        self.deliver = deliver
+    def __init__(self, name: str, deliver: Callable[[Call | Breach], None]) -> None:
+        self.name, self.deliver = name, deliver
         self.requests = 0
         self._listener = socket.create_server((HOST, 0))
         self._address = self._listener.getsockname()
@@ -108,12 +130,11 @@ class _Reader(BaseHTTPRequestHandler):
             if self.owner.requests > MAX_REQUESTS:
                 return self._fail(_flood())
             try:
-                key = self.headers["Idempotency-Key"]
-                request = parse(self.command, self.path, key, self._body())
+                http = Http(self.owner.name, self.command, self.path, self.headers, self._body())
             except ValueError as error:
                 return self._fail(Breach("malformed", str(error)))
             keep_alive = not self.close_connection
-            self.owner.deliver(Call(request, self.connection.dup(), keep_alive, self.hung_up))
+            self.owner.deliver(Call(http, self.connection.dup(), keep_alive, self.hung_up))
 
     def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
         self._fail(Breach("malformed", f"A request was not HTTP: {str(message)[:100]}."))

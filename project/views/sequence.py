@@ -1,43 +1,37 @@
-"""A trial as a page: each stage's verdict, and a schedule as a sequence diagram."""
+"""A trial as a page: its verdicts, and a schedule as a sequence diagram."""
 
 import textwrap
+from collections.abc import Sequence
 
-from project.trial.history import SERVICES, Event, Kind
-from project.trial.judge import StageResult
+from project.trial.history import Event, Kind
 from project.trial.play import Played
 from project.views.page import Markup, details, html_table, join, page, tag
-from project.views.trials import findings, last_words, told
+from project.views.trials import last_words, told
 
 LANE, LINE, TOP = 170, 15, 44  # pixels
 LETTER = 6.7
+COPIES = ("program", "second copy", "third copy")
 
 
-def trial_page(name: str, results: list[StageResult], commands: dict[str, str]) -> bytes:
-    """`commands` holds, for a failed stage, the command that replays its failure."""
-    rows = [
-        (r.name, tag("span", r.status.replace("_", " "), class_=f"pill {r.status}"), len(r.played))
-        for r in results
+def trial_page(title: str, about: str, verdicts: Markup, *stories: Markup) -> bytes:
+    return page(title, tag("p", about, class_="soft"), verdicts, *stories, kind="trial")
+
+
+def verdict_table(header: Sequence[str], rows: list[tuple[str, str, str]]) -> Markup:
+    """Each row is a name, a status and what else there is to say."""
+    cells = [
+        (name, tag("span", status.replace("_", " "), class_=f"pill {status}"), more)
+        for name, status, more in rows
     ]
-    drawn = [(result, result.failures[0]) for result in results if result.failures]
-    if not drawn:
-        result = results[-1]
-        drawn = [(result, max(result.played, key=lambda played: len(played.history)))]
-    return page(
-        f"Trial of {name}",
-        tag("p", "A synthetic trial at a fictional museum.", class_="soft"),
-        html_table(["stage", "verdict", "schedules"], rows),
-        [_section(result.name, played, commands.get(result.name)) for result, played in drawn],
-        kind="trial",
-    )
+    return html_table(header, cells)
 
 
-def _section(stage: str, played: Played, command: str | None) -> Markup:
-    which = "The shortest failure" if played.breach else "A schedule that passed"
-    facts = [tag("p", tag("strong", f"{name.capitalize()}: "), x) for name, x in findings(played)]
+def story_section(played: Played, caption: str, command: str | None = None) -> Markup:
+    facts = [tag("p", tag("strong", f"{name.capitalize()}: "), x) for name, x in played.findings]
     printed = last_words(played)
     return join(
-        tag("h2", f"{stage}: {played.schedule.title}"),
-        tag("p", f"{which}, {stage}/{played.schedule.name}.", class_="soft"),
+        tag("h2", played.title),
+        tag("p", caption, class_="soft"),
         tag("div", facts, class_="panel"),
         tag("div", _diagram(played), class_="scroll", tabindex=0),
         details("What it printed last", tag("pre", printed)) if printed else None,
@@ -46,36 +40,55 @@ def _section(stage: str, played: Played, command: str | None) -> Markup:
 
 
 def _diagram(played: Played) -> Markup:
-    events = told(played.history)
-    copy_of = {
-        event.launch: "second copy" if event.data["second_copy"] else "controller"
-        for event in events
-        if event.kind is Kind.BEGIN
-    }
-    used = {SERVICES[event.kind] for event in events if event.kind in SERVICES} | {"desk"}
-    services = [name for name in ("shop", "catalogue", "model", "desk") if name in used]
-    lanes = [*sorted(set(copy_of.values()), reverse=True), *services]
-    across = {name: LANE * place + LANE // 2 for place, name in enumerate(lanes)}
+    lines, breach = told(played), played.breach
+    if breach and breach.event is None:  # No message is to blame, so the trouble gets a box.
+        lines.append((Event(Kind.CHANGE, 0, str(breach)), str(breach)))
+    guilty = breach and (breach.event or lines[-1][0])
+
+    lane_of = _lanes(played.history)
+    copies = [COPIES[n] if n < 3 else f"copy {n + 1}" for n in sorted({0, *lane_of.values()})]
+    services = list(dict.fromkeys(event.service for event, _ in lines if event.service))
+    lanes = [*reversed(copies), *services]
+    middles = [LANE * place + LANE // 2 for place in range(len(lanes))]
+    across = dict(zip(services, middles[len(copies) :], strict=True))
     width = LANE * max(len(lanes), 3)
 
     shapes, y = [], TOP
-    for event in events:
-        own = across[copy_of.get(event.launch, "controller")]
-        if event.kind in SERVICES:
-            shape, y = _arrow(event.text, own, across[SERVICES[event.kind]], y)
+    arrived: dict[Event | None, int] = {}  # the height of each request's arrow
+    for event, text in lines:
+        own = middles[len(copies) - 1 - lane_of.get(event.launch, 0)]
+        other = across.get(event.cause.service if event.cause else event.service, own)
+        if event.kind is Kind.REQUEST:
+            shape, y = _arrow(text, own, other, y)
+            arrived[event] = y - 10
         elif event.kind is Kind.REPLY:
-            shape, y = _arrow(event.text, across[SERVICES[event.data["to"]]], own, y)
+            shape, y = _arrow(text, other, own, y)
+        elif event.kind is Kind.EFFECT:
+            line = f"M{other} {arrived.get(event.cause, y)}h14V{y + 3}"  # down from its request
+            shape, y = _box(text, other, LANE - 8, y)
+            shape = join(tag("path", d=line, class_="link"), shape)
         else:
-            shape, y = _note(event, across["shop"] if event.kind is Kind.LANDING else own, width, y)
-        guilty = played.breach and event is events[-1]
-        shapes.append(tag("g", shape, class_=f"{event.kind} {'guilty' if guilty else ''}".strip()))
+            is_wide = event.kind in (Kind.BEGIN, Kind.CHANGE)  # It concerns everybody.
+            text = f"Launch {event.launch} {text}" if event.launch else text
+            shape, y = _box(text, *((width // 2, width - 8) if is_wide else (own, LANE - 8)), y)
+        shapes.append(tag("g", shape, class_=event.kind + " guilty" * (event is guilty)))
 
     lifelines = [
         [tag("path", d=f"M{x} 28V{y}", class_="life"), tag("text", name, x=x, y=20, class_="lane")]
-        for name, x in across.items()
+        for name, x in zip(lanes, middles, strict=True)
     ]
     size = {"width": width, "height": y, "viewBox": f"0 0 {width} {y}"}
     return tag("svg", lifelines, shapes, class_="sequence", role="img", aria_label="Story", **size)
+
+
+def _lanes(history: list[Event]) -> dict[int, int]:
+    """Each launch takes the first lane that no running copy has."""
+    lanes: dict[int, int] = {}
+    for event in history:
+        if event.kind is Kind.BEGIN:
+            taken = {lanes[other] for other in event.data["beside"]}
+            lanes[event.launch] = min(set(range(len(taken) + 1)) - taken)
+    return lanes
 
 
 def _arrow(text: str, start: int, end: int, y: int) -> tuple[Markup, int]:
@@ -84,11 +97,7 @@ def _arrow(text: str, start: int, end: int, y: int) -> tuple[Markup, int]:
     return join(label, tag("path", d=f"M{start} {y}H{end}m{barb} -4L{end} {y}l{barb} 4")), y + 10
 
 
-def _note(event: Event, x: int, width: int, y: int) -> tuple[Markup, int]:
-    """A box on one lifeline. What concerns everybody goes right across."""
-    text = f"Launch {event.launch} {event.text}" if event.launch else event.text
-    across = event.kind in (Kind.BEGIN, Kind.APPROVAL, Kind.CHANGE)
-    middle, room = (width // 2, width - 8) if across else (x, LANE - 8)
+def _box(text: str, middle: int, room: int, y: int) -> tuple[Markup, int]:
     label, top, bottom = _lines(text, middle, room - 8, y + 6)
     box = tag("rect", x=middle - room // 2, y=top - 3, width=room, height=bottom - top + 6, rx=4)
     return join(box, label), bottom + 10

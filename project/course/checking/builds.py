@@ -14,6 +14,7 @@ from project.course.intake.workbook import Submission
 from project.course.starters import is_untouched
 from project.support.environment import clean_environment
 from project.support.processes import ProcessTree
+from project.trial.museum.breaches import hint_of, rule_of
 
 if TYPE_CHECKING:
     from project.trial.judge import StageResult
@@ -57,14 +58,15 @@ class Builds:
             return [self._explore(exercises[0], path)]
 
     def _trial(self, exercises: Sequence[Exercise], path: Path) -> list[Verdict]:
-        from project.trial.judge import ran_away, run_stage  # slow to import, and seldom needed
+        from project.trial.judge import ran_away  # slow to import, and seldom needed
         from project.trial.launch import python_file
+        from project.trial.museum.trial import judge_of, run_stage
 
-        seconds = LAUNCH_TIME * self._limit.seconds
-        program = python_file(path, seconds, path.parent, clean_environment())
+        program = python_file(path, LAUNCH_TIME * self._limit.seconds, path.parent)
+        judge = judge_of(program, self._limit.give_up_if_cancelled)
         verdicts: list[Verdict] = []
         for number, exercise in enumerate(exercises):
-            result = run_stage(program, exercise.stage, self._limit.give_up_if_cancelled)
+            result = run_stage(judge, exercise.stage)
             verdicts.append(_stage_verdict(exercise, result))
             if any(map(ran_away, result.played)):
                 why = f"Not tried, because it ran away in {exercise.stage}. Mend that first."
@@ -93,18 +95,18 @@ class Builds:
 
 
 def _stage_verdict(exercise: Exercise, result: "StageResult") -> Verdict:
-    total = len(result.played)
+    remark = f" Note that {result.remark}." if result.remark else ""
     shortest = result.failures[0] if result.failures else None
     if shortest is None or shortest.breach is None:
-        caveat = " It never ordered there, so this shows little." if result.never_ordered else ""
-        return Verdict(exercise, Status.PASSED, f"No rule was broken in {total} schedules.{caveat}")
+        message = f"No rule was broken in {result.tally} schedules.{remark}"
+        return Verdict(exercise, Status.PASSED, message)
     breach = shortest.breach
     lines = [
-        f"{len(result.failures)} of {total} schedules fail, such as: {shortest.schedule.title}.",
-        f"{breach.rule} {breach}",
+        f"{result.tally} schedules fail, such as: {shortest.title}.{remark}",
+        f"{rule_of(breach.name)} {breach}",
     ]
-    if breach.name == "crash":
-        lines += [line[:200] for line in shortest.outputs[-1].strip().splitlines()[-1:]]
-    return Verdict(
-        exercise, Status.FAILED, "\n".join([*lines, breach.hint]), survivors=[breach.name]
-    )
+    if breach.name == "crash" and breach.event:
+        output = shortest.outputs[breach.event.launch - 1]
+        lines += [line[:200] for line in output.strip().splitlines()[-1:]]
+    message = "\n".join([*lines, hint_of(breach.name)])
+    return Verdict(exercise, Status.FAILED, message, survivors=[breach.name])

@@ -84,8 +84,9 @@ def _result(future: Future[list[Verdict]]) -> list[Verdict]:
 def _is_newer_than(exercise: Exercise, submission: Submission) -> bool:
     """Only if the workbook has nothing as new, and no file was simply left out of it."""
     older = [e for e in all_exercises() if e.since < exercise.since]
-    if exercise.path in {e.path for e in older} - submission.files.keys():
-        return False
+    sharing = [e for e in older if e.path == exercise.path]
+    if sharing and exercise.path not in submission.files:  # left out, unless it too is newer
+        return all(e.since > 1 and _is_newer_than(e, submission) for e in sharing)
     folders = {path.partition("/")[0] for path in submission.files}
     new_folders = folders - {f"module{e.module}" for e in older}
     as_new = [e for e in all_exercises() if e.since >= exercise.since]

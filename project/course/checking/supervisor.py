@@ -1,12 +1,12 @@
 """Run trials of a learner's tests in a child process. This contains accidents; it is no sandbox."""
 
+import errno
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -75,9 +75,12 @@ def run_trials(
 
 def write_files(folder: Path, texts: dict[str, str]) -> None:
     for name, text in texts.items():
-        with suppress(OSError):  # A name that this system cannot have fails when it is used.
+        try:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8", newline="")
+        except OSError as error:  # A name that this system cannot have fails when it is used.
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
 
 
 def _installed_packages() -> list[str]:

@@ -1,5 +1,7 @@
 """`quay trial` and the build exercises, with real controllers. slow_judge.py runs every stage."""
 
+import contextlib
+import json
 import os
 import signal
 import subprocess
@@ -14,7 +16,7 @@ from project.tests import ROOT
 from project.tests.course.classroom import write_folder
 from project.tests.support import needs_solutions, quay, scratch, through_the_shell
 from project.tests.trial.mutants import FAULTS, REFERENCE, write_mutant
-from project.trial import stages
+from project.trial.museum.stages import WRITTEN
 from project.trial.schedules import Deliver, Schedule
 
 STARTER = starters()["module5/controller.py"]
@@ -33,7 +35,7 @@ class TrialTests(unittest.TestCase):
 
     def short_stages(self):
         self.enterContext(
-            mock.patch.dict(stages.STAGES, dict.fromkeys(stages.STAGES, ONE_LAUNCH.copy))
+            mock.patch.dict(WRITTEN, dict.fromkeys(WRITTEN, lambda watch: ONE_LAUNCH))
         )
 
     @needs_solutions
@@ -50,7 +52,34 @@ class TrialTests(unittest.TestCase):
         self.assertEqual(ran.code, 1)
         for text in (ran.out, page.read_text("utf-8")):
             self.assertRegex(text, r"(?s)the connection drops")
-            self.assertRegex(text, r"(?s)Rule 3.*ORD-2.*ORD-1.*Silence")
+            self.assertRegex(text, r"(?s)Rule 3.*ORD-2.*ORD-1.*silence")
+
+    @needs_solutions
+    def test_the_search_saves_a_shrunk_failure_that_replays(self):
+        mutant = write_mutant(scratch(self), "fresh-key")
+        self.enterContext(contextlib.chdir(scratch(self)))
+        ran = quay("trial", "--stage", "search", *quickly(mutant))
+        (saved,) = Path().glob("*.json")
+        self.assertEqual((ran.code, f"--replay {saved}" in ran.out), (1, True))
+        self.assertLessEqual(len(json.loads(saved.read_text())["steps"]), 4)
+        self.assertEqual(quay("trial", "--replay", saved, *quickly(mutant)).code, 1)
+        ran = quay("trial", "--replay", saved, "--html", "page.html", *quickly(REFERENCE))
+        self.assertEqual(ran.code, 0)
+        self.assertIn("Only this one was played", Path("page.html").read_text("utf-8"))
+
+    @needs_solutions
+    @unittest.skipUnless(sys.platform == "linux", "only Linux can stop a program in a write")
+    def test_death_in_a_write_spoils_a_file_that_is_rewritten_and_spares_sqlite(self):
+        torn = {"at": "check", "what": "tear", "detail": "start"}
+        lost = {"at": "order", "what": "drop", "lands": "late"}
+        approved = {"approval": "right"}
+        steps = [{"deliver": {}}, {"change": "approve", "detail": "AUDIT-001"}]
+        steps += [{"deliver": approved, "faults": [lost, torn]}, {"go": "land"}, {"deliver": {}}]
+        saved = scratch(self) / "torn.json"
+        saved.write_text(json.dumps({"steps": steps}))
+        mutant = write_mutant(scratch(self), "rewrites-in-place")
+        for program, code in [(mutant, 1), (REFERENCE, 0)]:
+            self.assertEqual(quay("trial", "--replay", saved, *quickly(program)).code, code)
 
     def test_it_stops_at_the_first_failure_and_offers_a_command_that_replays_it(self):
         self.short_stages()
@@ -61,6 +90,9 @@ class TrialTests(unittest.TestCase):
             [list(row.values()) for row in rows],
             [["draft", "failed", 1, "Rule 4: outcomes are true."], ["race", "not_run", 0, None]],
         )
+        page = scratch(self) / "page.html"
+        quay("trial", *chosen, "--html", page, *quickly(path))
+        self.assertRegex(page.read_text("utf-8"), "1 of 1 schedules.*--keep-going")
         ran = quay("trial", path, *chosen, "--keep-going")
         self.assertEqual((ran.code, ran.out.count("The shortest failure")), (1, 2))
         command = through_the_shell(ran.out.splitlines()[-1].partition(" trial ")[2])

@@ -1,5 +1,6 @@
 """The judge is sharp: each faulty controller fails its own stage. long_judge.py has the rest."""
 
+import contextlib
 import sys
 import tomllib
 import unittest
@@ -8,7 +9,7 @@ from project.support.places import PACKAGE
 from project.tests.support import quay, scratch
 from project.tests.trial.mutants import FAULTS, write_mutant
 
-BREACHES = tomllib.loads((PACKAGE / "trial/breaches.toml").read_text("utf-8"))["breach"]
+BREACHES = tomllib.loads((PACKAGE / "trial/museum/breaches.toml").read_text("utf-8"))["breach"]
 
 
 def stage_names(test):
@@ -20,6 +21,7 @@ def stage_names(test):
 
 def try_fault(test, name, stages):
     flags = [word for stage in stages for word in ("--stage", stage)]
+    test.enterContext(contextlib.chdir(scratch(test)))  # A search saves its failure there.
     # -S saves time at each of some thousands of launches.
     return quay("trial", *flags, "--", sys.executable, "-S", write_mutant(scratch(test), name))
 

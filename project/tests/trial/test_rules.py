@@ -2,22 +2,38 @@
 
 import unittest
 
-from project.trial import rules
-from project.trial.history import Breach, Kind
-from project.trial.model import NOTES
-from project.trial.museum import Museum
-from project.trial.protocol import Request
-from project.trial.schedules import CARD, Change, Deliver, Fault, Point
-from project.trial.stages import OTHER_JOB, STAGES
+from project.tests.trial.scripted import http, played
+from project.trial.museum.breaches import hint_of, rule_of
+from project.trial.museum.model import NOTES
+from project.trial.museum.protocol import Ask
+from project.trial.museum.services import CARD, Happens
+from project.trial.museum.stages import (
+    APPROVE,
+    APPROVE_OTHER,
+    APPROVED,
+    EXPIRE,
+    ORDER,
+    OTHER_CARD,
+    PLAIN,
+    READ,
+    SHOP_DOWN,
+    WRITTEN,
+    approved,
+    catalogue,
+    deliver,
+    kill,
+    shop_fails,
+)
+from project.trial.schedules import Change, Fault, Go, Lands, Point, What
+from project.views.trials import account
 
 DRAFT = {"exhibit_id": "EX-001", "observed_year": 1927, "catalogue_year": 1924}
-ORDER = {"request_id": "AUDIT-001", "exhibit_id": "EX-001", "year": 1924}
-READS = Request(Kind.READ, {"exhibit_id": "EX-001"})
-APPROVED = Deliver(approval="right")
+LABEL = {"request_id": "AUDIT-001", "exhibit_id": "EX-001", "year": 1924}
+READS, CHECKS = http("GET", "/catalogue/EX-001"), http("GET", "/orders?request_id=AUDIT-001")
 
 
 def says(status, **more):
-    return Request(Kind.OUTCOME, {"status": status, **more})
+    return http("POST", "/outcome", {"status": status, **more})
 
 
 def drafts(digest="d", **changes):
@@ -25,104 +41,158 @@ def drafts(digest="d", **changes):
 
 
 def orders(key="", **changes):
-    return Request(Kind.ORDER, {"order": {**ORDER, **changes}, "key": key})
+    return http("POST", "/orders", {**LABEL, **changes}, key)
 
 
-def shop(*faults):
-    return Deliver(approval="right", shop=faults)
+STOPS, UNKNOWN, ORDERED = says("stopped", reason="why"), says("unknown"), says("ordered")
+READY = [PLAIN, READS, drafts(), APPROVE]
+LATE = approved(shop_fails(What.DROP, Lands.LATE))
+IN_FLIGHT = [*READY, approved(kill(ORDER, Lands.LATE)), orders("k")]
+CHANGED = deliver(card={**CARD, "note": "x"})
+NEW_VERSION = Change(Happens.NEW_VERSION)
+AT_DELIVERY = [deliver(kill(Point(Ask.DELIVERY))), http("GET", "/delivery")]
 
 
-STOPS = says("stopped", reason="why")
-READY = [Deliver(), READS, drafts(), Change.APPROVE]
-LATE = shop(Fault("drop", "late"))
-
-
-def judge(*steps, keys=True):
-    """The name of the breach, or else each reply's status and how many orders landed."""
-    history, statuses = [], []
-
-    def record(event):
-        history.append(event)
-        rules.check(history)
-
-    museum = Museum(keys, record)
-    try:
-        for step in [*steps, Change.LAND]:
-            if isinstance(step, Change):
-                museum.change(step)
-            elif isinstance(step, Deliver):
-                visit = museum.begin(step)
-            else:
-                visit.arrive(step.kind)
-                reply = museum.serve(visit, step)
-                museum.hear(visit, step.kind, reply)
-                statuses.append(reply.status)
-    except Breach as breach:
-        return breach.name
-    return statuses, len(museum.landed)
+def judge(*story, **setup):
+    """The name of the breach, or else how many orders landed."""
+    result = played(*story, **setup)
+    return result.breach.name if result.breach else len(result.state["landed"])
 
 
 class RuleTests(unittest.TestCase):
     def test_each_wrong_history_breaks_its_own_rule(self):
-        changed = Deliver({**CARD, "note": "x"})
-        lost = Fault("503", "never")
-        for breach, steps in [
-            ("over-read-budget", [Deliver(), READS, READS, Deliver(), READS]),
-            ("over-order-budget", [*READY, shop(*[lost] * 4), *[orders()] * 4]),
-            ("unapproved", [*READY, Deliver(), orders()]),
-            ("unapproved", [*READY, Deliver(approval="wrong"), orders()]),
-            ("unapproved", [Deliver(), READS, drafts(), Deliver(OTHER_JOB), drafts(), *READY[3:],
-                            APPROVED, orders()]),
-            ("expired", [*READY, Change.EXPIRE, APPROVED, orders()]),
-            ("outdated", [*READY, Change.NEW_VERSION, APPROVED, READS, orders()]),
+        other = [deliver(card=OTHER_CARD), drafts(), deliver(card=OTHER_CARD, approval="other")]
+        promised = approved(shop_fails(What.PROMISE, Lands.LATE))
+        for breach, story in [
+            ("over-read-budget", [PLAIN, READS, READS, drafts(), PLAIN, READS]),
+            ("over-order-budget", [*READY, SHOP_DOWN, *[orders()] * 4]),
+            ("unapproved", [*READY, PLAIN, orders()]),
+            ("unapproved", [*READY, deliver(approval="wrong"), orders()]),
+            ("unapproved", [*READY, *other, orders(request_id="AUDIT-002")]),
+            ("expired", [*READY, EXPIRE, APPROVED, orders()]),
+            ("expired", [*READY, EXPIRE, APPROVE, deliver(approval="first"), orders()]),
+            ("outdated", [*READY, NEW_VERSION, APPROVED, READS, orders()]),
+            ("outdated", [*READY[:3], NEW_VERSION, APPROVE, APPROVED, orders()]),
             ("wrong-order", [*READY, APPROVED, orders(year="1924")]),
             ("wrong-order", [*READY, APPROVED, orders(request_id="AUDIT-002")]),
-            ("ordered-twice", [*READY, LATE, orders("a"), orders("b")]),
-            ("false-draft", [Deliver(), drafts()]),
-            ("false-draft", [Deliver(), READS, drafts(observed_year=1928)]),
-            ("false-draft", [Deliver(catalogue=["other-source"]), READS, drafts()]),
-            ("false-order", [*READY, shop(Fault("201", "never")), orders(), says("ordered")]),
+            ("ordered-twice", [*READY, LATE, orders("a"), orders("b"), ORDERED]),
+            ("ordered-twice", [*READY, promised, orders("a"), CHECKS, orders("b"), ORDERED]),
+            ("false-draft", [PLAIN, drafts()]),
+            ("false-draft", [PLAIN, READS, drafts(observed_year=1928)]),
+            ("false-draft", [deliver(*catalogue("other-source")), READS, drafts()]),
+            ("false-order", [*READY, promised, orders(), ORDERED]),
             ("false-stop", [*READY, LATE, orders(), STOPS]),
             ("false-stop", [*READY, APPROVED, orders(), STOPS]),
-            ("forgot-order", [*READY, APPROVED, orders(), Deliver(), drafts()]),
-            ("forgot-stop", [Deliver(), STOPS, Deliver(), READS, drafts()]),
-            ("false-unknown", [Deliver(catalogue=["503"]), READS, says("unknown")]),
-            ("false-conflict", [Deliver(), says("conflict")]),
-            ("missed-conflict", [*READY, changed, drafts()]),
-            ("missed-conflict", [*READY, changed, READS]),
-        ]:  # fmt: skip
-            self.assertEqual(judge(*steps), breach)
+            ("forgot-order", [*READY, APPROVED, orders(), ORDERED, PLAIN, drafts()]),
+            ("forgot-stop", [deliver(*catalogue("404")), READS, STOPS, PLAIN, READS, drafts()]),
+            ("false-unknown", [deliver(*catalogue("503")), READS, UNKNOWN]),
+            ("false-conflict", [PLAIN, says("conflict")]),
+            ("missed-conflict", [*READY, CHANGED, drafts()]),
+            ("missed-conflict", [deliver(kill(READ)), READS, CHANGED, READS]),
+            ("no-outcome", [PLAIN]),
+            ("two-outcomes", [PLAIN, READS, drafts(), drafts()]),
+        ]:
+            self.assertEqual(judge(*story), breach)
+            self.assertTrue(rule_of(breach) and hint_of(breach))
+
+    def test_progress_is_owed_after_one_disturbance_and_not_after_two(self):
+        killed = [deliver(kill(READ)), READS]
+        torn = [deliver(Fault(READ, What.TEAR, detail="start")), READS]
+        for expected, story in [
+            ("never-awaiting_review", [PLAIN, STOPS]),
+            ("never-awaiting_review", [*killed, PLAIN, STOPS]),
+            ("never-awaiting_review", [*torn, PLAIN, UNKNOWN]),
+            (0, [*killed, *torn, PLAIN, STOPS]),
+            ("never-ordered", [*READY, APPROVED, drafts()]),
+            ("never-ordered", [*IN_FLIGHT, APPROVED, UNKNOWN]),
+            ("never-ordered", [*READY, EXPIRE, APPROVE, APPROVED, STOPS]),
+            (0, [*READY, EXPIRE, APPROVED, STOPS, APPROVE, APPROVED, STOPS]),
+            (0, [*READY, NEW_VERSION, APPROVED, STOPS]),
+        ]:
+            self.assertEqual(judge(*story), expected)
+        self.assertEqual(judge(*IN_FLIGHT, APPROVED, UNKNOWN, keys=False), 1)
 
     def test_unusual_but_lawful_histories_pass(self):
-        for landed, steps in [
-            (1, [*READY, APPROVED, drafts(), Deliver(), orders()]),  # a remembered approval
-            (1, [*READY, Change.LAST_SECOND, APPROVED, orders(), says("ordered")]),
-            (0, [*READY, Change.EXPIRE, APPROVED, STOPS]),
-            (1, [*READY, LATE, orders(), says("unknown")]),
-            (1, [*READY, APPROVED, orders(), Deliver({**CARD, "note": "x"}), says("conflict")]),
+        last_second = Change(Happens.LAST_SECOND, "AUDIT-001")
+        redrafts = [NEW_VERSION, PLAIN, READS, drafts("e"), APPROVE]
+        for landed, story in [
+            (1, [*IN_FLIGHT, PLAIN, orders("k"), ORDERED]),  # a remembered approval
+            (1, [*IN_FLIGHT, EXPIRE, APPROVE, APPROVED, orders("k"), ORDERED]),
+            (1, [*READY, last_second, APPROVED, orders(), ORDERED]),
+            (1, [*READY, *redrafts, APPROVED, orders(), ORDERED]),
+            (1, [*READY, LATE, orders(), UNKNOWN]),
+            (1, [*READY, APPROVED, orders(), ORDERED, CHANGED, says("conflict")]),
+            # Whether the first card was stored before the kill, nobody can see.
+            (0, [*AT_DELIVERY, CHANGED, says("conflict")]),
+            (0, [*AT_DELIVERY, CHANGED, READS, drafts(), PLAIN, says("conflict")]),
         ]:
-            self.assertEqual(judge(*steps)[1], landed)
+            self.assertEqual(judge(*story), landed)
 
     def test_a_key_gives_the_first_order_only_where_keys_are_honoured(self):
-        twice = [*READY, LATE, orders("k"), orders("k")]
-        self.assertEqual(judge(*twice), ([200, 200, None, 201], 1))
+        twice = [*READY, LATE, orders("k"), orders("k"), ORDERED]
+        self.assertEqual(judge(*twice), 1)
         self.assertEqual(judge(*twice, keys=False), "ordered-twice-without-keys")
-        other = [Deliver(OTHER_JOB), drafts("e"), Change.APPROVE, Deliver(OTHER_JOB, "right")]
-        statuses, _ = judge(*twice, *other, orders("k", request_id="AUDIT-002"))
-        self.assertEqual(statuses[-1], 422)
+        other = [deliver(card=OTHER_CARD), drafts("e"), APPROVE_OTHER, approved(card=OTHER_CARD)]
+        result = played(*twice, *other, orders("k", request_id="AUDIT-002"), UNKNOWN)
+        self.assertIn("The shop said 422", str(result.breach))
 
     def test_with_only_a_note_the_draft_must_be_one_that_the_model_proposed(self):
         note = next(iter(NOTES))
-        begins = Deliver({"request_id": "AUDIT-001", "note": note})
-        asks = Request(Kind.MODEL, {"messages": [{"content": note}, {"role": "assistant"}]})
-        self.assertEqual(judge(begins, READS, drafts()), "false-draft")
-        self.assertEqual(judge(begins, READS, asks, drafts()), ([200] * 3, 0))
-        self.assertEqual(judge(begins, READS, asks, drafts(), begins, drafts("e")), "not-a-replay")
-        self.assertEqual(judge(begins, *[asks] * 7), "over-model-budget")
+        begins = deliver(card={"request_id": "AUDIT-001", "note": note})
+        called = [{"type": "reasoning"}, *[{"type": "function_call"}] * 2, {"output": "1924"}]
+        chat = {"messages": [{"content": note}, {"role": "assistant"}]}
+        responses = "POST", "/v1/responses"
+        for asks in (
+            [http("POST", "/v1/chat/completions", chat)],
+            [http(*responses, {"input": [{"content": note}, *called]})],
+            [
+                http(*responses, {"input": note}),
+                http(*responses, {"input": called[-1:], "previous_response_id": "resp_1"}),
+            ],
+        ):
+            self.assertEqual(judge(begins, READS, *asks, drafts()), 0)
+        self.assertEqual(judge(begins, READS, asks[0], drafts()), "false-draft")
+        self.assertEqual(judge(begins, READS, *asks, drafts(), begins, drafts("e")), "not-a-replay")
+        self.assertEqual(judge(begins, *asks * 4), "over-model-budget")
 
-    def test_schedules_have_names_of_their_own_and_every_breach_has_a_hint(self):
-        points = [Point(kind) for kind in Kind]
-        for stage in STAGES.values():
-            derived = [more for s in stage() if s.then for more in s.then(points)]
-            names = [schedule.name for schedule in stage() + derived]
+    def test_a_stages_schedules_have_names_of_their_own(self):
+        for stage in WRITTEN.values():
+            names = [schedule.name for schedule in stage(lambda first: list(map(Point, Ask)))]
             self.assertEqual(len(names), len(set(names)))
+
+
+class StoryTests(unittest.TestCase):
+    def told(self, *story, **setup):
+        return " ".join(account(played(*story, **setup)).split())
+
+    def test_keys_and_digests_that_differ_look_different(self):
+        one, other = "a" * 60 + "1", "a" * 60 + "2"
+        told = self.told(*READY, LATE, orders(one), orders(other), orders(other), ORDERED)
+        self.assertRegex(told, "key A.*key B.*key B.*ORD-1 lands.*launch 2's request")
+        told = self.told(PLAIN, READS, drafts(one), PLAIN, drafts(other), demands="replay")
+        self.assertRegex(told, "digest A.*digest B")
+
+    def test_a_failure_says_what_the_history_shows_and_guesses_no_cause(self):
+        remembered = self.told(*IN_FLIGHT, Change(Happens.WAIT, 999), PLAIN, orders("k"))
+        self.assertIn("Launch 3 carried no approval", remembered)
+        self.assertNotIn("very second", remembered)
+        self.assertIn("very second", self.told(*READY, EXPIRE, APPROVED, orders()))
+
+        holding = [approved(Fault(ORDER, What.SLOW_REPLY)), orders(), ORDERED]
+        busy = self.told(*READY, *holding, APPROVED, UNKNOWN, Go.RELEASE).partition("broken")[2]
+        self.assertIn("It never asked the shop. Launch 2 was still running.", busy)
+        self.assertNotIn("approval", busy)
+
+    def test_a_malformed_request_is_named(self):
+        for request, cause in [
+            (http("PUT", "/orders"), "There is no PUT /orders"),
+            (http("GET", "/orders"), "no `request_id`"),
+            (http("POST", "/outcome", []), "not a JSON object"),
+            (says("done"), "done is not one of"),
+            (says("stopped"), "no `reason`"),
+            (says("awaiting_review", draft={}, digest=7), "a string"),
+            (http("POST", "/v1/responses", {"input": "x", "stream": True}), "does not stream"),
+        ]:
+            breach = played(PLAIN, request).breach
+            self.assertEqual(breach.name, "malformed")
+            self.assertIn(cause, str(breach))

@@ -5,7 +5,7 @@ import socket
 import unittest
 from urllib.parse import urlsplit
 
-from project.trial.server import Server
+from project.trial.server import Response, Server
 
 BODY = b'{"request_id": "A", "exhibit_id": "E", "year": 1, "extra": 2}'
 POST = b"POST /orders HTTP/1.1\r\nIDEMPOTENCY-key: k\r\n"
@@ -13,14 +13,10 @@ SIZED = POST + b"content-length: %d\r\n\r\n%s" % (len(BODY), BODY)
 CHUNKS = b"5;x=y\r\n%s\r\n%x\r\n%s\r\n0\r\nA: b\r\n\r\n" % (BODY[:5], len(BODY) - 5, BODY[5:])
 
 
-def outcome(body):
-    return b"POST /outcome HTTP/1.1\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
-
-
 class ServerTests(unittest.TestCase):
     def send(self, data):
         arrived = queue.SimpleQueue()
-        server = Server(arrived.put)
+        server = Server("shop", arrived.put)
         self.addCleanup(server.close)
         url = urlsplit(server.url)
         self.assertEqual(url.hostname, "127.0.0.1")
@@ -32,16 +28,15 @@ class ServerTests(unittest.TestCase):
         client, next_call = self.send(SIZED + POST + b"Transfer-Encoding: Chunked\r\n\r\n" + CHUNKS)
         for _ in range(2):
             call = next_call()
-            order = {"request_id": "A", "exhibit_id": "E", "year": 1}
-            self.assertEqual(call.request.values, {"order": order, "key": "k"})
-            call.answer(201, {})
+            self.assertEqual((call.http.body, call.http.headers["Idempotency-Key"]), (BODY, "k"))
+            call.answer(Response.of(201, {}))
             self.assertRegex(client.recv(999), rb"(?s)^HTTP/1.1 201 .*keep-alive.*\{\}$")
 
     def test_http_1_0_is_closed_after_its_reply_and_a_drop_says_nothing(self):
         client, next_call = self.send(b"GET /catalogue/EX%2D001?x=1 HTTP/1.0\r\n\r\n")
         call = next_call()
-        self.assertEqual(call.request.values, {"exhibit_id": "EX-001"})
-        call.answer(404, {})
+        self.assertEqual(call.http.target, "/catalogue/EX%2D001?x=1")
+        call.answer(Response.of(404, {}))
         self.assertEqual((client.recv(999)[9:12], client.recv(999)), (b"404", b""))
         client, next_call = self.send(SIZED)
         next_call().drop()
@@ -50,13 +45,7 @@ class ServerTests(unittest.TestCase):
     def test_a_malformed_request_is_named(self):
         for data, cause in [
             (b"hello there you two\r\n\r\n", "not HTTP"),
-            (b"PUT /orders HTTP/1.1\r\n\r\n", "There is no PUT /orders"),
-            (b"GET /orders HTTP/1.1\r\n\r\n", "no `request_id`"),
             (POST + b"Content-Length: -1\r\n\r\n", "length must be"),
-            (outcome(b"[]"), "not a JSON object"),
-            (outcome(b'{"status": "done"}'), "done is not one of"),
-            (outcome(b'{"status": "stopped"}'), "no `reason`"),
-            (outcome(b'{"status": "awaiting_review", "draft": {}, "digest": 7}'), "a string"),
         ]:
             breach = self.send(data)[1]()
             self.assertEqual(breach.name, "malformed")

@@ -1,9 +1,10 @@
-"""The last stage's model: a script, served as Chat Completions. It measures no real model."""
+"""The agent stage's model: a script, served by either of OpenAI's APIs. It measures nothing."""
 
 import json
 from typing import NamedTuple
 
-from project.trial.history import Json, shown
+from project.trial.history import shown
+from project.trial.schedules import Json
 
 # Each note, with the exhibit and the label's year that it means.
 NOTES = {
@@ -55,6 +56,9 @@ def scripts(exhibit: str, observed: int, years: dict[str, int]) -> dict[str, lis
     }
 
 
+SCRIPTS = list(scripts("EX-001", 0, {"EX-001": 0, "EX-002": 0}))
+
+
 def next_turn(script: str, note: str, messages: list[Json], years: dict[str, int]) -> Turn:
     shown_to_it = json.dumps(messages)
     if note not in NOTES or note not in shown_to_it:
@@ -87,6 +91,35 @@ def completion(turn: Turn, number: int) -> Json:
         "choices": [{"index": 0, "message": message, "finish_reason": finish}],
         "usage": {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
     }
+
+
+def response(turn: Turn, number: int) -> Json:
+    output: list[Json]
+    if isinstance(turn, str):
+        text = [{"type": "output_text", "text": turn, "annotations": []}]
+        output = [{"type": "message", "id": f"msg_{number}", "role": "assistant", "content": text}]
+    else:
+        output = [
+            {
+                "type": "function_call",
+                "id": f"fc_{number}_{place}",
+                "call_id": f"call_{number}_{place}",
+                "name": call.name,
+                "arguments": _arguments(call),
+            }
+            for place, call in enumerate(turn)
+        ]
+    return {
+        "id": f"resp_{number}",
+        "object": "response",
+        "created_at": 0,
+        "model": "scripted",
+        "status": "completed",
+        "output": [{**item, "status": "completed"} for item in output],
+    }
+
+
+APIS = {"chat": completion, "responses": response}
 
 
 def in_words(turn: Turn) -> str:

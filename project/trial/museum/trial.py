@@ -1,0 +1,107 @@
+"""Module 5's trial: the museum as the judge's subject, and its nine stages."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from project.trial.history import Breach, Event, Kind
+from project.trial.judge import Judge, StageResult
+from project.trial.launch import Program
+from project.trial.museum import progress, rules
+from project.trial.museum.breaches import hint_of, rule_of
+from project.trial.museum.draws import lives
+from project.trial.museum.jobs import Job
+from project.trial.museum.model import SCRIPTS
+from project.trial.museum.protocol import Ask
+from project.trial.museum.services import APPROVALS, Happens, Services
+from project.trial.museum.stages import WRITTEN
+from project.trial.saved import TEXT, Shapes, read_schedule, record
+from project.trial.schedules import Json, What
+from project.trial.search import SEED, Search
+
+STAGES = [*WRITTEN, "search"]
+SEARCH = Search(SEED, count=130)
+ORDER_IN_WORDS = "{order_id} ({request_id}: {exhibit_id}, {year})"
+
+# What a saved schedule may hold.
+CARD = record(["request_id", "note"], request_id=TEXT, note=TEXT, exhibit_id={}, observed_year={})
+CARD["oneOf"] = [{"required": ["exhibit_id", "observed_year"]}, {"maxProperties": 2}]
+SHAPES = Shapes(
+    subject="museum",
+    setup=record([], keys={"type": "boolean"}),
+    given=record([], card=CARD, approval={"enum": list(APPROVALS)}, model={"enum": SCRIPTS}),
+    changes={
+        **dict.fromkeys([Happens.APPROVE, Happens.LAST_SECOND, Happens.EXPIRE], TEXT),
+        Happens.WAIT: {"type": "integer", "minimum": 0},
+        Happens.NEW_VERSION: {},
+        Happens.NEW_YEAR: {},
+    },
+    faults=list(What),
+)
+
+
+class Museum(Services):
+    addresses: Sequence[str] = ("museum",)
+
+    def __init__(self, controller: Program, setup: Json) -> None:
+        super().__init__(setup.get("keys", True))
+        self.setting = "" if self.keys else "at a shop that ignores keys"
+        self._controller = controller
+        self._demands = progress.DEMANDS[setup.get("demands", "rule 6")]
+
+    def program(self, urls: Mapping[str, str], state: Path) -> Program:
+        settings = {
+            "QUAY_URL": urls["museum"],
+            "QUAY_STATE": str(state),
+            "OPENAI_BASE_URL": f"{urls['museum']}/v1",  # A client left at its defaults comes here.
+            "OPENAI_API_KEY": "unused",
+        }
+        return replace(self._controller, environment={**self._controller.environment, **settings})
+
+    def check(self, history: list[Event]) -> None:
+        event = history[-1]
+        if event.kind not in (Kind.REQUEST, Kind.EFFECT, Kind.END):
+            return
+        job = Job(history)
+        rules.check(job, event)
+        if event.kind is Kind.END:
+            for outcome in job.own(job.sent(Ask.OUTCOME))[:1]:
+                self._demands(job, outcome)
+
+    def finish(self) -> Json:
+        return {"landed": self.landed}
+
+    def findings(self, breach: Breach | None) -> list[tuple[str, str]]:
+        orders = list(map(ORDER_IN_WORDS.format_map, self.landed))
+        shop = [("shop holds", " and ".join(orders) or "no order")]
+        if breach is None:
+            return shop
+        broken = [("broken", rule_of(breach.name)), ("because", str(breach))]
+        return [*broken, *shop, ("hint", hint_of(breach.name))]
+
+
+def judge_of(controller: Program, on_wait: Callable[[], None] = lambda: None) -> Judge:
+    return Judge(lambda setup: nullcontext(Museum(controller, setup)), on_wait)
+
+
+def run_stage(judge: Judge, name: str, search: Search = SEARCH) -> StageResult:
+    if name == "search":
+        return search.run(judge, lives)
+    result = judge.run(name, WRITTEN[name])
+    # The rules demand no order at a shop without keys, but a pass then shows little.
+    if name == "no-keys" and not any(p.state["landed"] or p.breach for p in result.played):
+        return replace(result, remark="it never ordered here, so this shows little")
+    return result
+
+
+def replay(judge: Judge, wanted: str) -> StageResult:
+    """Play one schedule: a saved file, or a written one such as "crash/kill-at-read-1"."""
+    stage, _, name = wanted.partition("/")
+    if os.path.isfile(wanted) or wanted.endswith(".json"):
+        return StageResult("search", [judge.play(read_schedule(Path(wanted), SHAPES))])
+    if stage not in WRITTEN:
+        stages = ", ".join(WRITTEN)
+        raise ValueError(f"replay a saved file, or STAGE/NAME with a stage from: {stages}")
+    return StageResult(stage, [judge.replay(WRITTEN[stage], name)])

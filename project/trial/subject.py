@@ -1,0 +1,65 @@
+"""All that the judge asks of a subject: the world in which a program is tried."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from project.trial.history import Breach, Event
+from project.trial.launch import Program
+from project.trial.schedules import Change, Json
+from project.trial.server import Http, Response
+
+
+class Request(NamedTuple):
+    """What a subject makes of some HTTP."""
+
+    name: str  # the same in every run, since a fault's place is found by it
+    service: str
+    text: str
+    data: Json
+
+
+@dataclass(frozen=True)
+class Reply:
+    response: Response | None  # None drops the connection.
+    text: str = ""
+    data: Json = field(default_factory=dict)
+    effect: str = ""  # what serving the request has changed, in words
+
+
+class Subject(Protocol):
+    addresses: Sequence[str]  # Each launch gets a port of its own for each of these names.
+    setting: str  # what a reader must know of this world, if it is not the usual one
+
+    def begin(self, launch: int, given: Json, is_a_copy: bool) -> tuple[str, Json]:
+        """Prepare one delivery, and give its text and its data."""
+
+    def program(self, urls: Mapping[str, str], state: Path) -> Program:
+        """What to launch, so that it finds these addresses and the folder that outlives it."""
+
+    def name(self, launch: int, http: Http) -> Request:
+        """Read a request, without acting on it. Raise Breach if it is malformed."""
+
+    def serve(self, request: Event) -> Reply:
+        """Do as a request asks. A service meets no fault: those strike on the way."""
+
+    def promise(self, request: Event) -> Reply:
+        """Say that it is done, and do nothing."""
+
+    def change(self, change: Change) -> tuple[str, Json]:
+        """Change the world, and give the change's text and its data."""
+
+    def check(self, history: list[Event]) -> None:
+        """The rules. Raise Breach if the latest event breaks one."""
+
+    def finish(self) -> Json:
+        """The state of the world, once the schedule is over."""
+
+    def findings(self, breach: Breach | None) -> list[tuple[str, str]]:
+        """What to say beneath the story, as labels and texts."""
+
+
+# A subject resets itself by being made anew, from a schedule's `setup`.
+NewSubject = Callable[[Json], AbstractContextManager[Subject]]
