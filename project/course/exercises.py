@@ -2,11 +2,9 @@
 
 import difflib
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,10 +36,19 @@ class Case:
 
 
 @dataclass(frozen=True)
+class Group:
+    """One TestCase class among a code exercise's tests."""
+
+    name: str
+    hint: str = ""
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
 class Exercise:
     id: str
     module: int
-    kind: str  # prediction, tests, build or written
+    kind: str  # written, prediction, tests, schema, code or build
     title: str
     task: str
     hints: list[str]
@@ -61,6 +68,10 @@ class Exercise:
     # build: the trial's stage that judges it, or none for the explorer. It has a starter too.
     stage: str = ""
     since: int = 1  # The release that brought it. In an older workbook it counts once it is added.
+    # code: the author's unittest file, and the classes in it that count. It has a starter too.
+    tests: str = ""
+    groups: list[Group] = field(default_factory=list)
+    folder: Path = DATA  # where `starter` and `tests` are
 
     @property
     def path(self) -> str:
@@ -71,6 +82,7 @@ class Exercise:
         if self.stage:
             return hint_of(survivor)
         hints = {bug.name: bug.hint for bug in self.bugs}
+        hints |= {group.name: group.hint for group in self.groups}
         return hints.get(survivor, "A schema allows whatever it does not forbid.")
 
     def idea(self, case: Case, name: str, wrong: object) -> str:
@@ -102,6 +114,9 @@ class Verdict:
     absent: bool = False  # The workbook is older than the exercise.
     misses: list[Miss] = field(default_factory=list)
     troubles: list[str] = field(default_factory=list)  # what kept the work from being judged
+    # Parts right, and parts in all. None for a written answer, and for work that was not checked.
+    score: tuple[int, int] | None = None
+    withheld: str = ""  # why a hidden test failed, which is not for the learner's page
 
     @property
     def optional(self) -> bool:
@@ -113,13 +128,42 @@ class Verdict:
         return self.status == Status.FAILED or unstarted
 
 
-@cache
+@dataclass(frozen=True, eq=False)
+class Course:
+    exercises: tuple[Exercise, ...]
+    named_points: dict[str, float] = field(default_factory=dict)  # by exercise ID
+
+    def points(self, exercise: Exercise) -> float:
+        return self.named_points.get(exercise.id, 0 if exercise.stretch else 1)
+
+    def select(
+        self, modules: Sequence[int] | None = None, exercise_id: str | None = None
+    ) -> list[Exercise]:
+        """The exercises of these modules, or of all. With an ID, only that one."""
+        known = sorted({exercise.module for exercise in self.exercises})
+        for module in set(modules or []) - set(known):
+            raise ValueError(f"there is no module {module}; try {', '.join(map(str, known))}")
+        chosen = [exercise for exercise in self.exercises if exercise.module in (modules or known)]
+        if not exercise_id:
+            return chosen
+        by_id = {exercise.id.lower(): exercise for exercise in self.exercises}
+        exercise = by_id.get(exercise_id.lower())
+        if exercise is None:
+            near = difflib.get_close_matches(exercise_id.lower(), by_id) or by_id
+            raise ValueError(f"there is no exercise {exercise_id!r} here; try {', '.join(near)}")
+        if exercise not in chosen:
+            raise ValueError(f"{exercise.id} is in module {exercise.module}, which was not chosen")
+        return [exercise]
+
+
+def _lab() -> Course:
+    from project.course.course_file import lab_course
+
+    return lab_course()
+
+
 def all_exercises() -> tuple[Exercise, ...]:
-    return tuple(
-        _exercise(int(path.stem.removeprefix("module")), entry)
-        for path in sorted(DATA.glob("module*.toml"))
-        for entry in tomllib.loads(path.read_text(encoding="utf-8"))["exercise"]
-    )
+    return _lab().exercises
 
 
 def all_bugs() -> dict[str, Bug]:
@@ -127,25 +171,11 @@ def all_bugs() -> dict[str, Bug]:
 
 
 def select(module: int | None = None, exercise_id: str | None = None) -> list[Exercise]:
-    chosen = {e.id: e for e in all_exercises() if module in (None, e.module)}
-    if not chosen:
-        raise ValueError(f"there is no module {module}; try 1 to {all_exercises()[-1].module}")
-    if exercise_id is None:
-        return list(chosen.values())
-    if exercise_id.lower() not in chosen:
-        near = difflib.get_close_matches(exercise_id.lower(), chosen) or chosen
-        raise ValueError(f"there is no exercise {exercise_id!r} here; try {', '.join(near)}")
-    return [chosen[exercise_id.lower()]]
+    return _lab().select(None if module is None else [module], exercise_id)
 
 
 def select_modules(modules: Sequence[int] | None, exercise_id: str | None = None) -> list[Exercise]:
-    chosen = [exercise for module in sorted(set(modules or [])) for exercise in select(module)]
-    if not exercise_id:
-        return chosen or select()
-    (exercise,) = select(exercise_id=exercise_id)
-    if chosen and exercise not in chosen:
-        raise ValueError(f"{exercise.id} is in module {exercise.module}, which was not chosen")
-    return [exercise]
+    return _lab().select(modules, exercise_id)
 
 
 def require_known_format(text: str, path: str) -> None:
@@ -153,11 +183,3 @@ def require_known_format(text: str, path: str) -> None:
     marker = re.search(r"workbook format (\d{1,6})", text, re.IGNORECASE)
     if marker and int(marker[1]) > WORKBOOK_FORMAT:
         raise ValueError(f"{path} is in {marker[0]}; check it with a newer North Quay Lab")
-
-
-def _exercise(module: int, entry: dict[str, Any]) -> Exercise:
-    entry.setdefault("file", "answers.md" if entry["kind"] == "written" else "predictions.ini")
-    entry["task"] = " ".join(entry["task"].split())
-    entry["cases"] = [Case(**case) for case in entry.get("cases", [])]
-    entry["bugs"] = [Bug(**bug) for bug in entry.get("bugs", [])]
-    return Exercise(module=module, **entry)

@@ -4,12 +4,10 @@ import json
 import os
 import re
 import textwrap
-from functools import cache
 from pathlib import Path
 from string import Template
 
 from project.course.exercises import (
-    DATA,
     WORKBOOK_FORMAT,
     Case,
     Exercise,
@@ -18,7 +16,7 @@ from project.course.exercises import (
 )
 from project.course.inifile import parse, word
 from project.course.sections import sections, without_comments
-from project.support.textfiles import as_appended, decode
+from project.support.textfiles import as_appended, decode, read_text
 from project.support.writing import put, put_all
 
 TITLE_WORDS = 8  # With no more than this under no heading, it is a name and a date.
@@ -30,7 +28,7 @@ def starters() -> dict[str, str]:
     for exercise in all_exercises():
         files.setdefault(f"module{exercise.module}/__init__.py", "")  # for unittest discover
         if exercise.starter:  # The stages of a build share one file.
-            files[exercise.path] = starter(exercise)
+            files.setdefault(exercise.path, starter(exercise))
         else:
             files[exercise.path] = files.get(exercise.path, _opening(exercise)) + starter(exercise)
     return files
@@ -93,12 +91,11 @@ def is_untouched(path: str, text: str) -> bool:
         return not has_answers and len(" ".join(prose).split()) <= TITLE_WORDS
     if path.endswith(".ini"):
         return not any(section.entries for section in parse(text).values())
-    return _significant_lines(text) in ([], _starter_lines(path))
+    return is_as_given(next(starter(e) for e in all_exercises() if e.path == path), text)
 
 
-@cache
-def _starter_lines(path: str) -> list[str]:
-    return _significant_lines(next(starter(e) for e in all_exercises() if e.path == path))
+def is_as_given(given: str, text: str) -> bool:
+    return _significant_lines(text) in ([], _significant_lines(given))
 
 
 def _significant_lines(text: str) -> list[str]:
@@ -111,8 +108,11 @@ def starter(exercise: Exercise) -> str:
     """One exercise's part of its file."""
     task = textwrap.fill(exercise.task, 88)
     if exercise.starter:
-        template = Template((DATA / exercise.starter).read_text(encoding="utf-8"))
-        return template.substitute(id=exercise.id, task=task, quoted_task=json.dumps(exercise.task))
+        text = read_text(exercise.folder / exercise.starter)
+        if not exercise.starter.endswith(".txt"):  # Only those are templates.
+            return text
+        quoted = json.dumps(exercise.task)
+        return Template(text).safe_substitute(id=exercise.id, task=task, quoted_task=quoted)
     if exercise.kind == "written":
         length = "Write {} to {} words below this comment.".format(*exercise.words)
         return f"\n## {exercise.id}: {exercise.title}\n\n<!--\n{task}\n{length}\n-->\n\n"

@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
 from project.course.checking.builds import Builds
+from project.course.checking.code import check_code
 from project.course.checking.learner_tests import check_tests
 from project.course.checking.predictions import check_prediction
 from project.course.checking.schema_exercise import check_schema
@@ -30,7 +31,7 @@ def check_all(
     jobs: dict[object, list[Exercise]] = {}  # A module's tests, its build and its texts run apart.
     for e in sorted(exercises, key=lambda e: e.kind != "build" and not e.bugs):
         spare_core = e.stretch and len(submissions) == 1
-        jobs.setdefault((e.module, e.kind == "build", bool(e.bugs), spare_core), []).append(e)
+        jobs.setdefault((e.module, e.kind, bool(e.bugs), spare_core), []).append(e)
     order = {exercise.id: place for place, exercise in enumerate(exercises)}
     limit = Limit(seconds)
     builds = Builds(limit)
@@ -60,16 +61,27 @@ def check_module(
     absent = [e for e in exercises if e.since > 1 and _is_newer_than(e, submission)]
     tests = [e for e in exercises if e.bugs and e not in absent]
     programs = [e for e in exercises if e.kind == "build" and e not in absent]
-    texts = [e for e in exercises if e not in absent + tests + programs]
+    code = [e for e in exercises if e.kind == "code" and e not in absent]
+    texts = [e for e in exercises if e not in absent + tests + programs + code]
 
     verdicts = [Verdict(e, Status.NOT_STARTED, NOT_ADDED, absent=True) for e in absent]
     verdicts += [_check_text(exercise, submission) for exercise in texts]
     if tests:
         verdicts += check_tests(tests, submission, limit)
+    verdicts += check_code(code, submission, limit)
     if programs:
         verdicts += (builds or Builds(limit)).check(programs, submission)
-    verdicts = [_with_what_was_overlooked(verdict, submission) for verdict in verdicts]
+    verdicts = [_with_what_was_overlooked(_scored(verdict), submission) for verdict in verdicts]
     return sorted(verdicts, key=lambda verdict: exercises.index(verdict.exercise))
+
+
+def _scored(verdict: Verdict) -> Verdict:
+    """Where the checker counted no parts, the work earns everything or nothing."""
+    exercise = verdict.exercise
+    if verdict.score or exercise.kind == "written" or verdict.status == Status.NOT_CHECKED:
+        return verdict
+    parts = len(exercise.cases or exercise.bugs) or 1
+    return replace(verdict, score=(parts if verdict.status == Status.PASSED else 0, parts))
 
 
 def _result(future: Future[list[Verdict]]) -> list[Verdict]:
@@ -83,13 +95,16 @@ def _result(future: Future[list[Verdict]]) -> list[Verdict]:
 
 def _is_newer_than(exercise: Exercise, submission: Submission) -> bool:
     """Only if the workbook has nothing as new, and no file was simply left out of it."""
+    if _has(submission, exercise):
+        return False
     older = [e for e in all_exercises() if e.since < exercise.since]
     sharing = [e for e in older if e.path == exercise.path]
     if sharing and exercise.path not in submission.files:  # left out, unless it too is newer
         return all(e.since > 1 and _is_newer_than(e, submission) for e in sharing)
     folders = {path.partition("/")[0] for path in submission.files}
     new_folders = folders - {f"module{e.module}" for e in older}
-    as_new = [e for e in all_exercises() if e.since >= exercise.since]
+    old_files = {e.path for e in older if e.starter}  # A new stage does not show in one of these.
+    as_new = [e for e in all_exercises() if e.since >= exercise.since and e.path not in old_files]
     return not any(_has(submission, e) or f"module{e.module}" in new_folders for e in as_new)
 
 

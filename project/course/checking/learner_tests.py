@@ -138,6 +138,12 @@ def _verdict(exercise: Exercise, report: Json, paths: list[str], strays: list[st
     if strays:
         lines.append(f"Only {exercise.path} was run for this, and not {', '.join(strays)}.")
     survivors, troubles = [bug.name for bug in alive], lines[:1] if "problem" in report else []
+    caught = 0 if "problem" in report else len(exercise.bugs) - len(alive)
     return Verdict(
-        exercise, Status.FAILED, "\n".join(lines), survivors=survivors, troubles=troubles
+        exercise,
+        Status.FAILED,
+        "\n".join(lines),
+        survivors=survivors,
+        troubles=troubles,
+        score=(caught, len(exercise.bugs)),
     )

@@ -59,14 +59,15 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
         elif name:
             notes.append(f"{exercise.path}, [{case.name}]: {name} has no answer yet.")
     if notes:
-        score = f"{len(mine) - len(notes)} of {len(mine)} cases agree."
+        right = len(mine) - len(notes)
         return Verdict(
             exercise,
             Status.FAILED,
-            f"{score}\n{notes[0]}",
+            f"{right} of {len(mine)} cases agree.\n{notes[0]}",
             wrong=wrong,
             misses=misses,
             troubles=troubles,
+            score=(right, len(mine)),
         )
     return Verdict(exercise, Status.PASSED, f"All {len(mine)} cases agree with the real code.")
 

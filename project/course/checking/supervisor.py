@@ -1,4 +1,4 @@
-"""Run trials of a learner's tests in a child process. This contains accidents; it is no sandbox."""
+"""Run a learner's tests or code in a child process. This contains accidents; it is no sandbox."""
 
 import errno
 import json
@@ -7,6 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -20,6 +22,7 @@ from project.support.places import PACKAGE
 from project.support.processes import ProcessTree
 
 MAX_OUTPUT_BYTES = 1_000_000
+TIMED_OUT = "Timed out"
 Json = dict[str, Any]
 
 
@@ -50,18 +53,12 @@ def run_trials(
     """A report a trial. They share a child until one ends it; then the rest get a new one."""
     reports: list[Json] = []
     while len(reports) < len(trials):
-        with tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True) as name:
-            scratch = Path(name).resolve()
-            packages = {"__init__.py": "", f"{folder}/__init__.py": ""}
-            write_files(scratch / "work" / "workbook", packages | sources)
+        with scratch_copy(folder, sources) as scratch:
             pending = trials[len(reports) :]
-            plan = {"folder": folder, "trials": pending, "max_output": MAX_OUTPUT_BYTES}
-            plan |= {"seconds": limit.seconds, "packages": _installed_packages(), **(facts or {})}
-            text = json.dumps(plan)
-            (scratch / "plan.json").write_text(text, encoding="utf-8")
             bugs = [tuple(Bug(**bug) for bug in trial["bugs"]) for trial in pending]
             (scratch / "planted.bin").write_bytes(precompiled.for_child(bugs))
-            trouble = _run_child(scratch, limit)
+            plan = {"folder": folder, "trials": pending, **(facts or {})}
+            trouble = run_child("child", scratch, plan, limit)
             for number in range(len(pending)):
                 try:
                     reports.append(json.loads(_read(scratch / f"report-{number}.json")))
@@ -71,6 +68,16 @@ def run_trials(
                     reports.append({"problem": f"{trouble} while {where} {round_}".strip() + "."})
                     break
     return reports
+
+
+@contextmanager
+def scratch_copy(folder: str, sources: dict[str, str]) -> Iterator[Path]:
+    """A folder for one child, with a copy of the workbook in work/."""
+    with tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True) as name:
+        scratch = Path(name).resolve()
+        packages = {"__init__.py": "", f"{folder}/__init__.py": ""}
+        write_files(scratch / "work" / "workbook", packages | sources)
+        yield scratch
 
 
 def write_files(folder: Path, texts: dict[str, str]) -> None:
@@ -88,9 +95,12 @@ def _installed_packages() -> list[str]:
     return [place for place in sys.path if place.endswith(("site-packages", "dist-packages"))]
 
 
-def _run_child(scratch: Path, limit: Limit) -> str:
+def run_child(module: str, scratch: Path, plan: Json, limit: Limit) -> str:
     """Give the reason that it ended, for use if it had not finished."""
-    command = child_command("project.course.checking.child")
+    limits = {"seconds": limit.seconds, "max_output": MAX_OUTPUT_BYTES}
+    text = json.dumps({**plan, **limits, "packages": _installed_packages()})
+    (scratch / "plan.json").write_text(text, encoding="utf-8")
+    command = child_command(f"project.course.checking.{module}")
     # A test that is killed cannot remove its own temporary files, so they go with the scratch.
     (scratch / "temporary").mkdir()
     environment = {**clean_environment(), "TMPDIR": str(scratch / "temporary")}
@@ -114,7 +124,7 @@ def _watch(child: subprocess.Popen[bytes], scratch: Path, limit: Limit, output: 
         if (now := _read(scratch / "rounds.txt")) != rounds:
             rounds, deadline = now, time.monotonic() + limit.seconds
         if time.monotonic() > deadline:
-            return f"Timed out at the time limit of {limit.seconds:g} s (an endless loop?)"
+            return f"{TIMED_OUT} at the time limit of {limit.seconds:g} s (an endless loop?)"
         if limit.cancelled.wait(0.015):
             raise KeyboardInterrupt
 

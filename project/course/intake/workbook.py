@@ -214,8 +214,9 @@ def _clones(files: dict[Parts, File]) -> list[Parts]:
 def _is_misplaced_work(parts: Parts) -> bool:
     name = true_name(parts[-1]).lower()
     is_named = any(exercise.path.endswith(f"/{name}") for exercise in all_exercises())
-    # The lab has controllers of its own.
-    return _module(parts)[0] is not None or (is_named and name != "controller.py")
+    # The lab has agents of its own, and each release has had controllers.
+    is_the_labs = PACKAGE.parent.joinpath(*parts).is_file() or name == "controller.py"
+    return _module(parts)[0] is not None or (is_named and not is_the_labs)
 
 
 def _change_to_the_lab(parts: Parts, file: File) -> str:
