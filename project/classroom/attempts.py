@@ -14,6 +14,7 @@ from project.course.intake.trees import Tree
 from project.course.intake.workbook import Submission, Unused, gather, work_in
 
 EMPTY = "empty: no work was found in it"
+UNREAD = "The submission could not be read."  # Its problem says why, so that is said once.
 
 
 class Attempt(NamedTuple):
@@ -65,13 +66,15 @@ def _read(name: str, items: list[Item]) -> Submission:
     try:
         submission = gather(name, tree)
     except ValueError as error:
-        why = "The submission could not be read."
-        unused = [Unused(item.file.origin, why, routine=True) for item in items]
+        unused = [Unused(item.file.origin, UNREAD, routine=True) for item in items]
         return Submission(name, problem=str(error), unused=unused)
     if any(path.rpartition("/")[2] != "__init__.py" for path in submission.files):
         return submission
-    troubles = [u.why for u in submission.unused if re.match(r"[a-z ]+: ", u.why)]
-    return replace(submission, problem=next(iter(troubles), EMPTY))
+    problem = next((u.why for u in submission.unused if re.match(r"[a-z ]+: ", u.why)), EMPTY)
+    unused = [
+        Unused(u.origin, UNREAD, routine=True) if u.why == problem else u for u in submission.unused
+    ]
+    return replace(submission, problem=problem, unused=unused)
 
 
 def _attempt(name: str, items: list[Item]) -> Attempt:

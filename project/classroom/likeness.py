@@ -19,17 +19,24 @@ APART = "apart from names, comments and additions"
 
 def likenesses(
     exercises: Sequence[Exercise], submissions: Sequence[Submission], reference: Submission
-) -> list[list[str]]:
-    """For each submission, its notes."""
-    same_as: list[dict[str, list[str]]] = [defaultdict(list) for _ in submissions]
+) -> list[dict[str, str]]:
+    """For each submission, whose work it is like, by exercise ID."""
+    alike: list[dict[str, str]] = [{} for _ in submissions]
     comparable = [e for e in exercises if not e.file.endswith((".ini", ".json"))]
-    # The stages of a build are one piece of work.
-    for label, exercise in {e.path if e.stage else e.id: e for e in comparable}.items():
+    # The stages of a build are one piece of work, which goes by its first stage.
+    works = {e.path if e.stage else e.id: e for e in reversed(comparable)}
+    for exercise in [e for e in comparable if e in works.values()]:
         for index, whose in _matches(exercise, submissions, reference):
-            same_as[index][whose].append(label)
+            alike[index][exercise.id] = whose
+    return alike
+
+
+def likeness_notes(alike: dict[str, str]) -> list[str]:
+    same_as = defaultdict(list)
+    for exercise, whose in alike.items():
+        same_as[whose].append(exercise)
     return [
-        [f"Much the same as {whose}, {APART}: {', '.join(ids)}." for whose, ids in found.items()]
-        for found in same_as
+        f"Much the same as {whose}, {APART}: {', '.join(ids)}." for whose, ids in same_as.items()
     ]
 
 

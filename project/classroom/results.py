@@ -6,11 +6,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from project.classroom.likeness import likeness_notes
 from project.classroom.submissions import PLAIN, Learner
 from project.course.exercises import Exercise, Miss, Status, Verdict
 from project.course.intake.workbook import Submission, Unused
 
 Mistake = TypeVar("Mistake")
+MOST_IN_A_CELL = 30_000  # characters. Excel breaks a row whose cell has many more.
+
+
+def private_notes(learner: Learner) -> list[str]:
+    return learner.notes + likeness_notes(learner.alike)
 
 
 @dataclass(frozen=True)
@@ -23,9 +29,7 @@ class ClassResults:
 
     @property
     def people(self) -> list[Learner]:
-        return self.learners or [
-            Learner(submission, submission.name) for submission, _ in self.rows
-        ]
+        return self.learners or [Learner(s, s.name, label=s.name) for s, _ in self.rows]
 
     def overlooked(self) -> list[Unused]:
         """Every unused file that might be someone's work."""
@@ -39,7 +43,7 @@ class ClassResults:
     def verdicts(self, exercise: Exercise) -> list[tuple[str, Verdict]]:
         column = self.exercises.index(exercise)
         pairs = zip(self.people, self.rows, strict=True)
-        return [(learner.name, row[column]) for learner, (_, row) in pairs if row]
+        return [(learner.label, row[column]) for learner, (_, row) in pairs if row]
 
     def count(self, exercise: Exercise, status: str) -> int:
         return sum(verdict.status == status for _, verdict in self.verdicts(exercise))
@@ -84,13 +88,13 @@ class ClassResults:
         for learner, (submission, row) in zip(self.people, self.rows, strict=True):
             statuses = [str(verdict.status) for verdict in row]
             late = {True: "yes", False: "no", None: ""}[learner.late]
-            notes = " | ".join([*submission.notes, *submission.overlooked, *learner.notes])
+            notes = [*submission.notes, *submission.overlooked, *private_notes(learner)]
             about = [
                 learner.name,
                 learner.id,
                 late,
                 str(statuses.count(Status.PASSED)),
-                notes[:30_000],
+                " | ".join(notes)[:MOST_IN_A_CELL],
             ]
             lines.append([submission.name, *(statuses or blank), submission.problem, *about])
         return lines

@@ -1,13 +1,14 @@
 """Turn a class's download into one submission a learner, and account for every other file."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
 from pathlib import Path
 
 from project.classroom.attempts import submission_of
 from project.classroom.layouts import NAMES, PLATFORM, Item, Who, recognise
+from project.classroom.names import numbered, sheet_key, stem
 from project.classroom.old_reports import is_a_report, without_reports
 from project.classroom.plain import by_owner, children_of, download_in, is_work, plain_class
 from project.classroom.sections import sections_in
@@ -36,6 +37,8 @@ class Learner:
     late: bool | None = None  # None where the platform does not say
     notes: list[str] = field(default_factory=list)  # For the instructor: they may name others.
     in_a_code_page: bool = False  # so the name may be garbled
+    label: str = ""  # what every page and sheet calls them, and no one else
+    alike: dict[str, str] = field(default_factory=dict)  # whose work theirs is like, by exercise
 
 
 @dataclass
@@ -99,13 +102,20 @@ def read_download(
 
 
 def with_unique_names(learners: list[Learner]) -> list[Learner]:
-    taken: dict[str, Learner] = {}
-    for learner in learners:
-        first = learner.submission.name
-        spellings = chain([first], (f"{first} ({number})" for number in count(2)))
-        name = next(spelling for spelling in spellings if spelling not in taken)
-        taken[name] = replace(learner, submission=replace(learner.submission, name=name))
-    return list(taken.values())
+    """Namesakes are told apart by their ID, or else by what they handed in: "Jo Li (1002)"."""
+    keys = [sheet_key(stem(learner.name)) for learner in learners]
+    counts = Counter(keys)
+    labels = []
+    for learner, key in zip(learners, keys, strict=True):
+        origin = next(iter(learner.submission.origins.values()), "").partition("/")[0]
+        mark = learner.id or (origin if origin != learner.name else "")
+        labels.append(f"{learner.name[:30]} ({mark})" if counts[key] > 1 and mark else learner.name)
+    labels = numbered(labels, "{} ({})", sheet_key)
+    names = numbered((learner.submission.name for learner in learners), "{} ({})")
+    return [
+        replace(learner, label=label, submission=replace(learner.submission, name=name))
+        for learner, label, name in zip(learners, labels, names, strict=True)
+    ]
 
 
 def _tree_of(path: Path, ignore: Path | None, zip_encoding: str) -> Tree:

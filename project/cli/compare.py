@@ -16,6 +16,7 @@ from pathlib import Path
 
 from project.classroom.class_list import Person, parse_roster
 from project.classroom.likeness import likenesses
+from project.classroom.names import page_names
 from project.classroom.old_reports import RECORD, require_no_learners_folder
 from project.classroom.results import ClassResults
 from project.classroom.roster import NOTHING, UNMATCHED, apply_roster
@@ -26,10 +27,10 @@ from project.course.exercises import Exercise, Status, select_modules
 from project.course.intake.workbook import Submission, read_workbook
 from project.support.places import SOLUTIONS
 from project.support.textfiles import read_text
-from project.views.class_report import BESIDE, class_report
+from project.views.class_report import BESIDE, FEEDBACK, class_report
 from project.views.console import progress, say, warn
 from project.views.csvfile import csv_bytes
-from project.views.feedback import learner_page, page_names
+from project.views.feedback import learner_page
 from project.views.saving import (
     kind_of_file,
     read_record,
@@ -39,7 +40,7 @@ from project.views.saving import (
 )
 from project.views.text import paragraph, table
 
-FOLDERS = {"feedback": "feedback", BESIDE: "learner"}  # each with its kind of page
+FOLDERS = {FEEDBACK: "feedback", BESIDE: "learner"}  # each with its kind of page
 FILES = {"report.html": "class report", "results.csv": "class results"}
 
 
@@ -84,7 +85,7 @@ def run(arguments: options.Arguments) -> None:
     if people:
         download.learners = apply_roster(download.learners, people, download.unused)
     # In UTF-8 whatever the locale, which may be unable to spell a learner's name.
-    names = [os.fsdecode(name.encode()) for name in page_names(download.learners)]
+    names = [os.fsdecode(name.encode()) for name in page_names(x.label for x in download.learners)]
     _require_room(out, {f"{f}/{name}": kind for f, kind in FOLDERS.items() for name in names})
 
     warn(f"Layout: {download.layout}")
@@ -139,14 +140,15 @@ def _check(
 ) -> ClassResults:
     results = ClassResults(exercises, [], [], download.layout, download.unused)
     submissions = [learner.submission for learner in download.learners]
-    alike = likenesses(exercises, submissions, reference)
+    labelled = [replace(learner.submission, name=learner.label) for learner in download.learners]
+    alike = likenesses(exercises, labelled, reference)
     checked = check_all(exercises, submissions, seconds)
-    for learner, notes, verdicts in zip(download.learners, alike, checked, strict=True):
+    for learner, like, verdicts in zip(download.learners, alike, checked, strict=True):
         submission = learner.submission
         results.rows.append((submission, verdicts))
-        results.learners.append(replace(learner, notes=learner.notes + notes))
+        results.learners.append(replace(learner, alike=like))
         note = f": {submission.problem}" if submission.problem else ""
-        progress(len(results.rows), len(submissions), submission.name + note)
+        progress(len(results.rows), len(submissions), learner.label + note)
     return results
 
 
@@ -161,7 +163,7 @@ def _summarise(results: ClassResults, out: Path) -> None:
     for learner in results.learners:
         for note in learner.notes:
             if note.startswith(("Doubtful", "Not on")):
-                say(paragraph(f"{learner.submission.name}: {note}"))
+                say(paragraph(f"{learner.label}: {note}"))
     if unused := results.overlooked():
         more = f", and {len(unused) - 10} more (see the report)" if unused[10:] else ""
         say(paragraph(f"Not used: {', '.join(file.origin for file in unused[:10])}{more}"))

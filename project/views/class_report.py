@@ -4,16 +4,19 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
-from project.classroom.results import ClassResults
+from project.classroom.names import page_names
+from project.classroom.results import ClassResults, private_notes
+from project.classroom.submissions import Learner
 from project.course.checking.predictions import describe, real_answer
 from project.course.checking.written import other_text, written_answer
 from project.course.exercises import Exercise, Status
 from project.course.intake.workbook import Submission
-from project.views.feedback import OTHER_TEXT, distinct_names, file_names
+from project.views.feedback import OTHER_TEXT
 from project.views.page import Markup, details, html_table, join, meter, page, tag
 from project.views.text import counted
 
 BESIDE = "beside-the-reference"  # the folder of pages that are for the instructor alone
+FEEDBACK = "feedback"  # the folder of pages to hand back
 MARKS = {
     Status.PASSED: "\u2713",
     Status.FAILED: "\u2717",
@@ -143,57 +146,62 @@ def _real(exercise: Exercise, name: str) -> str:
     return describe(real_answer(exercise, next(c for c in exercise.cases if c.name == name)))
 
 
-def _links(results: ClassResults) -> list[Markup]:
-    names = distinct_names(results.people)
-    return [
-        tag("a", name, href=f"{BESIDE}/{quote(file)}", title=name)
-        for name, file in zip(names, file_names(names), strict=True)
-    ]
+def _pages(results: ClassResults) -> list[str]:
+    return [quote(name) for name in page_names(learner.label for learner in results.people)]
+
+
+def _link(learner: Learner, file: str) -> Markup:
+    return tag("a", learner.label, href=f"{BESIDE}/{file}", title=learner.label)
+
+
+def _cell(status: Status, title: str, like: str | None = None) -> Markup:
+    if like:
+        title = f"{title}; much the same as {like}"
+    return tag("span", MARKS[status], class_=f"cell {status}{' alike' * bool(like)}", title=title)
 
 
 def _grid(results: ClassResults) -> Markup:
     """A table a module, so that each fits a phone and a sheet of paper."""
-
-    def cell(status: Status, title: str) -> Markup:
-        return tag("span", MARKS[status], class_=f"cell {status}", title=title)
-
-    tables, links = [], _links(results)
+    tables, files = [], _pages(results)
     for module, group in groupby(results.exercises, lambda exercise: exercise.module):
-        rows = [
-            [
-                link,
-                *(
-                    cell(v.status, f"{v.exercise.id}: {v.status}")
-                    for v in row
-                    if v.exercise.module == module
-                ),
+        rows = []
+        for learner, file, (_, row) in zip(results.people, files, results.rows, strict=True):
+            cells = [
+                _cell(v.status, f"{v.exercise.id}: {v.status}", learner.alike.get(v.exercise.id))
+                for v in row
+                if v.exercise.module == module
             ]
-            for link, (_, row) in zip(links, results.rows, strict=True)
-            if row
-        ]
+            if cells:
+                rows.append([_link(learner, file), *cells])
         tables.append(html_table([f"Module {module}", *(e.id for e in group)], rows, "grid"))
-    key = [tag("span", cell(s, s), f" {s.replace('_', ' ')}", class_="key") for s in MARKS]
-    return join(tag("p", key), tag("div", tables, class_="grids"))
+    key = [[_cell(status, status), f" {status.replace('_', ' ')}"] for status in MARKS]
+    key.append([tag("span", "\u00a0", class_="cell alike"), " much like another's: see Learners"])
+    return join(
+        tag("p", [tag("span", entry, class_="key") for entry in key]),
+        tag("div", tables, class_="grids"),
+    )
 
 
 def _learners(results: ClassResults) -> Markup:
-    rows = []
-    for link, learner, (submission, row) in zip(
-        _links(results), results.people, results.rows, strict=True
-    ):
+    blocks, files = [], _pages(results)
+    for learner, file, (submission, row) in zip(results.people, files, results.rows, strict=True):
         statuses = [verdict.status for verdict in row]
         counts = [f"{statuses.count(s)} {s.replace('_', ' ')}" for s in MARKS if s in statuses]
-        notes = [*(["Late."] if learner.late else []), *submission.notes, *learner.notes]
-        rows.append(
-            [link, submission.problem or ", ".join(counts), [tag("p", note) for note in notes]]
-        )
-    return html_table(["learner", "result", "notes"], rows)
+        result = f": {submission.problem or ', '.join(counts)}. "
+        hand_back = tag("a", "Page to hand back", href=f"{FEEDBACK}/{file}")
+        notes = [*(["Late."] if learner.late else []), *submission.notes, *private_notes(learner)]
+        lines = [
+            tag("p", _link(learner, file), result, hand_back),
+            [tag("p", note, class_="soft") for note in notes],
+        ]
+        blocks.append(tag("div", lines, class_="claim"))
+    return join(blocks)
 
 
 def _unused(results: ClassResults) -> Markup:
     files = [("no one", file) for file in results.unused]
     files += [
-        (learner.name, file) for learner in results.people for file in learner.submission.unused
+        (learner.label, file) for learner in results.people for file in learner.submission.unused
     ]
     header = ["file", "whose", "why"]
     suspect = [(file.origin, name, file.why) for name, file in files if not file.routine]
@@ -260,7 +268,7 @@ def _written(results: ClassResults, solutions: Submission) -> Markup:
             blocks.append(details(f"{exercise.id}: {exercise.title} ({len(given)})", both))
     paths = dict.fromkeys(e.path for e in results.exercises if e.kind == "written")
     others = [
-        answer(f"{learner.name}, {path}", text)
+        answer(f"{learner.label}, {path}", text)
         for learner in results.people
         for path in paths
         if (text := other_text(learner.submission, path))

@@ -1,51 +1,15 @@
 """One learner's page. It is made from their own verdicts alone, so it holds no one else's work."""
 
-import re
-from collections import Counter
 from itertools import groupby
 
+from project.classroom.results import private_notes
 from project.classroom.submissions import Learner
 from project.course.checking.written import other_text, written_answer
 from project.course.exercises import Status, Verdict
 from project.course.intake.workbook import Submission
-from project.views.page import Markup, details, html_table, join, page, tag
+from project.views.page import Markup, details, join, page, tag
 
 OTHER_TEXT = "Other text in answers.md, which counts towards no answer"
-DEVICES = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")  # names that Windows keeps for itself
-
-
-def distinct_names(learners: list[Learner]) -> list[str]:
-    """Namesakes are told apart by their ID, or else by what they handed in: "Jo Li (1002)"."""
-    counts = Counter(_stem(learner.name).casefold() for learner in learners)
-    names = []
-    for learner in learners:
-        origin = next(iter(learner.submission.origins.values()), "").partition("/")[0]
-        mark = learner.id or (origin if origin != learner.name else "")
-        is_shared = counts[_stem(learner.name).casefold()] > 1
-        names.append(f"{learner.name[:30]} ({mark})" if is_shared and mark else learner.name)
-    return names
-
-
-def page_names(learners: list[Learner]) -> list[str]:
-    return file_names(distinct_names(learners))
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "learner"
-
-
-def file_names(learners: list[str]) -> list[str]:
-    """A name for each page that is safe on any system, and that no other page has."""
-    taken: dict[str, str] = {}
-    for learner in learners:
-        stem = _stem(learner)
-        stem = f"{stem}-page" if DEVICES.fullmatch(stem) else stem
-        name, number = stem, 1
-        while name.casefold() in taken:
-            number += 1
-            name = f"{stem}-{number}"
-        taken[name.casefold()] = f"{name}.html"
-    return list(taken.values())
 
 
 def learner_page(
@@ -53,13 +17,17 @@ def learner_page(
 ) -> bytes:
     """With `reference`, the answers are shown too. A private page is for the instructor."""
     submission = learner.submission
-    notes = [*submission.notes, *submission.overlooked, *(learner.notes if private else [])]
+    notes = [
+        *submission.notes,
+        *submission.overlooked,
+    ]
+    notes += private_notes(learner) if private else []
     if submission.problem:
         notes.insert(0, f"Nothing could be checked: {submission.problem}.")
     intro = "This is feedback, not a grade. Written answers are never scored."
     modules = [list(group) for _, group in groupby(verdicts, lambda v: v.exercise.module)]
     return page(
-        f"{learner.name}, beside the reference" if private else f"Feedback for {learner.name}",
+        f"{learner.label}, beside the reference" if private else f"Feedback for {learner.label}",
         tag("p", tag("a", "Class report", href="../report.html"), ". Not for handing out.")
         if private
         else tag("p", intro, class_="soft"),
@@ -110,14 +78,17 @@ def _aside(verdict: Verdict) -> str | None:
 def _judged(verdict: Verdict, reference: Submission | None) -> Markup:
     if verdict.exercise.kind != "prediction" or not (verdict.misses or verdict.troubles):
         return tag("p", verdict.message, class_="prose")
-    header = ["case", "you wrote", *(["the real run"] if reference else []), "think again"]
-    rows = [
-        [miss.case, f"{miss.field} = {miss.given}", *([miss.real] if reference else []), miss.idea]
+    mistakes = [
+        [
+            tag("p", tag("strong", f"[{miss.case}]"), f" You wrote {miss.field} = {miss.given}"),
+            tag("p", f"The real run: {miss.real}") if reference else None,
+            tag("p", miss.idea, class_="soft"),
+        ]
         for miss in verdict.misses
     ]
     return join(
         tag("p", verdict.message.partition("\n")[0]),
-        html_table(header, rows) if rows else None,
+        [tag("div", mistake, class_="claim") for mistake in mistakes],
         [tag("p", trouble) for trouble in verdict.troubles],
     )
 

@@ -96,6 +96,24 @@ class FeedbackTests(unittest.TestCase):
             self.assertRegex(self.compare(files).partition('id="part-1"')[0], words)
         self.assertNotIn("Nobody has started", self.compare({"a.rar": b"?", "b.rar": b"?"}))
 
+    def test_a_person_has_one_name_everywhere_and_a_link_to_their_page(self):
+        work = {
+            "answers.md": answer(PROSE + " and then some"),
+            "predictions.ini": prediction("x", 7),
+        }
+        files = {f"lijo_{n}_{n}0_{name}": data for n in (1, 2) for name, data in work.items()}
+        roster = write_folder(scratch(self), {"r": b"Name,ID\nJo Li,1\nJo Li,2"}) / "r"
+        report = self.compare(files, "--roster", roster)
+        self.assertNotRegex(report, r"lijo|Jo Li(?! \([12]\))")
+        self.assertRegex(report, r'alike" title="m1-truth: \w+; much the same as Jo Li \(2\)')
+        links = re.findall('href="(feedback/[^"]+)"', report)
+        self.assertIn("Feedback for Jo Li (2)", self.page(links[1]))
+
+    def test_why_nothing_could_be_read_is_said_once(self):
+        report = self.compare({"a.rar": b"?", "b/answers.md": answer(PROSE)})
+        for text in (report, self.page("feedback/a.html"), self.page("results.csv")):
+            self.assertEqual(text.count("use a zip"), 1)
+
     def test_an_output_that_cannot_be_written_is_found_before_any_checking(self):
         folder = write_folder(scratch(self), {"a/answers.md": answer(PROSE)})
         for blocker in ("feedback", "results.csv/x", "results.csv", "report.html"):

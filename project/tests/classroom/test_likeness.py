@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from project.classroom.likeness import likenesses
+from project.classroom.likeness import likeness_notes, likenesses
 from project.course.exercises import all_exercises, select
 from project.course.intake.workbook import Submission
 from project.course.starters import starters
@@ -24,7 +24,7 @@ def test_edges():
 def noted(exercises, *books, reference=None):
     reference = Submission("reference", solutions() if reference is None else reference)
     submissions = [Submission(f"L{number}", files) for number, files in enumerate(books)]
-    return likenesses(exercises, submissions, reference)
+    return list(map(likeness_notes, likenesses(exercises, submissions, reference)))
 
 
 def padded(files):

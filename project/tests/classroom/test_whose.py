@@ -3,6 +3,7 @@
 import unittest
 
 from project.classroom.class_list import parse_roster
+from project.classroom.names import page_names
 from project.classroom.roster import UNMATCHED, apply_roster
 from project.classroom.submissions import read_download
 from project.course.intake.trees import plain_name
@@ -10,7 +11,6 @@ from project.support.places import SOLUTIONS
 from project.tests.classroom.downloads import answer, zipped
 from project.tests.course.classroom import write_folder, write_zip
 from project.tests.support import needs_solutions, scratch
-from project.views.feedback import page_names
 
 SLOT = "module1/answers.md"
 ONE, TWO, LATER = answer("one"), answer("two"), answer("later", "m2-phases")
@@ -123,7 +123,7 @@ class RowTests(Case):
 
     def test_namesakes_pages_say_whose_they_are(self):
         learners = self.read({"li_7_1_answers.md": ONE, "li_8_2_answers.md": TWO}).learners
-        self.assertEqual(page_names(learners), ["li-7.html", "li-8.html"])
+        self.assertEqual(page_names(x.label for x in learners), ["li-7.html", "li-8.html"])
 
     def test_an_ascii_locale_does_not_garble_a_name(self):
         self.assertEqual(plain_name("Zo\udcc3\udcab"), "Zo\u00eb")
