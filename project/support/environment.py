@@ -56,9 +56,16 @@ def clean_environment(inherited: Mapping[str, str] = os.environ) -> dict[str, st
     return {**settings, **SWITCHES, "NO_PROXY": LOOPBACK, "no_proxy": LOOPBACK}
 
 
+def names_a_secret(name: str) -> bool:
+    return any(map(SECRET_WORD.fullmatch, _words(name)))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall("[A-Z]+", name.upper())
+
+
 def _is_ordinary(name: str, value: str) -> bool:
-    words = re.findall("[A-Z]+", name.upper())
-    if any(SECRET_WORD.fullmatch(word) or ADDRESS_WORD.fullmatch(word) for word in words):
+    if names_a_secret(name) or any(map(ADDRESS_WORD.fullmatch, _words(name))):
         return False
     value = value.strip()
     return not (URL.search(value) or HOST_AND_PORT.fullmatch(value) or RANDOM_TEXT.fullmatch(value))

@@ -1,6 +1,7 @@
-"""One launch of a controller: its process tree, its output, and its requests as they arrive."""
+"""One launch of a program: its process tree, its output, and its requests as they arrive."""
 
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -16,7 +17,7 @@ from project.support.environment import clean_environment
 from project.support.places import PACKAGE
 from project.support.processes import ProcessTree
 from project.trial.history import Breach
-from project.trial.server import Call, Server
+from project.trial.server import Call, Server, drop
 
 if TYPE_CHECKING:
     from project.trial.subject import Subject
@@ -63,13 +64,20 @@ def python_file(path: Path, seconds: float = SECONDS, folder: Path | None = None
 
 
 class Launch:
-    def __init__(self, subject: "Subject", state: Path, cancelled: Event, may_tear: bool) -> None:
+    def __init__(
+        self,
+        subject: "Subject",
+        listeners: Mapping[str, socket.socket],
+        state: Path,
+        cancelled: Event,
+        may_tear: bool,
+    ) -> None:
         self.output = b""
         self.waited = 0.0  # how long it has kept us waiting
         self._state, self._cancelled = state, cancelled
         self._inbox: SimpleQueue[Call | Breach | Literal["exit"]] = SimpleQueue()
-        self._calls: list[Call] = []
-        self._servers = [Server(name, self._arrive) for name in subject.addresses]
+        self._connections: list[socket.socket] = []
+        self._servers = [Server(name, each, self._arrive) for name, each in listeners.items()]
         program = subject.program({server.name: server.url for server in self._servers}, state)
         self.seconds = program.seconds
         environment = {**program.environment, **UNBUFFERED, **(NO_CACHES if may_tear else {})}
@@ -107,7 +115,7 @@ class Launch:
                 return "quiet"
         raise Cancelled
 
-    def wait_for_anything(self, patience: float) -> None:
+    def wait_for_anything(self, patience: float | None) -> None:
         with suppress(Breach):  # It counts as dead already, so it can do no wrong.
             self.next(patience)
 
@@ -126,12 +134,12 @@ class Launch:
     def kill(self) -> None:
         self._tree.kill()  # first, so that it never sees a connection close
         self._watcher.join()
-        for call in self._calls:
-            call.drop()
+        for connection in self._connections:
+            drop(connection)
 
     def _arrive(self, item: Call | Breach) -> None:
         if isinstance(item, Call):
-            self._calls.append(item)
+            self._connections.append(item.connection)
         self._inbox.put(item)
 
     def _watch(self) -> None:

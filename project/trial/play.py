@@ -6,6 +6,7 @@ order that can follow is one that a correct program survives.
 """
 
 import json
+import socket
 import tempfile
 from collections import Counter
 from contextlib import ExitStack
@@ -17,7 +18,9 @@ from typing import NamedTuple
 from project.trial.history import Breach, Event, Kind
 from project.trial.launch import CAN_TEAR, Launch
 from project.trial.schedules import (
+    DEATHS,
     HOLDS,
+    START,
     Change,
     Deliver,
     Fault,
@@ -29,10 +32,11 @@ from project.trial.schedules import (
     Step,
     What,
 )
-from project.trial.server import Call, Response
+from project.trial.server import Call, Response, listen
 from project.trial.subject import NewSubject, Reply, Subject
 
 QUIET_SECONDS = 0.25
+MOMENT_SECONDS = 0.03
 TURN_REQUESTS = 25  # A copy that polls while it waits never goes quiet, so turns end here too.
 TORN = "dies in its next write to a file, or else just before its next request"
 
@@ -42,6 +46,7 @@ class Played:
     schedule: Schedule
     title: str = ""  # the schedule's, with its setting
     history: list[Event] = field(default_factory=list)
+    fired: list[Fault] = field(default_factory=list)  # those whose place was reached
     breach: Breach | None = None
     state: Json = field(default_factory=dict)  # the subject's, at the end
     findings: list[tuple[str, str]] = field(default_factory=list)
@@ -65,6 +70,7 @@ class Copy:
     number: int
     plan: Deliver
     launch: Launch
+    lane: int
     points: list[Point] = field(default_factory=list)
     made: Counter[str] = field(default_factory=Counter)
     held: Pending | None = None
@@ -77,7 +83,7 @@ def play(new_subject: NewSubject, schedule: Schedule, cancelled: Flag) -> Played
         folder = tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True)
         state = Path(cleanup.enter_context(folder))
         subject = cleanup.enter_context(new_subject(schedule.setup))
-        director = Director(subject, played.history, state, cancelled)
+        director = Director(subject, played, state, cancelled)
         try:
             for step in schedule.steps:
                 director.take(step)
@@ -90,15 +96,19 @@ def play(new_subject: NewSubject, schedule: Schedule, cancelled: Flag) -> Played
                 copy.launch.kill()
                 played.outputs.append(copy.launch.output.decode(errors="replace"))
                 played.points.append(copy.points)
+            for lane in director.lanes:
+                for listener in lane.values():
+                    listener.close()
         played.title = ", ".join(filter(None, [schedule.title, subject.setting]))
-        played.state = subject.finish()
-        played.findings = subject.findings(played.breach)
+        played.breach, played.state, played.findings = subject.finish(played.history, played.breach)
     return played
 
 
 class Director:
-    def __init__(self, subject: Subject, history: list[Event], state: Path, stop: Flag) -> None:
-        self.subject, self.history, self.state, self.cancelled = subject, history, state, stop
+    def __init__(self, subject: Subject, played: Played, state: Path, stop: Flag) -> None:
+        self.subject, self.played, self.state, self.cancelled = subject, played, state, stop
+        # A launch has the addresses of the first free lane, so only a copy is given others.
+        self.lanes: list[dict[str, socket.socket]] = []
         self.copies: list[Copy] = []
         self.alive: list[Copy] = []
         self.late: list[Event] = []  # requests that are still on their way
@@ -108,7 +118,7 @@ class Director:
 
     def take(self, step: Step) -> None:
         if isinstance(step, Deliver):
-            self._serve(self._start(step))
+            self._deliver(step)
         elif isinstance(step, Change):
             self.finish_launches()
             text, data = self.subject.change(step)
@@ -123,17 +133,31 @@ class Director:
         while self.alive:
             self._release()
 
-    def _start(self, plan: Deliver) -> Copy:
+    def _deliver(self, plan: Deliver) -> None:
         number, beside = len(self.copies) + 1, [copy.number for copy in self.alive]
-        text, data = self.subject.begin(number, plan.given, is_a_copy=bool(beside))
-        self._record(Event(Kind.BEGIN, number, text, {**data, "beside": beside}))
-        may_tear = any(fault.what is What.TEAR for fault in plan.faults)
-        launch = Launch(self.subject, self.state, self.cancelled, may_tear)
-        self.copies.append(Copy(number, plan, launch))
-        self.alive.append(self.copies[-1])
-        for copy in self.alive if beside else ():
-            copy.had_company = True
-        return self.copies[-1]
+        begun = self.subject.begin(number, plan.given, is_a_copy=bool(beside))
+        if begun is None:
+            return
+        (text, data), lane = begun, self._free_lane()
+        self._record(Event(Kind.BEGIN, number, text, {**data, "beside": beside, "lane": lane}))
+        tears = [fault for fault in plan.faults if fault.what is What.TEAR]
+        launch = Launch(self.subject, self.lanes[lane], self.state, self.cancelled, bool(tears))
+        copy = Copy(number, plan, launch, lane)
+        self.copies.append(copy)
+        self.alive.append(copy)
+        for each in self.alive if beside else ():
+            each.had_company = True
+        if first := next((tear for tear in tears if tear.at == START), None):
+            self.played.fired.append(first)
+            launch.limit_writes(first.detail)
+            launch.wait_for_anything(launch.seconds / 4 if beside else None)
+            self._kill(copy, None, TORN if CAN_TEAR else "is killed, as it starts")
+        self._serve(copy)
+
+    def _free_lane(self) -> int:
+        if len(self.alive) == len(self.lanes):
+            self.lanes.append({name: listen() for name in self.subject.addresses})
+        return min(set(range(len(self.lanes))) - {copy.lane for copy in self.alive})
 
     def _release(self) -> None:
         """Each copy takes turns until it ends, or until the rest wait for one that is held anew."""
@@ -173,6 +197,7 @@ class Director:
         copy.made[name] += 1
         copy.points.append(Point(name, copy.made[name]))
         here = [fault for fault in copy.plan.faults if fault.at == copy.points[-1]]
+        self.played.fired += here
         hold = next((fault.what for fault in here if fault.what in HOLDS), None)
         fault = next((fault for fault in here if fault.what not in HOLDS), None)
         request = Event(Kind.REQUEST, copy.number, text, data, name, service, fault=fault)
@@ -217,22 +242,34 @@ class Director:
 
         data = {**reply.data, "status": reply.response.status if reply.response else None}
         self._record(Event(Kind.REPLY, copy.number, reply.text, data, cause=request))
-        if fault and fault.what is What.TEAR:
-            copy.launch.limit_writes(fault.detail)
+        if fault and fault.what in DEATHS:
+            self._kill(copy, request, self._last_moments(copy.launch, call, reply, fault))
+        elif fault and fault.what is What.STALL:
+            copy.launch.seconds += fault.detail  # That wait is of our making.
+            call.stall(fault.detail)
+        else:
             call.answer(reply.response)
-            copy.launch.wait_for_anything(self.patience + 2 * copy.launch.waited)
-            return self._kill(copy, request, TORN if CAN_TEAR else "is killed, after the reply")
-        call.answer(reply.response)
 
-    def _kill(self, copy: Copy, request: Event, text: str) -> None:
+    def _last_moments(self, launch: Launch, call: Call, reply: Reply, fault: Fault) -> str:
+        """Let a doomed launch have its reply, and begin to act on it. Say how it then dies."""
+        if fault.what is What.TEAR and CAN_TEAR:
+            launch.limit_writes(fault.detail)
+            call.answer(reply.response)
+            launch.wait_for_anything(self.patience + 2 * launch.waited)
+            return TORN
+        call.answer(reply.response)
+        launch.wait_for_anything(MOMENT_SECONDS)
+        return "is killed, just after the reply"
+
+    def _kill(self, copy: Copy, request: Event | None, text: str) -> None:
         copy.launch.kill()
         self.alive.remove(copy)
         self._record(Event(Kind.KILL, copy.number, text, cause=request))
 
     def _record(self, event: Event) -> None:
-        self.history.append(event)
+        self.played.history.append(event)
         try:
-            self.subject.check(self.history)
+            self.subject.check(self.played.history)
         except Breach as breach:
             breach.event = breach.event or event
             raise
@@ -242,6 +279,8 @@ def _spoiled(reply: Reply, fault: Fault) -> Reply:
     """What is heard in place of the true reply. It has none of that one's data for the rules."""
     if fault.what is What.ERROR:
         return Reply(Response.of(fault.detail, {"error": "it went wrong"}), str(fault.detail))
+    if fault.what is What.STALL:
+        return Reply(None, f"nothing, until it gives up or {fault.detail:g} s have passed")
     if fault.what is What.DROP or reply.response is None:
         return Reply(None, "the connection drops")
     if fault.what is What.GARBLE:

@@ -44,6 +44,7 @@ DETAILS: dict[str, Json] = {
     What.TEAR: {"enum": list(TEARS)},
     What.ERROR: {"type": "integer", "minimum": 400, "maximum": 599},
     What.GARBLE: {"type": "object"},
+    What.STALL: {"type": "number", "minimum": 0, "maximum": 600},
 }
 
 

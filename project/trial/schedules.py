@@ -28,12 +28,17 @@ class Point(NamedTuple):
         return f"{self.request}-{self.number}"
 
 
+START = Point("start")  # Before its first request. Only a tear can strike there.
+
+
 class What(StrEnum):
     """What happens to a launch at one of its requests."""
 
     KILL = "kill"  # It dies before the reply.
+    KILL_AFTER = "kill-after"  # It gets the reply, and dies a moment later.
     TEAR = "tear"  # It gets the reply, and dies in its next write to a file.
     DROP = "drop"  # The connection closes with no reply.
+    STALL = "stall"  # The same, once its client gives up or `detail` seconds have passed.
     ERROR = "error"  # The reply is the status in `detail`.
     GARBLE = "garble"  # The reply's JSON has the wrong values that are in `detail`.
     PROMISE = "promise"  # The reply says "done", whether or not the request has landed.
@@ -43,7 +48,7 @@ class What(StrEnum):
 
 
 HOLDS = (What.SLOW_REQUEST, What.SLOW_REPLY)
-DEATHS = (What.KILL, What.TEAR)
+DEATHS = (What.KILL, What.KILL_AFTER, What.TEAR)
 
 
 class Lands(StrEnum):

@@ -1,7 +1,7 @@
 """Search for a failure: draw schedules at random, and shrink the first that fails.
 
-Most bugs need two things to happen, in order. Pure chance would try some pairs often and others
-never, so of every few schedules that are drawn, the one whose pairs are least tried is kept.
+Most bugs need two things to happen together. Pure chance would try some pairs of choices often and
+others never, so of every few draws, the one that has most novelty for each launch is kept.
 """
 
 from collections import Counter
@@ -66,7 +66,7 @@ class Search:
                     break
                 passed.append(played)
                 if len(passed) % 50 == 0:
-                    self.progress(f"{len(passed):,} of {self.count:,} schedules passed")
+                    self.progress(f"{len(passed):,} of {self.count:,} schedules played")
         if failure is None:
             return StageResult("search", passed, "" if CAN_TEAR else NO_TEARS)
 

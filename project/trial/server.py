@@ -2,7 +2,7 @@
 
 import json
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from email.message import Message
@@ -15,7 +15,7 @@ from project.trial.history import Breach
 
 HOST = "127.0.0.1"
 MAX_REQUESTS = 1000
-MAX_BODY_BYTES = 1_000_000
+MAX_BODY_BYTES = 32_000_000
 
 
 class Http(NamedTuple):
@@ -26,16 +26,21 @@ class Http(NamedTuple):
     target: str
     headers: Message
     body: bytes
+    version: str = "HTTP/1.1"
 
 
 class Response(NamedTuple):
     status: int
     headers: list[tuple[str, str]]
     body: bytes
+    stream: Iterator[bytes] | None = None  # more of it, as it comes. OSError breaks it off.
+    closes: bool = False  # Only the end of the connection marks its end.
 
     @classmethod
     def of(cls, status: int, value: object) -> Self:
-        return cls(status, [("Content-Type", "application/json")], json.dumps(value).encode())
+        body = json.dumps(value).encode()
+        headers = [("Content-Type", "application/json"), ("Content-Length", str(len(body)))]
+        return cls(status, headers, body)
 
 
 @dataclass
@@ -49,60 +54,86 @@ class Call:
 
     def answer(self, response: Response | None) -> None:
         if response is None:
-            return self.drop()
-        head = [
+            drop(self.connection)
+        elif response.stream:  # It may last as long as the launch does.
+            Thread(target=self._send, args=(response,), daemon=True).start()
+        else:
+            self._send(response)
+
+    def stall(self, seconds: float) -> None:
+        """Say nothing until the client gives up, or the time is over."""
+
+        def wait() -> None:
+            self.hung_up.wait(seconds)
+            drop(self.connection)
+
+        Thread(target=wait, daemon=True).start()
+
+    def _send(self, response: Response) -> None:
+        keep_alive = self.keep_alive and not response.closes
+        lines = [
             f"HTTP/1.1 {response.status} {responses.get(response.status, '')}",
             *(f"{name}: {value}" for name, value in response.headers),
-            f"Content-Length: {len(response.body)}",
-            f"Connection: {'keep-alive' if self.keep_alive else 'close'}",
+            f"Connection: {'keep-alive' if keep_alive else 'close'}",
         ]
+        head = "\r\n".join([*lines, "", ""]).encode("latin-1")
         with suppress(OSError):  # A client need not wait for its reply.
-            self.connection.sendall("\r\n".join([*head, "", ""]).encode("latin-1") + response.body)
-        if self.keep_alive:
-            self.connection.close()
-        else:
-            self.drop()
+            self.connection.sendall(head if self.http.method == "HEAD" else head + response.body)
+            for piece in response.stream or ():
+                self.connection.sendall(piece)
+            if keep_alive:
+                return self.connection.close()
+        drop(self.connection)
 
-    def drop(self) -> None:
-        with suppress(OSError):
-            self.connection.shutdown(socket.SHUT_RDWR)
-        self.connection.close()
+
+def drop(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
+    connection.close()
+
+
+def listen() -> socket.socket:
+    return socket.create_server((HOST, 0))
 
 
 class Server:
-    def __init__(self, name: str, deliver: Callable[[Call | Breach], None]) -> None:
+    """It has a listening socket on loan, so that the next launch can have the same address."""
+
+    def __init__(
+        self, name: str, listener: socket.socket, deliver: Callable[[Call | Breach], None]
+    ) -> None:
         self.name, self.deliver = name, deliver
         self.requests = 0
-        self._listener = socket.create_server((HOST, 0))
-        self._address = self._listener.getsockname()
+        self.url = f"http://{HOST}:{listener.getsockname()[1]}"
+        self._listener = listener
         self._farewell = None  # the address of our own last connection
         self._readers: list[Thread] = []
         self._acceptor = Thread(target=self._accept, daemon=True)
         self._acceptor.start()
-        self.url = f"http://{HOST}:{self._address[1]}"
 
     def close(self) -> None:
-        """Once the client is dead: deliver everything that it had sent, and free the port."""
+        """Once the client is dead: deliver everything that it had sent, and stop accepting."""
         with suppress(OSError), socket.socket() as last:
             # Connections are accepted in order, so ours marks the end of the client's.
             last.bind((HOST, 0))
             self._farewell = last.getsockname()
-            last.connect(self._address)
+            last.connect(self._listener.getsockname())
             self._acceptor.join()
         for reader in self._readers:
             reader.join(timeout=1)
 
     def _accept(self) -> None:
-        with self._listener, suppress(OSError):
-            while len(self._readers) <= MAX_REQUESTS:
+        with suppress(OSError):
+            while True:
                 connection, address = self._listener.accept()
                 if address == self._farewell:
+                    return connection.close()
+                if len(self._readers) > MAX_REQUESTS:
                     connection.close()
-                    return
-                reader = Thread(target=self._read, args=(connection,), daemon=True)
-                self._readers.append(reader)
-                reader.start()
-            self.deliver(_flood())
+                    self.deliver(_flood())
+                else:
+                    self._readers.append(Thread(target=self._read, args=(connection,), daemon=True))
+                    self._readers[-1].start()
 
     def _read(self, connection: socket.socket) -> None:
         hung_up = Event()
@@ -130,9 +161,11 @@ class _Reader(BaseHTTPRequestHandler):
             if self.owner.requests > MAX_REQUESTS:
                 return self._fail(_flood())
             try:
-                http = Http(self.owner.name, self.command, self.path, self.headers, self._body())
+                body = self._body()
             except ValueError as error:
                 return self._fail(Breach("malformed", str(error)))
+            method, target, *_ = self.requestline.split()
+            http = Http(self.owner.name, method, target, self.headers, body, self.request_version)
             keep_alive = not self.close_connection
             self.owner.deliver(Call(http, self.connection.dup(), keep_alive, self.hung_up))
 
@@ -144,15 +177,29 @@ class _Reader(BaseHTTPRequestHandler):
         self.owner.deliver(breach)
 
     def _body(self) -> bytes:
-        if "chunked" not in self.headers.get("Transfer-Encoding", "").lower():
-            return self.rfile.read(_size(self.headers.get("Content-Length", "0"), 10, 0))
-        body = b""
-        while size := _size(self.rfile.readline(1024).decode("latin-1"), 16, len(body)):
-            body += self.rfile.read(size)
-            self.rfile.readline(1024)
+        if not is_chunked(self.headers):
+            return self._exactly(_size(self.headers.get("Content-Length", "0"), 10, 0))
+        body = bytearray()
+        while size := _size(self._line().decode("latin-1"), 16, len(body)):
+            body += self._exactly(size)
+            self._line()
         while self.rfile.readline(65536).strip():  # trailers
             pass
-        return body
+        return bytes(body)
+
+    # A request that its sender's death has cut short was never made.
+
+    def _exactly(self, size: int) -> bytes:
+        if len(data := self.rfile.read(size)) < size:
+            raise ConnectionAbortedError
+        return data
+
+    def _line(self) -> bytes:
+        return self.rfile.readline(1024) or self._exactly(1)
+
+
+def is_chunked(headers: Message) -> bool:
+    return "chunked" in headers.get("Transfer-Encoding", "").lower()
 
 
 def _size(text: str, base: int, so_far: int) -> int:

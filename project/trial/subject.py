@@ -29,12 +29,18 @@ class Reply:
     effect: str = ""  # what serving the request has changed, in words
 
 
+class Ending(NamedTuple):
+    breach: Breach | None
+    state: Json  # of the world
+    findings: list[tuple[str, str]]  # what to say beneath the story, as labels and texts
+
+
 class Subject(Protocol):
-    addresses: Sequence[str]  # Each launch gets a port of its own for each of these names.
+    addresses: Sequence[str]  # A launch finds each of these names at a port of its own.
     setting: str  # what a reader must know of this world, if it is not the usual one
 
-    def begin(self, launch: int, given: Json, is_a_copy: bool) -> tuple[str, Json]:
-        """Prepare one delivery, and give its text and its data."""
+    def begin(self, launch: int, given: Json, is_a_copy: bool) -> tuple[str, Json] | None:
+        """Prepare one delivery, and give its text and its data, or None if it cannot happen."""
 
     def program(self, urls: Mapping[str, str], state: Path) -> Program:
         """What to launch, so that it finds these addresses and the folder that outlives it."""
@@ -54,11 +60,8 @@ class Subject(Protocol):
     def check(self, history: list[Event]) -> None:
         """The rules. Raise Breach if the latest event breaks one."""
 
-    def finish(self) -> Json:
-        """The state of the world, once the schedule is over."""
-
-    def findings(self, breach: Breach | None) -> list[tuple[str, str]]:
-        """What to say beneath the story, as labels and texts."""
+    def finish(self, history: list[Event], breach: Breach | None) -> Ending:
+        """Have the last word, once the schedule is over or a breach has cut it short."""
 
 
 # A subject resets itself by being made anew, from a schedule's `setup`.

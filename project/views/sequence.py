@@ -45,7 +45,7 @@ def _diagram(played: Played) -> Markup:
         lines.append((Event(Kind.CHANGE, 0, str(breach)), str(breach)))
     guilty = breach and (breach.event or lines[-1][0])
 
-    lane_of = _lanes(played.history)
+    lane_of = {e.launch: e.data["lane"] for e in played.history if e.kind is Kind.BEGIN}
     copies = [COPIES[n] if n < 3 else f"copy {n + 1}" for n in sorted({0, *lane_of.values()})]
     services = list(dict.fromkeys(event.service for event, _ in lines if event.service))
     lanes = [*reversed(copies), *services]
@@ -70,7 +70,8 @@ def _diagram(played: Played) -> Markup:
         else:
             is_wide = event.kind in (Kind.BEGIN, Kind.CHANGE)  # It concerns everybody.
             text = f"Launch {event.launch} {text}" if event.launch else text
-            shape, y = _box(text, *((width // 2, width - 8) if is_wide else (own, LANE - 8)), y)
+            middle, room = (width // 2, width) if is_wide else (own, LANE)
+            shape, y = _box(text, middle, room - 8, y)
         shapes.append(tag("g", shape, class_=event.kind + " guilty" * (event is guilty)))
 
     lifelines = [
@@ -79,16 +80,6 @@ def _diagram(played: Played) -> Markup:
     ]
     size = {"width": width, "height": y, "viewBox": f"0 0 {width} {y}"}
     return tag("svg", lifelines, shapes, class_="sequence", role="img", aria_label="Story", **size)
-
-
-def _lanes(history: list[Event]) -> dict[int, int]:
-    """Each launch takes the first lane that no running copy has."""
-    lanes: dict[int, int] = {}
-    for event in history:
-        if event.kind is Kind.BEGIN:
-            taken = {lanes[other] for other in event.data["beside"]}
-            lanes[event.launch] = min(set(range(len(taken) + 1)) - taken)
-    return lanes
 
 
 def _arrow(text: str, start: int, end: int, y: int) -> tuple[Markup, int]:

@@ -5,7 +5,7 @@ import socket
 import unittest
 from urllib.parse import urlsplit
 
-from project.trial.server import Response, Server
+from project.trial.server import Response, Server, listen
 
 BODY = b'{"request_id": "A", "exhibit_id": "E", "year": 1, "extra": 2}'
 POST = b"POST /orders HTTP/1.1\r\nIDEMPOTENCY-key: k\r\n"
@@ -16,7 +16,7 @@ CHUNKS = b"5;x=y\r\n%s\r\n%x\r\n%s\r\n0\r\nA: b\r\n\r\n" % (BODY[:5], len(BODY) 
 class ServerTests(unittest.TestCase):
     def send(self, data):
         arrived = queue.SimpleQueue()
-        server = Server("shop", arrived.put)
+        server = Server("shop", self.enterContext(listen()), arrived.put)
         self.addCleanup(server.close)
         url = urlsplit(server.url)
         self.assertEqual(url.hostname, "127.0.0.1")
@@ -39,7 +39,7 @@ class ServerTests(unittest.TestCase):
         call.answer(Response.of(404, {}))
         self.assertEqual((client.recv(999)[9:12], client.recv(999)), (b"404", b""))
         client, next_call = self.send(SIZED)
-        next_call().drop()
+        next_call().answer(None)
         self.assertEqual(client.recv(999), b"")
 
     def test_a_malformed_request_is_named(self):

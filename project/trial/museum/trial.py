@@ -20,6 +20,7 @@ from project.trial.museum.stages import WRITTEN
 from project.trial.saved import TEXT, Shapes, read_schedule, record
 from project.trial.schedules import Json, What
 from project.trial.search import SEED, Search
+from project.trial.subject import Ending
 
 STAGES = [*WRITTEN, "search"]
 SEARCH = Search(SEED, count=130)
@@ -70,16 +71,13 @@ class Museum(Services):
             for outcome in job.own(job.sent(Ask.OUTCOME))[:1]:
                 self._demands(job, outcome)
 
-    def finish(self) -> Json:
-        return {"landed": self.landed}
-
-    def findings(self, breach: Breach | None) -> list[tuple[str, str]]:
+    def finish(self, history: list[Event], breach: Breach | None) -> Ending:
         orders = list(map(ORDER_IN_WORDS.format_map, self.landed))
-        shop = [("shop holds", " and ".join(orders) or "no order")]
-        if breach is None:
-            return shop
-        broken = [("broken", rule_of(breach.name)), ("because", str(breach))]
-        return [*broken, *shop, ("hint", hint_of(breach.name))]
+        findings = [("shop holds", " and ".join(orders) or "no order")]
+        if breach:
+            broken = [("broken", rule_of(breach.name)), ("because", str(breach))]
+            findings = [*broken, *findings, ("hint", hint_of(breach.name))]
+        return Ending(breach, {"landed": self.landed}, findings)
 
 
 def judge_of(controller: Program, on_wait: Callable[[], None] = lambda: None) -> Judge:
