@@ -79,7 +79,8 @@ class Life:
         if self.choose("card", fields=3, note=1) == "note":
             self.card = NOTE_CARD
         steps = self.trouble(alone=7)
-        then = self.choose("then", drafts=2, new_catalogue=3, changed_card=1, more_trouble=1)
+        usual = {"drafts": 2, "new_catalogue": 3, "more_trouble": 1}
+        then = self.choose("then", changed_card=self.probing(), **usual)
         if then == "new_catalogue":
             steps.append(self.new_catalogue())
         if then == "changed_card":
@@ -112,8 +113,7 @@ class Life:
     def ending(self) -> list[Step]:
         """Deliver again, to see what each job remembers."""
         self.approval = "right"
-        probing = 12 if self.is_torn else 1
-        last = self.choose("ending", works=8, shop_down=1, lands=1, changed_card=probing)
+        last = self.choose("ending", works=8, shop_down=1, lands=1, changed_card=self.probing())
         steps: list[Step] = [self.launch(*SHOP_DOWN.faults if last == "shop_down" else ())]
         if last == "lands":
             steps += [Go.LAND, self.launch()]
@@ -216,10 +216,8 @@ class Life:
 
     def visitor(self, is_outdated: bool) -> list[Step]:
         """A delivery that can order nothing, and yet may upset what the job remembers."""
-        stale = 12 if is_outdated else 0
-        kind = self.choose(
-            "visitor", none=6, stale=stale, plain=2, forged=2, changed=2, neighbour=1
-        )
+        usual = {"none": 6, "plain": 2, "forged": 2, "changed": 2, "neighbour": 1}
+        kind = self.choose("visitor", stale=12 if is_outdated else 0, **usual)
         if kind == "neighbour":
             return self.neighbour()
         forgery = self.chance.choice([*FORGERIES, "first", "other"])
@@ -246,6 +244,10 @@ class Life:
     def launch(self, *faults: Fault) -> Deliver:
         carried = {"approval": self.approval} if self.approval else {}
         return deliver(*faults, card=self.card, **carried)
+
+    def probing(self) -> int:
+        """A changed card shows at once whether a torn write has cost the job its record."""
+        return 10 if self.is_torn else 1
 
     def changed_card(self) -> Deliver:
         return approved(card={**CARD, "observed_year": 1928} if self.card is CARD else OTHER_NOTE)
