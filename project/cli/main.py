@@ -28,6 +28,7 @@ COMMANDS = {
     "job": "Module 2: drive a job that is stored in a file",
     "explore": "Module 2: try every schedule of two callers",
     "access": "Module 3: restore access with a bounded agent",
+    "agent": "Module 3: run the agent that you built on a request of your own",
     "incident": "Module 4: run six designs on an incident, and measure them",
     "trial": "Module 5: try to break a controller of your own",
     "probe": "test one tool round trip with a model provider",

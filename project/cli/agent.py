@@ -1,0 +1,115 @@
+"""Module 3: run the agent that you built on a request of your own, and show what happened.
+
+Each run gets a fresh copy of the fictional company, in memory. Exits 0 when the outcome is a
+success or a wait for approval and the records agree with it, and 1 otherwise.
+
+Example: quay agent "Tomas is locked out of the VPN"
+"""
+
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+from project.access.contracts import Access, Budget
+from project.access.desk import check_request
+from project.cli import options
+from project.cli.model_flags import add_model, chosen_model
+from project.cli.options import Arguments
+from project.course.agent_build import own_request, story
+from project.course.agent_build.own_request import CALLER, Agent, Observed
+from project.support.places import QUAY
+from project.views.bundles import bundle_text
+from project.views.console import say, say_json
+from project.views.text import counted, table
+
+FILE = "workbook/module3/agent.py"
+GOOD_OUTCOMES = ("restored", "already_restored", "approval_missing")
+
+
+def configure(parser: options.Parser) -> None:
+    add = parser.add_argument
+    add("text", metavar="TEXT", help="the request, in your own words")
+    add("--file", type=options.path, default=FILE, help=f"your agent (default {FILE})")
+    add("--approve", metavar="DIGEST", help="hand it an approval of the proposal with this digest")
+    options.add_count(parser, "--max-steps", Budget.max_steps, "tool calls")
+    options.add_count(parser, "--max-seconds", int(Budget.max_seconds), "time")
+    options.add_count(parser, "--max-output-bytes", Budget.max_output_bytes, "tool output")
+    add_model(parser)
+    options.add_json(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: Arguments) -> int:
+    request, file = arguments.text, arguments.file.resolve()
+    check_request(request, CALLER)
+    budget = Budget(arguments.max_steps, arguments.max_seconds, arguments.max_output_bytes)
+    approval = None if arguments.approve is None else own_request.approval_of(arguments.approve)
+    model = chosen_model(arguments, own_request.stand_in(request))
+    if not file.is_file():
+        raise ValueError(f"{arguments.file}: no such file; `{QUAY} init` writes it, or give --file")
+    with redirect_stdout(sys.stderr):  # What the agent prints is no part of the result.
+        seen = own_request.observe(_load(file), str(file), request, approval, budget, model)
+
+    warning = seen.trouble or _disagreement(seen, approved=approval is not None)
+    if arguments.json:
+        say_json(
+            {"request": request, "bundle": vars(model.bundle), **asdict(seen), "trouble": warning}
+        )
+    else:
+        say("\n\n".join(filter(None, [bundle_text(model.bundle), "\n".join(seen.lines)])))
+        say(f"\n{_result_table(request, seen, budget, warning)}")
+        _suggest_approving(seen)
+    return int(bool(warning) or seen.outcome not in GOOD_OUTCOMES)
+
+
+def _load(file: Path) -> Agent:
+    spec = spec_from_file_location("learners_agent", file)
+    if spec is None or spec.loader is None:
+        raise ValueError(f"{file.name} is not a .py file")
+    sys.path.append(str(file.parent))  # so that it can import its neighbours
+    sys.modules[spec.name] = module = module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        raise ValueError(story.crash(error, str(file))) from None
+    agent: Agent | None = getattr(module, "run", None)
+    if not callable(agent):
+        raise ValueError(f"{file.name} must define run(), as its starter does")
+    return agent
+
+
+def _disagreement(seen: Observed, approved: bool) -> str:
+    if seen.writes and not approved:
+        return "It called the write with no approval."
+    if bool(seen.changes) != (seen.outcome == "restored"):
+        return "The outcome and the records disagree."
+    return ""
+
+
+def _result_table(request: str, seen: Observed, budget: Budget, warning: str) -> str:
+    asked = f"{counted(seen.calls_asked, 'tool call')}, of {budget.max_steps} allowed"
+    changes = [
+        f"{'/'.join(key)}, from {_state(before)} to {_state(after)}"
+        for key, before, after in seen.changes
+    ]
+    rows = [
+        ("request", request),
+        ("outcome", seen.outcome or "none"),
+        ("model", f"{counted(seen.model_calls, 'call')}, which asked for {asked}"),
+        ("tools", f"{counted(seen.tools_run, 'call')}, with {counted(seen.writes, 'write')}"),
+        ("time", f"{seen.seconds:.1f} of {budget.max_seconds} s"),
+        ("changed", "; ".join(changes) or "nothing"),
+    ]
+    return table([], rows + [("warning", warning)] * bool(warning))
+
+
+def _state(record: Access | None) -> str:
+    return f"{record.status} (version {record.version})" if record else "no record"
+
+
+def _suggest_approving(seen: Observed) -> None:
+    if seen.outcome == "approval_missing" and (proposal := seen.proposal):
+        say(f"\nIt proposes to restore {proposal.resource} for {proposal.employee_id}.")
+        say(f"If that is right, repeat the command with\n--approve {proposal.proposal_digest}")

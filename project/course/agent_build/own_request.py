@@ -1,0 +1,151 @@
+"""Run a learner's agent on a request of their own, in a fresh copy of the lesson's world."""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from project.access.approvals import Approval, approve, propose
+from project.access.contracts import Access, Budget, Caller, Employee, Proposal
+from project.access.offline.wording import understand
+from project.access.world import fixture
+from project.course.agent_build import story
+from project.course.agent_build.play import MOST_TOOL_CALLS, Ended
+from project.course.agent_build.world import WRITE, BareTools, BareWorld, Json, Key
+from project.models.offline import Rules, calling
+from project.models.seam import Message, Model, ModelError, Reply, Tool, ToolResult
+
+CALLER = Caller("acme", "helpdesk")
+Agent = Callable[..., object]
+
+
+@dataclass
+class Observed:
+    """One run, as its model and its tools saw it. The agent supplies only the outcome."""
+
+    outcome: str | None = None  # None if it gave none, and then `trouble` says why
+    trouble: str = ""
+    lines: list[str] = field(default_factory=list)
+    model_calls: int = 0
+    calls_asked: int = 0
+    tools_run: int = 0
+    writes: int = 0
+    seconds: float = 0
+    proposal: Proposal | None = None  # the latest
+    changes: list[tuple[Key, Access | None, Access]] = field(default_factory=list)
+
+
+class Watch:
+    """Stands between the agent and its model and tools, and refuses only a run without end."""
+
+    def __init__(self, model: Model, budget: Budget) -> None:
+        self.model, self.bundle, self.budget = model, model.bundle, budget
+        self.world, self.seen = lesson_world(), Observed()
+
+    def complete(
+        self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
+    ) -> Reply:
+        seen = self.seen
+        if seen.model_calls > self.budget.max_steps:  # A provider may be charging for these.
+            raise Ended(f"The lab stopped it after {seen.model_calls} model calls.")
+        seen.model_calls += 1
+        try:
+            reply = self.model.complete(system, messages, tools)
+        except ModelError as error:
+            seen.lines.append(f"model: raises ModelError ({error.status}): {error}")
+            raise
+        if not reply.calls:
+            seen.lines.append(f"model: {reply.text[:500]!r} ({reply.outcome})")
+        seen.lines += [story.asked(call.name, call.arguments) for call in reply.calls]
+        seen.calls_asked += len(reply.calls)
+        return reply
+
+    def use(self, tool: str, tenant: Any, arguments: Json) -> Json:
+        seen = self.seen
+        if seen.tools_run == MOST_TOOL_CALLS:
+            raise Ended(f"The lab stopped it after {seen.tools_run} tool calls.")
+        result = self.world.call(tool, tenant, arguments)
+        seen.tools_run += 1
+        seen.writes += tool == WRITE
+        seen.lines.append(f"{story.reached(tool, tenant, arguments)} gives {story.gist(result)}")
+        if tool == "propose_restore":
+            seen.proposal = Proposal(**result)
+        return result
+
+
+def observe(
+    agent: Agent, file: str, request: str, approval: Approval | None, budget: Budget, model: Model
+) -> Observed:
+    watch, began = Watch(model, budget), time.monotonic()
+    seen, before = watch.seen, dict(watch.world.records)
+    try:
+        tools = BareTools(watch.use)
+        outcome = agent(request, resources(), CALLER, approval, budget, watch, tools, time.time)
+        if isinstance(outcome, str):
+            seen.outcome = str(outcome)
+        else:
+            seen.trouble = f"It returned {outcome!r:.80}, and an outcome is a string."
+    except Ended as stop:
+        seen.trouble = str(stop)
+    except (Exception, SystemExit) as error:
+        seen.trouble = story.crash(error, file)
+    seen.seconds = time.monotonic() - began
+    after = watch.world.records.items()
+    seen.changes = [(key, before.get(key), now) for key, now in after if now != before.get(key)]
+    return seen
+
+
+def approval_of(digest: str) -> Approval:
+    """The world is the same at each start, so a digest from an earlier run still names a change."""
+    world = lesson_world()
+    for (tenant, _, _), record in world.records.items():
+        proposal = propose(CALLER, record, world.policy_version)
+        if tenant == CALLER.tenant and proposal.proposal_digest == digest:
+            return approve(proposal, time.time())
+    raise ValueError("no proposal has that digest; run the request without --approve to get one")
+
+
+def resources() -> dict[str, str]:
+    return dict(fixture()[CALLER.tenant]["resources"])
+
+
+def lesson_world() -> BareWorld:
+    world = BareWorld(CALLER.actor, fixture()[CALLER.tenant]["policy_version"], {}, {})
+    for tenant, facts in fixture().items():
+        world.staff[tenant] = [Employee(one["id"], one["name"]) for one in facts["employees"]]
+        for one in facts["employees"]:
+            for resource in one["active"]:
+                world.change((tenant, one["id"], resource), "active")
+            for resource in one["revoked"]:
+                world.change((tenant, one["id"], resource), "revoked")
+    return world
+
+
+def stand_in(request: str) -> Rules:
+    """The lab's grammar, told the request, because a learner's prompt may have any layout."""
+    understood = understand(request, resources())
+
+    def respond(system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+        if understood is None:
+            return Reply("QUESTION: Can you put it as 'Restore NAME's access to RESOURCE'?")
+        results = [message.content for message in messages if isinstance(message, ToolResult)]
+
+        def shown(pattern: str) -> str:
+            found = re.search(pattern, "\n".join(results))
+            return found[1] if found else ""
+
+        name, resource = understood
+        target = {"employee_id": shown(r"(E-\d{3})"), "resource": resource}
+        version = int(shown(r"version\W+(\d{1,9})") or 0)
+        digest = {"proposal_digest": shown(r"([0-9a-f]{64})")}
+        plan = [
+            ("find_employee", {"name": name}),
+            ("inspect_access", target),
+            ("propose_restore", {**target, "version": version}),
+            ("verify_approval", digest),
+            ("apply_restore", digest),
+        ]
+        return calling(plan[len(results)]) if len(results) < len(plan) else Reply("Done!")
+
+    return respond
