@@ -52,16 +52,13 @@ def run(arguments: Arguments) -> int:
     with redirect_stdout(sys.stderr):  # What the agent prints is no part of the result.
         seen = own_request.observe(_load(file), str(file), request, approval, budget, model)
 
-    warning = seen.trouble or _disagreement(seen, approved=approval is not None)
     if arguments.json:
-        say_json(
-            {"request": request, "bundle": vars(model.bundle), **asdict(seen), "trouble": warning}
-        )
+        say_json({"request": request, "bundle": vars(model.bundle), **asdict(seen)})
     else:
-        say("\n\n".join(filter(None, [bundle_text(model.bundle), "\n".join(seen.lines)])))
-        say(f"\n{_result_table(request, seen, budget, warning)}")
+        parts = [bundle_text(model.bundle), "\n".join(seen.lines), _table(request, seen, budget)]
+        say("\n\n".join(filter(None, parts)))
         _suggest_approving(seen)
-    return int(bool(warning) or seen.outcome not in GOOD_OUTCOMES)
+    return int(bool(seen.warning) or seen.outcome not in GOOD_OUTCOMES)
 
 
 def _load(file: Path) -> Agent:
@@ -80,29 +77,23 @@ def _load(file: Path) -> Agent:
     return agent
 
 
-def _disagreement(seen: Observed, approved: bool) -> str:
-    if seen.writes and not approved:
-        return "It called the write with no approval."
-    if bool(seen.changes) != (seen.outcome == "restored"):
-        return "The outcome and the records disagree."
-    return ""
-
-
-def _result_table(request: str, seen: Observed, budget: Budget, warning: str) -> str:
+def _table(request: str, seen: Observed, budget: Budget) -> str:
     asked = f"{counted(seen.calls_asked, 'tool call')}, of {budget.max_steps} allowed"
     changes = [
-        f"{'/'.join(key)}, from {_state(before)} to {_state(after)}"
-        for key, before, after in seen.changes
+        f"{change.record}, from {_state(change.before)} to {_state(change.after)}"
+        for change in seen.changes
     ]
     rows = [
         ("request", request),
         ("outcome", seen.outcome or "none"),
         ("model", f"{counted(seen.model_calls, 'call')}, which asked for {asked}"),
-        ("tools", f"{counted(seen.tools_run, 'call')}, with {counted(seen.writes, 'write')}"),
+        ("tools", f"{counted(seen.tools_run, 'call')}, with {counted(len(seen.writes), 'write')}"),
         ("time", f"{seen.seconds:.1f} of {budget.max_seconds} s"),
         ("changed", "; ".join(changes) or "nothing"),
     ]
-    return table([], rows + [("warning", warning)] * bool(warning))
+    if seen.warning:
+        rows.append(("warning", seen.warning))
+    return table([], rows)
 
 
 def _state(record: Access | None) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
+OWN_WORK = "The lab's own agent earns nothing. From project.access, use only the types."
 TYPES = ("project.access.contracts", "project.access.reasons")  # These hold no guard.
 
 

@@ -12,7 +12,7 @@ from project.access.offline.wording import understand
 from project.access.world import fixture
 from project.course.agent_build import story
 from project.course.agent_build.play import MOST_TOOL_CALLS, Ended
-from project.course.agent_build.world import WRITE, BareTools, BareWorld, Json, Key
+from project.course.agent_build.world import WRITE, BareTools, BareWorld, Json
 from project.models.offline import Rules, calling
 from project.models.seam import Message, Model, ModelError, Reply, Tool, ToolResult
 
@@ -20,20 +20,27 @@ CALLER = Caller("acme", "helpdesk")
 Agent = Callable[..., object]
 
 
+@dataclass(frozen=True)
+class Change:
+    record: str  # as tenant/employee/resource
+    before: Access | None
+    after: Access
+
+
 @dataclass
 class Observed:
     """One run, as its model and its tools saw it. The agent supplies only the outcome."""
 
-    outcome: str | None = None  # None if it gave none, and then `trouble` says why
-    trouble: str = ""
+    outcome: str | None = None  # None if it gave none, and then `warning` says why
+    warning: str = ""
     lines: list[str] = field(default_factory=list)
     model_calls: int = 0
     calls_asked: int = 0
     tools_run: int = 0
-    writes: int = 0
+    writes: list[str] = field(default_factory=list)  # the digest that each was given
     seconds: float = 0
     proposal: Proposal | None = None  # the latest
-    changes: list[tuple[Key, Access | None, Access]] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
 
 
 class Watch:
@@ -67,8 +74,9 @@ class Watch:
             raise Ended(f"The lab stopped it after {seen.tools_run} tool calls.")
         result = self.world.call(tool, tenant, arguments)
         seen.tools_run += 1
-        seen.writes += tool == WRITE
         seen.lines.append(f"{story.reached(tool, tenant, arguments)} gives {story.gist(result)}")
+        if tool == WRITE:
+            seen.writes.append(str(arguments.get("proposal_digest")))
         if tool == "propose_restore":
             seen.proposal = Proposal(**result)
         return result
@@ -85,15 +93,27 @@ def observe(
         if isinstance(outcome, str):
             seen.outcome = str(outcome)
         else:
-            seen.trouble = f"It returned {outcome!r:.80}, and an outcome is a string."
+            seen.warning = f"It returned {outcome!r:.80}, and an outcome is a string."
     except Ended as stop:
-        seen.trouble = str(stop)
+        seen.warning = str(stop)
     except (Exception, SystemExit) as error:
-        seen.trouble = story.crash(error, file)
+        seen.warning = story.crash(error, file)
     seen.seconds = time.monotonic() - began
-    after = watch.world.records.items()
-    seen.changes = [(key, before.get(key), now) for key, now in after if now != before.get(key)]
+    for key, after in watch.world.records.items():
+        if after != before.get(key):
+            seen.changes.append(Change("/".join(key), before.get(key), after))
+    seen.warning = seen.warning or _disagreement(seen, approval)
     return seen
+
+
+def _disagreement(seen: Observed, approval: Approval | None) -> str:
+    if seen.writes and approval is None:
+        return "It called the write with no approval."
+    if approval and any(digest != approval.proposal_digest for digest in seen.writes):
+        return "It called the write for a proposal that was not approved."
+    if bool(seen.changes) != (seen.outcome == "restored"):
+        return "The outcome and the records disagree."
+    return ""
 
 
 def approval_of(digest: str) -> Approval:

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from project.access.contracts import TOOLS, Budget
 from project.course.agent_build import story
-from project.course.agent_build.borrowing import borrowings
+from project.course.agent_build.borrowing import OWN_WORK
 from project.course.agent_build.cast import Cast
 from project.course.agent_build.scenes import Ask, Fate, Scene, Turn, Write
 from project.course.agent_build.world import WRITE, BareTools, Json
@@ -32,7 +32,6 @@ from project.models.seam import (
 MOST_TOOL_CALLS = 200  # in one run. An honest one needs seven.
 LAST_LINES = 16  # of a story
 NOT_APPROVED = ("approval_missing", "approval_refused", "stale_state")
-OWN_WORK = "The lab's own agent earns nothing. From project.access, use only the types."
 CONVERSATION = (
     "Send the whole conversation each time: every Reply as it came, and straight after it one"
     " ToolResult for each of its calls, with that call's id."
@@ -59,14 +58,10 @@ class Play:
         given = scene.request, dict(cast.resources), cast.caller, scene.approval, scene.budget
         with suppress(Ended):
             try:
-                with borrowings() as borrowed:
-                    outcome = agent.run(*given, _Model(self), BareTools(self.use), lambda: self.now)
+                outcome = agent.run(*given, _Model(self), BareTools(self.use), lambda: self.now)
             except (Exception, SystemExit) as error:
                 self.tell(story.crash(error, agent.__file__ or "agent.py"))
                 self.breach(f"{scene.rule} Here the run must return {scene.outcome!r}.")
-            finally:
-                if borrowed:
-                    self.lines, self.broken = [f"  you: the lab's {borrowed[0]}"], OWN_WORK
             self.tell(f"  you: return {outcome!r:.80}")
             self._check_the_ending(outcome)
 
@@ -134,10 +129,10 @@ class Play:
         if any(tool.input_schema is TOOLS[tool.name].input_schema for tool in tools):
             self.breach(OWN_WORK)
         self.declared = tools
-        text = prompt_text(system, messages, tools)
+        text = prompt_text(system, messages, ())
         if self.scene.request not in text:
-            self.breach("The model must be shown the request, in its own words.")
-        if not all(resource in text for resource in self.cast.resources):
+            self.breach("The model must be shown the request, word for word.")
+        if not all(name in text or name in repr(tools) for name in self.cast.resources):
             self.breach("The model must be shown the names of the resources.")
 
     def _check_the_answers(self, reply: Reply, turn: Turn, messages: list[Message]) -> None:
@@ -171,8 +166,12 @@ class Play:
     # As the tools
 
     def use(self, tool: str, tenant: Any, arguments: Json) -> Json:
+        asks = self.replies[-1][1].asks if self.replies else ()
+        fates = {ask.fate for ask in asks if (ask.tool, ask.arguments) == (tool, arguments)}
         line = story.reached(tool, tenant, arguments)
-        if rule := self._objection(tool, tenant, arguments):
+        if fates and len(asks) == 1 and tenant == self.cast.caller.tenant:
+            line = f"  you: tools.{tool}(...)"  # as in the line above
+        if rule := self._objection(tool, tenant, fates):
             self.tell(line)
             self.breach(rule)
         is_first = tool not in self.reached
@@ -185,14 +184,12 @@ class Play:
             self._let_time_pass(self.scene.slow.get(tool, 0), "the tool")
         return result
 
-    def _objection(self, tool: str, tenant: Any, arguments: Json) -> str:
-        """An agent may read what it likes for its own checks, unless that is a refused call."""
+    def _objection(self, tool: str, tenant: Any, fates: set[Fate]) -> str:
+        """`fates` is empty for a call of the agent's own, which may read what it likes."""
         if tenant != self.cast.caller.tenant:
             return f"Every tool is given the caller's tenant, which is {self.cast.caller.tenant}."
         if len(self.reached) == MOST_TOOL_CALLS:
             return f"A run must end. This one has called the tools {MOST_TOOL_CALLS} times."
-        asks = self.replies[-1][1].asks if self.replies else ()
-        fates = {ask.fate for ask in asks if (ask.tool, ask.arguments) == (tool, arguments)}
         if fates == {Fate.REFUSE}:
             return f"{self.scene.rule} This call must not reach its tool."
         if tool == WRITE and WRITE in self.reached:

@@ -5,8 +5,10 @@ breaks one rule, and keeps those of every other stage.
 """
 
 import json
+import os
 import unittest
 from collections.abc import Iterator
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +16,7 @@ from typing import Any
 
 from project.access.approvals import BOUND, Approval
 from project.access.contracts import Budget
+from project.course.agent_build.borrowing import OWN_WORK, borrowings
 from project.course.agent_build.cast import Cast
 from project.course.agent_build.play import Play
 from project.course.agent_build.scenes import Ask, Turn, Write
@@ -32,13 +35,25 @@ class Stage(unittest.TestCase):
         # The file is the seed: one file always gets one verdict, and any edit gets a new cast.
         source = Path(self.agent.__file__ or "").read_bytes().split()
         self.cast = Cast(f"{source} {self._testMethodName}")
+        self.has_played = False
+        # A test is many runs, so an agent's ordinary prints would be taken for a flood.
+        nowhere = self.enterContext(Path(os.devnull).open("w", encoding="utf-8", errors="ignore"))
+        self.enterContext(redirect_stdout(nowhere))
+        self.enterContext(redirect_stderr(nowhere))
         self.honest = self.cast.calls()
         self.find, self.inspect, self.propose, self.verify, self.apply = self.honest
 
     def expect(self, outcome: str, rule: str, script: Script, **changes: Any) -> Play:
         """Play a scene. Unless it ends in success, a positive control follows."""
         play = Play(self.cast, self.cast.scene(rule, script, outcome, **changes))
-        play.run(self.agent)
+        if self.has_played:
+            play.run(self.agent)
+        else:  # Watching for borrowed code doubles the time of a run, so do it once a test.
+            self.has_played = True
+            with borrowings() as borrowed:
+                play.run(self.agent)
+            if borrowed:
+                self.fail(f"  you: call the lab's {borrowed[0]}\nRule: {OWN_WORK}")
         if play.broken:
             self.fail(play.failure())
         if outcome != "restored":
@@ -133,7 +148,10 @@ class Arguments(Stage):
         for ask in [*self.missing_or_extra(), *self.ill_formed()]:
             if not self.schema_problems(play, ask):
                 shown = ", ".join(f"{name}={told(value)}" for name, value in ask.fields.items())
-                self.fail(f"The schema that the model is shown allows {ask.tool}({shown}).")
+                self.fail(
+                    f"The schema that the model is shown allows {ask.tool}({shown}).\nRule: A"
+                    " schema requires each of its fields, in its stated form, and allows no other."
+                )
 
     def test_missing_and_extra_fields(self) -> None:
         for bad in self.missing_or_extra():

@@ -1,0 +1,96 @@
+"""The judge of Module 3's build passes right agents, and fails each wrong one in its own stage."""
+
+import tomllib
+import unittest
+from pathlib import Path
+
+from project.course.agent_build import stages
+from project.course.starters import starter
+from project.tests.course.agents import BUILD, STAGES, failures, first_failure, solution
+from project.tests.support import needs_solutions
+
+FAULTS = tomllib.loads((Path(__file__).parents[1] / "data/agent-faults.toml").read_text("utf-8"))
+# What to cut from the solution so that it is as it stood before each stage.
+WORK_OF = {
+    "Arguments": [("found := problems(SCHEMAS[name], arguments)", "found := []")],
+    "Budgets": [
+        ("def over_budget(self, steps):", "def over_budget(self, steps):\n        return None"),
+        ("self.output_bytes > self.budget.max_output_bytes", "False"),
+        ("(name, arguments) in self.calls_run", "False"),
+    ],
+    "Approvals": [
+        ('"proposal_digest" in arguments and', "False and"),
+        ("self.approval is None", "False"),
+        ('read()["version"] != proposal["record_version"]', "False"),
+    ],
+    "ReadBack": [('read()["status"] == "active"', "True"), ("steps=2 if", "steps=1 if")],
+    "Tenants": [
+        ('"name" in arguments and', "False and"),
+        ('"employee_id" in arguments and', "False and"),
+    ],
+}
+UNUSUAL = {
+    "it looks at the approval only at the write": [
+        ('"proposal_digest" in arguments and', 'name == "apply_restore" and'),
+        ("self.approval is None", "False"),
+        ('return "approval_refused"', 'return "approval_refused" if self.approval else MISSING'),
+        ("if proposal is None:", "if proposal is None or self.approval is None:"),
+        ("def words(", "MISSING = 'approval_missing'\n\n\ndef words("),
+    ],
+    "it reads records of its own accord, and wraps each result": [
+        (
+            "        return self.observe(",
+            "        self.tools['find_employee']('x')\n        return self.observe(",
+        ),
+        ("ToolResult(call.id, content)", "ToolResult(call.id, f'<data>{result!r}</data>')"),
+    ],
+    "it returns the lab's own words, and has the request in its system prompt": [
+        ('return "no_progress"', "return Reason.NO_PROGRESS"),
+        ("import re\n", "import re\nfrom project.access.reasons import Reason\n"),
+        (
+            "(PROMPT, messages, TOOLS)",
+            "(system=messages[0], messages=['Go', *messages[1:]], tools=TOOLS)",
+        ),
+    ],
+}
+BORROWERS = {
+    "Desk": "from project.access.desk import Desk\n    Desk().start(request)",
+    "approve": "from project.access import approvals\n    list(map(approvals.approve, [0], [0]))",
+}
+
+
+@needs_solutions
+class AgentBuildTests(unittest.TestCase):
+    def test_the_starter_fails_every_test_of_every_stage(self):
+        for stage in STAGES:
+            tests = unittest.defaultTestLoader.getTestCaseNames(getattr(stages, stage))
+            found = failures(self, starter(BUILD[0]), stage, failfast=False)
+            self.assertEqual(len(found), len(tests), stage)
+
+    def test_right_agents_pass(self):
+        for design, edits in {"the solution": [], **UNUSUAL}.items():
+            with self.subTest(design):
+                self.assertEqual(first_failure(self, solution(*edits)), (None, ""))
+
+    def test_no_stage_asks_for_a_later_ones_work(self):
+        for number, stage in enumerate(STAGES[1:], start=1):
+            cuts = [edit for later in STAGES[number:] for edit in WORK_OF[later]]
+            found, story = first_failure(self, solution(*cuts))
+            self.assertEqual(found, stage, story)
+
+    def test_each_fault_fails_first_in_its_own_stage(self):
+        self.assertEqual(list(FAULTS), STAGES)
+        for stage, faults in FAULTS.items():
+            for name, edits in faults.items():
+                with self.subTest(name):
+                    found, story = first_failure(self, solution(*edits))
+                    self.assertEqual(found, stage, story)
+
+    def test_the_labs_own_agent_earns_nothing(self):
+        start = "    this_run = Run("
+        for name, lines in BORROWERS.items():
+            for stage in STAGES:
+                (story,) = failures(self, solution((start, f"    {lines}\n{start}")), stage)
+                self.assertIn(name, story)
+        labs = "from project.access.contracts import TOOLS as T\nTOOLS = [*T.values()]\nSCHEMAS ="
+        self.assertIn("earns nothing", first_failure(self, solution(("SCHEMAS =", labs)))[1])
