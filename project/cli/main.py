@@ -31,6 +31,7 @@ COMMANDS = {
     "agent": "Module 3: run the agent that you built on a request of your own",
     "incident": "Module 4: run six designs on an incident, and measure them",
     "trial": "Module 5: try to break a controller of your own",
+    "crashtest": "find out whether an agent of your own can do something twice",
     "probe": "test one tool round trip with a model provider",
     "diagram": "draw the workflow or the phases",
     "bench": "measure the lab's speed against a floor",

@@ -113,13 +113,9 @@ def _row(result: StageResult) -> dict[str, object]:
 
 def _replay_command(result: StageResult, words: list[str], arguments: options.Arguments) -> str:
     schedule = result.failures[0].schedule
-    if result.name != "search":
-        flags = ["--replay", f"{result.name}/{schedule.name}"]
-    elif saved := arguments.replay or trial_flags.save(schedule, SHAPES.subject):
-        flags = ["--replay", saved]
-    else:
-        flags = ["--stage", "search", "--seed", str(arguments.seed)]
-        flags += ["--schedules", str(arguments.schedules)]
+    flags = ["--replay", arguments.replay or f"{result.name}/{schedule.name}"]
+    if result.name == "search" and not arguments.replay:
+        flags = trial_flags.replay_of_search(schedule, SHAPES.subject, arguments)
     if arguments.timeout != SECONDS:
         flags += ["--timeout", f"{arguments.timeout:g}"]
     return " ".join([QUAY, "trial", *map(options.quoted, [*flags, *words])])

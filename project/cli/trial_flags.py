@@ -28,7 +28,14 @@ def chosen_search(arguments: options.Arguments) -> Search:
     return Search(arguments.seed, arguments.schedules, lambda text: warn(f"  search: {text}"))
 
 
-def save(schedule: Schedule, subject: str) -> str | None:
+def replay_of_search(schedule: Schedule, subject: str, arguments: options.Arguments) -> list[str]:
+    """The flags that play a search's failure again: from a file, if it can be saved."""
+    if saved := _save(schedule, subject):
+        return ["--replay", saved]
+    return ["--seed", str(arguments.seed), "--schedules", str(arguments.schedules)]
+
+
+def _save(schedule: Schedule, subject: str) -> str | None:
     """The file is named after its contents, and one that has since been edited is left alone."""
     content = as_text(schedule, subject).encode()
     path = Path(f"schedule-{hashlib.sha256(content).hexdigest()[:8]}.json")

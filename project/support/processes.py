@@ -30,6 +30,7 @@ class ProcessTree:
         environment: Mapping[str, str],
         folder: Path | None,
         output: int | IO[bytes],
+        errors: int | IO[bytes] = subprocess.STDOUT,
     ) -> None:
         self._mark = os.urandom(8).hex()
         self._older = _process_ids()
@@ -43,7 +44,7 @@ class ProcessTree:
                 env={**environment, MARK: self._mark},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
-                stderr=subprocess.STDOUT,
+                stderr=errors,
                 start_new_session=True,
                 creationflags=FLAGS,
             )

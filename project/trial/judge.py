@@ -81,14 +81,11 @@ class Judge:
         if name in listed:
             return self.play(listed[name])
         watched, schedules = self.prepare(stage)  # It may come from this program's own requests.
-        known = {s.name: s for s in [*(played.schedule for played in watched), *schedules]}
         for played in watched:
-            if played.schedule.name == name or (played.breach and name not in known):
+            is_in_the_way = played.breach and all(each.name != name for each in schedules)
+            if played.schedule.name == name or is_in_the_way:
                 return played
-        if name not in known:
-            near = ", ".join(difflib.get_close_matches(name, known) or known)
-            raise ValueError(f"there is no schedule {name!r} for this program; try {near}")
-        return self.play(known[name])
+        return self.play(named(name, [*(played.schedule for played in watched), *schedules]))
 
     def play(self, schedule: Schedule) -> Played:
         (played,) = self.play_all([schedule])
@@ -131,6 +128,19 @@ class Judge:
         finally:
             cancelled.set()
             pool.shutdown(cancel_futures=True)
+
+
+def is_a_file(wanted: str) -> bool:
+    """Whether what is to be replayed is a saved schedule, and not the name of one."""
+    return os.path.isfile(wanted) or wanted.endswith(".json")
+
+
+def named(name: str, schedules: Iterable[Schedule]) -> Schedule:
+    known = {schedule.name: schedule for schedule in schedules}
+    if name not in known:
+        near = ", ".join(difflib.get_close_matches(name, known) or list(known)[:30])
+        raise ValueError(f"there is no schedule {name!r} for this program; try {near}")
+    return known[name]
 
 
 def ran_away(played: Played) -> bool:

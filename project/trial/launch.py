@@ -78,7 +78,7 @@ class Launch:
         self._inbox: SimpleQueue[Call | Breach | Literal["exit"]] = SimpleQueue()
         self._connections: list[socket.socket] = []
         self._servers = [Server(name, each, self._arrive) for name, each in listeners.items()]
-        program = subject.program({server.name: server.url for server in self._servers}, state)
+        program = subject.program({server.name: server.url for server in self._servers})
         self.seconds = program.seconds
         environment = {**program.environment, **UNBUFFERED, **(NO_CACHES if may_tear else {})}
         try:

@@ -82,7 +82,7 @@ def play(new_subject: NewSubject, schedule: Schedule, cancelled: Flag) -> Played
     with ExitStack() as cleanup:
         folder = tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True)
         state = Path(cleanup.enter_context(folder))
-        subject = cleanup.enter_context(new_subject(schedule.setup))
+        subject = cleanup.enter_context(new_subject(schedule.setup, state, cancelled))
         director = Director(subject, played, state, cancelled)
         try:
             for step in schedule.steps:
@@ -94,7 +94,7 @@ def play(new_subject: NewSubject, schedule: Schedule, cancelled: Flag) -> Played
         finally:
             for copy in director.copies:
                 copy.launch.kill()
-                played.outputs.append(copy.launch.output.decode(errors="replace"))
+                played.outputs.append(subject.hide(copy.launch.output.decode(errors="replace")))
                 played.points.append(copy.points)
             for lane in director.lanes:
                 for listener in lane.values():
@@ -227,8 +227,8 @@ class Director:
 
     def _land(self, request: Event) -> Reply:
         reply = self.subject.serve(request)
-        if reply.effect:
-            self._record(Event(Kind.EFFECT, request.launch, reply.effect, cause=request))
+        if text := reply.effect:
+            self._record(Event(Kind.EFFECT, request.launch, text, reply.data, cause=request))
         return reply
 
     def _answer(self, copy: Copy, pending: Pending) -> None:

@@ -1,5 +1,6 @@
 """All that the judge asks of a subject: the world in which a program is tried."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -42,8 +43,8 @@ class Subject(Protocol):
     def begin(self, launch: int, given: Json, is_a_copy: bool) -> tuple[str, Json] | None:
         """Prepare one delivery, and give its text and its data, or None if it cannot happen."""
 
-    def program(self, urls: Mapping[str, str], state: Path) -> Program:
-        """What to launch, so that it finds these addresses and the folder that outlives it."""
+    def program(self, urls: Mapping[str, str]) -> Program:
+        """What to launch, so that it finds these addresses and the state folder."""
 
     def name(self, launch: int, http: Http) -> Request:
         """Read a request, without acting on it. Raise Breach if it is malformed."""
@@ -63,6 +64,10 @@ class Subject(Protocol):
     def finish(self, history: list[Event], breach: Breach | None) -> Ending:
         """Have the last word, once the schedule is over or a breach has cut it short."""
 
+    def hide(self, text: str) -> str:
+        """What a program printed, less anything that must not be shown."""
 
-# A subject resets itself by being made anew, from a schedule's `setup`.
-NewSubject = Callable[[Json], AbstractContextManager[Subject]]
+
+# A subject resets itself by being made anew. It is given a schedule's `setup`, the state folder
+# that outlives each launch, and a flag that is set once nobody is waiting for it.
+NewSubject = Callable[[Json, Path, threading.Event], AbstractContextManager[Subject]]

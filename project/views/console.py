@@ -60,11 +60,14 @@ def _exit_code(main: Callable[[], int | None]) -> int:
         return 2
 
 
-def _write(stream: TextIO, text: str, colour: str | None) -> None:
-    # A user's or a model's text must not be able to steer the terminal.
+def printable(text: str, encoding: str = "utf-8") -> str:
+    """A user's or a model's text must not be able to steer a terminal."""
     text = CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
-    encoding = stream.encoding or "utf-8"
-    text = text.encode(encoding, "backslashreplace").decode(encoding)
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _write(stream: TextIO, text: str, colour: str | None) -> None:
+    text = printable(text, stream.encoding or "utf-8")
     if colour and stream.isatty() and os.name != "nt" and "NO_COLOR" not in os.environ:
         text = f"\x1b[{COLOURS[colour]}m{text}\x1b[0m"
     try:

@@ -29,6 +29,8 @@ def kind_of(content: bytes) -> str | None:
     start = content[:1500]
     if marked := re.search(rb'<meta name="quay-page" content="([a-z ]+)">', start):
         return marked[1].decode()
+    if b'<testsuite name="quay crashtest"' in start:
+        return "junit"
     if re.match(rb"(\xef\xbb\xbf)?submission[,;]m\d-", start):
         return "class results"
     ours = start.startswith(b"<svg") or b"default-src 'none'" in start

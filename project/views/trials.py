@@ -5,7 +5,7 @@ from project.trial.play import Played
 from project.views.text import paragraph, table
 
 # After these the cause is usually in what the program printed.
-SHOW_OUTPUT = ("crash", "no-outcome", "hang")
+SHOW_OUTPUT = ("crash", "no-outcome", "hang", "lost")
 MOST_EVENTS = 80
 
 

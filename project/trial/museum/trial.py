@@ -1,13 +1,12 @@
 """Module 5's trial: the museum as the judge's subject, and its nine stages."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from project.trial.history import Breach, Event, Kind
-from project.trial.judge import Judge, StageResult
+from project.trial.judge import Judge, StageResult, is_a_file
 from project.trial.launch import Program
 from project.trial.museum import progress, rules
 from project.trial.museum.breaches import hint_of, rule_of
@@ -46,16 +45,16 @@ SHAPES = Shapes(
 class Museum(Services):
     addresses: Sequence[str] = ("museum",)
 
-    def __init__(self, controller: Program, setup: Json) -> None:
+    def __init__(self, controller: Program, setup: Json, state: Path) -> None:
         super().__init__(setup.get("keys", True))
         self.setting = "" if self.keys else "at a shop that ignores keys"
-        self._controller = controller
+        self._controller, self._state = controller, state
         self._demands = progress.DEMANDS[setup.get("demands", "rule 6")]
 
-    def program(self, urls: Mapping[str, str], state: Path) -> Program:
+    def program(self, urls: Mapping[str, str]) -> Program:
         settings = {
             "QUAY_URL": urls["museum"],
-            "QUAY_STATE": str(state),
+            "QUAY_STATE": str(self._state),
             "OPENAI_BASE_URL": f"{urls['museum']}/v1",  # A client left at its defaults comes here.
             "OPENAI_API_KEY": "unused",
         }
@@ -79,9 +78,12 @@ class Museum(Services):
             findings = [*broken, *findings, ("hint", hint_of(breach.name))]
         return Ending(breach, {"landed": self.landed}, findings)
 
+    def hide(self, text: str) -> str:
+        return text
+
 
 def judge_of(controller: Program, on_wait: Callable[[], None] = lambda: None) -> Judge:
-    return Judge(lambda setup: nullcontext(Museum(controller, setup)), on_wait)
+    return Judge(lambda setup, state, _: nullcontext(Museum(controller, setup, state)), on_wait)
 
 
 def run_stage(judge: Judge, name: str, search: Search = SEARCH) -> StageResult:
@@ -97,7 +99,7 @@ def run_stage(judge: Judge, name: str, search: Search = SEARCH) -> StageResult:
 def replay(judge: Judge, wanted: str) -> StageResult:
     """Play one schedule: a saved file, or a written one such as "crash/kill-at-read-1"."""
     stage, _, name = wanted.partition("/")
-    if os.path.isfile(wanted) or wanted.endswith(".json"):
+    if is_a_file(wanted):
         return StageResult("search", [judge.play(read_schedule(Path(wanted), SHAPES))])
     if stage not in WRITTEN:
         stages = ", ".join(WRITTEN)

@@ -1,0 +1,1 @@
+"""A user's own agent and services as the judge's subject. docs/crashtest.md is the manual."""
