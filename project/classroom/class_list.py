@@ -74,12 +74,31 @@ def _rows(text: str, separator: str) -> list[Row]:
     for cells in csv.reader(
         io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t"
     ):
-        row = [" ".join(cell.split()) for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        if row:
+        if row := _tidied(cells):
             rows.append(row)
     return rows
+
+
+def _tidied(cells: Row) -> Row:
+    row = [" ".join(cell.split()) for cell in cells]
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def is_a_header(cells: Row) -> bool:
+    return len(_tidied(cells)) > 1 and bool(_name_columns([_key(c) for c in _tidied(cells)]))
+
+
+def is_about_a_person(heading: str) -> bool:
+    return _key(heading) in WHOLE_NAME | FIRST_NAME | LAST_NAME | NO_PART_OF_A_NAME
+
+
+def person_in(cells: Row, header: Row) -> Person | None:
+    """Whose row of a platform's export this is."""
+    row = _tidied(cells)
+    people = _under(_tidied(header), [row], (), "").people if row else []
+    return next((person for person in people if _key(person.name) not in NOT_PEOPLE), None)
 
 
 def _read(text: str, tables: list[list[Row]], names: Sequence[str], id_: str) -> Roster:

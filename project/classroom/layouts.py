@@ -27,6 +27,7 @@ NAMES = {
 }
 VERSION = re.compile(r"(\D+) (\d{1,3})")  # Teams: "Version 2", in the school's own language
 SUBMITTED = "Submitted files"  # Teams, in English
+REPLY = "feedback.html"
 
 
 class Who(NamedTuple):
@@ -51,6 +52,7 @@ class Item(NamedTuple):
     not_used: str = ""  # why it is no part of the work
     label: str = ""  # the attempt, as the learner knows it
     loose: bool = False  # It lay in the class's folder, and in no folder or archive of its own.
+    reply_as: str = ""  # the name under which the platform's bulk upload finds this learner
 
 
 def recognise(tree: Tree, folder: str) -> tuple[str, list[Item]] | None:
@@ -80,6 +82,8 @@ def _canvas(tree: Tree, folder: str) -> Iterator[Item]:
         # For an archive, a name that is used again may be a new attempt.
         series = _first_name_of(parts[0]) if ARCHIVE.fullmatch(parts[0]) else found[0]
         item = Item(who, (upload, *parts), file, upload.zfill(20), series, late, label=parts[0])
+        if found["upload"]:
+            item = item._replace(reply_as=found[0][: found.start("rest")] + REPLY)
         by_id[key].append(item)
 
     groups = [own for own in by_id.values() if _may_be_one_learners(own)]
@@ -127,7 +131,8 @@ def work_of(items: list[Item]) -> set[str]:
 def _moodle(tree: Tree, folder: str) -> Iterator[Item]:
     for found, parts, file in _matches(tree, "Moodle"):
         name = f"Participant {found['key']}" if found["name"] == "Participant" else found["name"]
-        yield Item(Who(found["key"], name, found["key"]), parts, file)
+        reply_as = f"{found['name']}_{found['key']}_assignsubmission_file_{REPLY}"
+        yield Item(Who(found["key"], name, found["key"]), parts, file, reply_as=reply_as)
 
 
 def _blackboard(tree: Tree, folder: str) -> Iterator[Item]:

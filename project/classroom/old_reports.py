@@ -12,7 +12,8 @@ from project.course.intake.trees import File, Parts, Tree, disk_file, files_in, 
 
 RECORD = ".quay-report.json"  # what `compare` wrote in a folder
 WRITTEN = re.compile(
-    r"(kept-\d+/)?(report\.html|results\.csv|(feedback|beside-the-reference)/[^/]+\.html)"
+    r"(kept-\d+/)?(report\.html|(results|marks|totals|gradebook)\.csv|return\.zip"
+    r"|(feedback|beside-the-reference)/[^/]+\.html)"
 )
 
 

@@ -56,6 +56,20 @@ def apply_roster(
     return with_unique_names(result)
 
 
+def has_handed_in(learner: Learner) -> bool:
+    return learner.submission.problem not in (NOTHING, UNMATCHED)
+
+
+def is_one_name(one: str, other: str) -> bool:
+    return bool(_spellings(one) & _spellings(other))
+
+
+def sure_matches(learners: Sequence[Learner], people: list[Person]) -> dict[int, int]:
+    """The place of each learner's person, where there is no doubt."""
+    spellings = [_spellings(person.name) for person in people]
+    return _sure_matches([_candidates(learner, people, spellings) for learner in learners])
+
+
 def _told_apart(person: Person, people: list[Person]) -> str:
     has_a_namesake = sum(other.name == person.name for other in people) > 1
     return f"{person.name} ({_id(person)})" if has_a_namesake and person.ids else person.name

@@ -39,6 +39,7 @@ class Learner:
     in_a_code_page: bool = False  # so the name may be garbled
     label: str = ""  # what every page and sheet calls them, and no one else
     alike: dict[str, str] = field(default_factory=dict)  # whose work theirs is like, by exercise
+    reply_as: str = ""  # see Item
 
 
 @dataclass
@@ -99,6 +100,16 @@ def read_download(
         if file.origin not in claimed
     ]
     return Download(layout, with_unique_names(learners), unused)
+
+
+def read_attempt(paths: Sequence[Path], who: Learner, zip_encoding: str = "") -> Learner:
+    """Files that are known to be one learner's, whatever they are called."""
+    items = []
+    for path in paths:
+        for parts, file in _tree_of(path, None, zip_encoding).items():
+            if file:
+                items.append(Item(Who("", who.name, who.id), (name_of(path), *parts), file))
+    return _learner(Who("", who.name, who.id), items)
 
 
 def with_unique_names(learners: list[Learner]) -> list[Learner]:
@@ -187,4 +198,6 @@ def _learner(who: Who, items: list[Item]) -> Learner:
     if in_a_code_page and not items[0].file.zip_encoding:
         notes.append(GARBLED)
     late = any(marks) if marks else None
-    return Learner(submission, who.name, who.id, late, notes, in_a_code_page)
+    uploads = sorted((item.file.rank, item.reply_as) for item in used or items if item.reply_as)
+    reply_as = uploads[-1][1] if uploads else ""
+    return Learner(submission, who.name, who.id, late, notes, in_a_code_page, reply_as=reply_as)

@@ -4,44 +4,40 @@ PATH is a course platform's download, zipped or not, or a folder with a folder o
 for each learner. Several paths are a learner each. Learners' code is run with your own
 permissions: this is no sandbox.
 
+Running it again keeps every mark in marks.csv. Given only a part of the class, it updates
+those learners alone.
+
 Example: quay compare submissions.zip --roster roster.csv --out report
 """
 
 import argparse
-import os
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from project.classroom.class_list import Person, parse_roster
+from project.classroom.collecting import Collection, collect, collect_attempt
 from project.classroom.likeness import likenesses
-from project.classroom.names import page_names
-from project.classroom.old_reports import RECORD, require_no_learners_folder
+from project.classroom.marking import Marking
+from project.classroom.marks import lines_of
+from project.classroom.old_reports import require_no_learners_folder
 from project.classroom.results import ClassResults
-from project.classroom.roster import NOTHING, UNMATCHED, apply_roster
-from project.classroom.submissions import Download, read_download
+from project.classroom.roster import NOTHING, UNMATCHED
+from project.classroom.sheets import SHEET
+from project.classroom.stored import Stored, read_stored, verdicts_of
 from project.cli import options
 from project.course.checking.check import SECONDS, check_all
-from project.course.exercises import Exercise, Status, select_modules
+from project.course.course_file import lab_course
+from project.course.exercises import Exercise, Status
 from project.course.intake.workbook import Submission, read_workbook
-from project.support.places import SOLUTIONS
+from project.support.places import QUAY, SOLUTIONS
 from project.support.textfiles import read_text
-from project.views.class_report import BESIDE, FEEDBACK, class_report
+from project.views.class_report import FEEDBACK
 from project.views.console import progress, say, warn
-from project.views.csvfile import csv_bytes
-from project.views.feedback import learner_page
-from project.views.saving import (
-    kind_of_file,
-    read_record,
-    require_replaceable,
-    save_folder,
-    write_record,
-)
+from project.views.marks_summary import name_all, name_the_doubtful
+from project.views.report_folder import claim, report_files, require_room, save_report
 from project.views.text import paragraph, table
-
-FOLDERS = {FEEDBACK: "feedback", BESIDE: "learner"}  # each with its kind of page
-FILES = {"report.html": "class report", "results.csv": "class results"}
 
 
 def configure(parser: options.Parser) -> None:
@@ -54,6 +50,8 @@ def configure(parser: options.Parser) -> None:
     text = "the roster's column of names, by heading or number; repeat it for each part of a name"
     add("--roster-name", action="append", default=[], metavar="COLUMN", help=text)
     add("--roster-id", default="", metavar="COLUMN", help="the roster's column of IDs")
+    text = "PATH is a new attempt by the report's learner who has this name or ID"
+    add("--learner", metavar="WHO", help=text)
     text = "the code page of names in old Windows zips, such as cp866"
     add("--zip-encoding", type=_code_page, metavar="NAME", help=text)
     add("--with-solutions", action="store_true", help="put the reference answers in feedback/")
@@ -71,33 +69,43 @@ def _code_page(name: str) -> str:
 
 def run(arguments: options.Arguments) -> None:
     out: Path = arguments.out
-    exercises = select_modules(arguments.module)
+    course, modules = lab_course(), arguments.module or []
+    course.select(modules)  # A mistyped module or path must leave nothing behind.
     if arguments.with_solutions and not SOLUTIONS.is_dir():
         raise ValueError("--with-solutions needs solutions/, which this copy of the lab lacks")
     reference = read_workbook(SOLUTIONS) if SOLUTIONS.is_dir() else Submission("reference")
     people, paths = _people(arguments), options.expanded(arguments.paths)
     for path in paths:
-        path.stat()  # A mistyped path must leave nothing behind.
+        path.stat()
     require_no_learners_folder(out, paths)
-    _require_room(out, FILES)
-    _claim(out)
-    download = read_download(paths, zip_encoding=arguments.zip_encoding or "")
-    if people:
-        download.learners = apply_roster(download.learners, people, download.unused)
-    # In UTF-8 whatever the locale, which may be unable to spell a learner's name.
-    names = [os.fsdecode(name.encode()) for name in page_names(x.label for x in download.learners)]
-    _require_room(out, {f"{f}/{name}": kind for f, kind in FOLDERS.items() for name in names})
+    require_room(out)
+    earlier = read_stored(out)
+    claim(out)
+    given = Collection(paths, course, modules, people, arguments.zip_encoding or "")
+    if arguments.learner:
+        stored = collect_attempt(given, earlier, arguments.learner)
+    else:
+        stored = collect(given, earlier)
+    require_room(out, stored.learners)
+    Marking(stored).read(out / SHEET)  # If it cannot be read, say so before the long wait.
 
-    warn(f"Layout: {download.layout}")
-    results = _check(download, exercises, reference, arguments.timeout)
-    files = {"report.html": class_report(results, reference)}
-    files["results.csv"] = csv_bytes(results.grid())
-    shown = reference if arguments.with_solutions else None
-    for name, learner, (_, verdicts) in zip(names, results.learners, results.rows, strict=True):
-        files[f"feedback/{name}"] = learner_page(learner, verdicts, shown)
-        files[f"{BESIDE}/{name}"] = learner_page(learner, verdicts, reference, private=True)
-    save_folder(out / RECORD, files)
-    _summarise(results, out)
+    warn(f"Layout: {stored.layout}")
+    results = _check(stored, course.select(stored.modules), reference, arguments.timeout)
+    files = report_files(results, reference, arguments.with_solutions)
+    stored = replace(stored, lines=lines_of(results, stored.points))
+    marking = Marking(stored)
+    marks = marking.read(out / SHEET)  # Someone may have been marking meanwhile.
+    removed = save_report(out, files, replace(stored, marks=marking.marks), results, marks)
+
+    _summarise(results, stored)
+    if marks:
+        say(f"Rows of {SHEET} whose mark and comment are kept: {len(marks)}.")
+    name_the_doubtful(stored.lines, marks)
+    name_all("In the sheet", marking.notices)
+    name_all("Out of date, and so removed", removed)
+    say(f"Wrote {out / 'report.html'} and {out / 'results.csv'}")
+    say(f"Each learner's own page is in {out / FEEDBACK}")
+    say(f"To give marks, fill in {out / SHEET}, then run: {QUAY} marks {options.quoted(str(out))}")
 
 
 def _people(arguments: options.Arguments) -> list[Person]:
@@ -115,44 +123,30 @@ def _people(arguments: options.Arguments) -> list[Person]:
     return people
 
 
-def _require_room(out: Path, kinds: dict[str, str]) -> None:
-    """Find out now, and not after checking the whole class."""
-    written = read_record(out / RECORD)
-    for name, kind in kinds.items():
-        if name not in written:
-            require_replaceable(out / name, kind)
-        with suppress(FileNotFoundError):
-            (out / name).open("r+b").close()  # It may be read-only, or open in Excel.
-
-
-def _claim(out: Path) -> None:
-    """Mark the folder as a report's. An earlier release's pages are listed with no digest."""
-    digests = read_record(out / RECORD)
-    if not digests:
-        for folder, kind in FOLDERS.items():
-            pages = [page for page in (out / folder).glob("*.html") if kind_of_file(page) == kind]
-            digests |= {f"{folder}/{page.name}": "" for page in pages}
-    write_record(out / RECORD, digests, {})
-
-
 def _check(
-    download: Download, exercises: list[Exercise], reference: Submission, seconds: float
+    stored: Stored, exercises: list[Exercise], reference: Submission, seconds: float
 ) -> ClassResults:
-    results = ClassResults(exercises, [], [], download.layout, download.unused)
-    submissions = [learner.submission for learner in download.learners]
-    labelled = [replace(learner.submission, name=learner.label) for learner in download.learners]
+    learners = stored.learners
+    verdicts = {entry.learner.label: verdicts_of(entry, exercises) for entry in stored.entries}
+    new = [entry.learner for entry in stored.entries if entry.verdicts is None]
+    checked = check_all(exercises, [learner.submission for learner in new], seconds)
+    for done, (learner, own) in enumerate(zip(new, checked, strict=True), start=1):
+        verdicts[learner.label] = own
+        problem = learner.submission.problem
+        progress(done, len(new), f"{learner.label}: {problem}" if problem else learner.label)
+
+    labelled = [replace(learner.submission, name=learner.label) for learner in learners]
     alike = likenesses(exercises, labelled, reference)
-    checked = check_all(exercises, submissions, seconds)
-    for learner, like, verdicts in zip(download.learners, alike, checked, strict=True):
-        submission = learner.submission
-        results.rows.append((submission, verdicts))
-        results.learners.append(replace(learner, alike=like))
-        note = f": {submission.problem}" if submission.problem else ""
-        progress(len(results.rows), len(submissions), learner.label + note)
-    return results
+    learners = [replace(x, alike=like) for x, like in zip(learners, alike, strict=True)]
+    rows = [(learner.submission, verdicts[learner.label]) for learner in learners]
+    return ClassResults(exercises, rows, learners, stored.layout, stored.unused)
 
 
-def _summarise(results: ClassResults, out: Path) -> None:
+def _summarise(results: ClassResults, stored: Stored) -> None:
+    new = [entry.learner for entry in stored.entries if entry.verdicts is None]
+    if kept := len(stored.entries) - len(new):
+        say(paragraph(f"Updated {', '.join(learner.label for learner in new) or 'no one'}."))
+        say(f"Left as they were: {kept}; a new --out starts afresh. In the whole report:")
     problems = Counter(submission.problem for submission, _ in results.rows)
     absent = problems[NOTHING]
     handed_in = len(results.rows) - absent - problems[UNMATCHED]
@@ -160,9 +154,9 @@ def _summarise(results: ClassResults, out: Path) -> None:
     say(f"Layout: {results.layout}.")
     if absent:
         say(f"On the roster with nothing handed in: {absent}.")
-    for learner in results.learners:
+    for learner in new:
         for note in learner.notes:
-            if note.startswith(("Doubtful", "Not on")):
+            if note.startswith(("Doubtful", "Not on", "Added", "The download")):
                 say(paragraph(f"{learner.label}: {note}"))
     if unused := results.overlooked():
         more = f", and {len(unused) - 10} more (see the report)" if unused[10:] else ""
@@ -173,5 +167,3 @@ def _summarise(results: ClassResults, out: Path) -> None:
     ]
     if missed:
         say(table(["most missed", "failed", "not started"], missed))
-    say(f"Wrote {out / 'report.html'} and {out / 'results.csv'}")
-    say(f"Each learner's own page is in {out / 'feedback'}")

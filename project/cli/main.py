@@ -23,6 +23,7 @@ COMMANDS = {
     "check": "check your workbook and say what to do next",
     "hint": "get a hint for an exercise",
     "compare": "instructors: check a whole class and write a report",
+    "marks": "instructors: add up the marks, and fill a gradebook",
     "handout": "instructors: write a copy of the lab without the solutions",
     "audit": "Module 1: run one card through the workflow",
     "job": "Module 2: drive a job that is stored in a file",

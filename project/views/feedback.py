@@ -1,7 +1,11 @@
 """One learner's page. It is made from their own verdicts alone, so it holds no one else's work."""
 
+import re
+from collections.abc import Sequence
+from html import unescape
 from itertools import groupby
 
+from project.classroom.marks import Earned, as_text, total_of
 from project.classroom.results import private_notes
 from project.classroom.submissions import Learner
 from project.course.checking.written import other_text, written_answer
@@ -10,6 +14,8 @@ from project.course.intake.workbook import Submission
 from project.views.page import Markup, details, join, page, tag
 
 OTHER_TEXT = "Other text in answers.md, which counts towards no answer"
+# A place for marks: an exercise's, or with no ID the total's. They are put in later.
+SLOT = re.compile(rb'<div class="marks" data-for="([^"]*)">.*?</div>', re.DOTALL)
 
 
 def learner_page(
@@ -24,21 +30,66 @@ def learner_page(
     notes += private_notes(learner) if private else []
     if submission.problem:
         notes.insert(0, f"Nothing could be checked: {submission.problem}.")
-    intro = "This is feedback, not a grade. Written answers are never scored."
+    intro = "This is feedback, not a grade. The lab never scores a written answer."
     modules = [list(group) for _, group in groupby(verdicts, lambda v: v.exercise.module)]
     return page(
         f"{learner.label}, beside the reference" if private else f"Feedback for {learner.label}",
         tag("p", tag("a", "Class report", href="../report.html"), ". Not for handing out.")
         if private
-        else tag("p", intro, class_="soft"),
+        else _slot("", tag("p", intro, class_="soft")),
         tag("ul", [tag("li", note) for note in notes], class_="notice") if notes else None,
-        [_module(module, submission, reference) for module in modules],
+        [_module(module, submission, reference, private) for module in modules],
         kind="learner" if private else "feedback",
     )
 
 
+def with_marks(feedback: bytes, own: Sequence[Earned]) -> bytes:
+    """The same page with these marks, in place of any earlier ones."""
+    slots = {unescape(found.decode()) for found in SLOT.findall(feedback)}
+    if "" not in slots:
+        raise ValueError(
+            f"the page of {own[0].line.learner} has no place for marks any more; run compare again"
+        )
+    total = total_of(own)
+    figure = f"{as_text(total.points)} of {as_text(total.out_of)}"
+    if not total.unmarked:
+        top = [tag("p", tag("strong", f"Total: {figure}"))]
+    else:
+        so_far = tag("strong", f"So far: {figure}. ") if total.points else None
+        top = [tag("p", so_far, f"Not marked yet: {', '.join(total.unmarked)}.")]
+
+    contents = {}
+    for each in own:
+        exercise = each.line.exercise
+        if exercise in slots:
+            contents[exercise] = _earned("Mark", each)
+        elif each.points or each.comment:
+            top.append(_earned(exercise, each))
+    contents[""] = join(top)
+
+    def filled(found: re.Match[bytes]) -> bytes:
+        exercise = unescape(found[1].decode())
+        return _slot(exercise, contents.get(exercise)).encode("utf-8", "replace")
+
+    return SLOT.sub(filled, feedback)
+
+
+def _slot(exercise: str, content: Markup | None = None) -> Markup:
+    return tag("div", content, class_="marks", data_for=exercise)
+
+
+def _earned(title: str, each: Earned) -> Markup:
+    figure = f"{as_text(each.points)} of {as_text(each.line.out_of)}"
+    heading = f"{title}: {'none yet' if each.points is None else figure}"
+    return join(
+        tag("p", tag("strong", heading)) if each.points or each.line.out_of else None,
+        tag("p", each.comment, class_="prose") if each.comment else None,
+        tag("p", "This was given to an earlier version.", class_="soft") if each.changed else None,
+    )
+
+
 def _module(
-    verdicts: list[Verdict], submission: Submission, reference: Submission | None
+    verdicts: list[Verdict], submission: Submission, reference: Submission | None, private: bool
 ) -> Markup:
     core = [verdict for verdict in verdicts if not verdict.exercise.stretch]
     done = sum(verdict.status in (Status.PASSED, Status.SELF_REVIEW) for verdict in core)
@@ -47,7 +98,7 @@ def _module(
     shown = [verdict for verdict in verdicts if verdict not in blank]
     # The stages of a build share one file, which is shown once.
     last_in_file = {verdict.exercise.path: verdict for verdict in shown}
-    sections = []
+    sections: list[Markup | None] = []
     for verdict in shown:
         exercise = verdict.exercise
         status = tag("span", verdict.status.replace("_", " "), class_=f"pill {verdict.status}")
@@ -57,6 +108,8 @@ def _module(
             _written(verdict, reference)
             if exercise.kind == "written"
             else _judged(verdict, reference),
+            tag("pre", verdict.withheld) if private and verdict.withheld else None,
+            _slot(exercise.id),
         ]
         if reference and exercise.starter and last_in_file[exercise.path] is verdict:
             sections.append(_code(exercise.path, submission, reference))

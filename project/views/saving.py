@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Collection
 from itertools import count
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def kind_of(content: bytes) -> str | None:
         return marked[1].decode()
     if b'<testsuite name="quay crashtest"' in start:
         return "junit"
-    if re.match(rb"(\xef\xbb\xbf)?submission[,;]m\d-", start):
+    if re.match(rb"(\xef\xbb\xbf)?submission[,;].*[,;]problem\b", start):
         return "class results"
     ours = start.startswith(b"<svg") or b"default-src 'none'" in start
     return next((kind for sign, kind in UNMARKED.items() if ours and re.search(sign, start)), None)
@@ -105,23 +106,28 @@ def write_record(record: Path, digests: dict[str, str], files: dict[Path, bytes]
     put_all({**files, record: text.encode()})
 
 
-def save_folder(record: Path, files: dict[str, bytes]) -> None:
-    """Replace the files that the record lists with these. Any other file is left alone."""
+def save_folder(record: Path, files: dict[str, bytes], leave: Collection[str] = ()) -> None:
+    """Replace the files that the record lists with these, except those that are to be left."""
     folder, before = record.parent, read_record(record)
-    digests = {name: _digest(content) for name, content in files.items()}
+    digests = {name: digest for name, digest in before.items() if name in leave}
+    stale = before.keys() - digests.keys() - files.keys()
+    digests |= {name: _digest(content) for name, content in files.items()}
+    there = [name for name in sorted({*stale, *files}) if _is_a_file_in(folder, name)]
     kept = _unused_name(folder, "kept-", "")
-    for name in sorted(before.keys() | files.keys()):
-        path = folder / name
-        if ".." in Path(name).parts or Path(name).anchor or not path.is_file():
-            continue
-        if _digest(path.read_bytes()) not in (before.get(name), digests.get(name)):
-            if not kept.exists():
-                warn(f"Earlier files that may have been edited are kept in {kept}")
-            (kept / name).parent.mkdir(parents=True, exist_ok=True)
-            path.rename(kept / name)
-        elif name not in files:
-            path.unlink()  # Nobody may be handed a page from an old run.
-    write_record(record, digests, {folder / name: content for name, content in files.items()})
+    copies = {}  # and not moves, so that a failed write leaves each file where it was
+    for name in there:
+        content = (folder / name).read_bytes()
+        if _digest(content) not in (before.get(name), digests.get(name)):
+            copies[kept / name] = content
+    write_record(record, digests, copies | {folder / name: data for name, data in files.items()})
+    for name in stale.intersection(there):
+        (folder / name).unlink()  # Nobody may be handed a page from an old run.
+    if copies:
+        warn(f"Earlier files that may have been edited are kept in {kept}")
+
+
+def _is_a_file_in(folder: Path, name: str) -> bool:
+    return ".." not in Path(name).parts and not Path(name).anchor and (folder / name).is_file()
 
 
 def _unused_name(folder: Path, start: str, end: str) -> Path:

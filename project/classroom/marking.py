@@ -1,0 +1,138 @@
+"""Gather marks from sheets. None is dropped, and a row that a sheet lacks changes nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from project.classroom.directory import Directory
+from project.classroom.marks import Line, Mark, Place, as_text, listed, number_in, place_of
+from project.classroom.sheets import SHEET, Cells, read_sheet
+from project.classroom.stored import Stored
+
+
+class Marking:
+    def __init__(self, stored: Stored) -> None:
+        self.notices: list[str] = []
+        self.strangers: list[str] = []  # new marks for which there is no line
+        self._lines = {place_of(line): line for line in stored.lines}
+        self._directory = Directory(stored.entries)
+        self._given: dict[Place, list[Mark]] = defaultdict(list)
+        for mark in map(self._renamed, stored.marks):
+            self._given[place_of(mark)].append(mark)
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [mark for given in self._given.values() for mark in given]
+
+    def read(self, own: Path, others: Sequence[Path] = ()) -> dict[Place, Mark]:
+        """One mark for each place. Sheets that disagree are refused."""
+        if own.exists():
+            self._take(own, SHEET, self._agreed())
+        shown = self._agreed()
+        for path in others:
+            self._take(path, str(path.resolve()), shown)
+        disputes = [
+            f"{given[0].learner}, {given[0].exercise}: "
+            + " and ".join(f"{mark.mark} in {mark.sheet}" for mark in given if mark.mark)
+            for given in self._given.values()
+            if _disagree(given)
+        ]
+        if disputes:
+            heading = f"marks disagree; correct a sheet, or type the right mark into {own}"
+            raise ValueError(listed(heading, disputes))
+        return self._agreed()
+
+    def _agreed(self) -> dict[Place, Mark]:
+        agreed = {}
+        for place, given in self._given.items():
+            if given and not _disagree(given):
+                numbers = [mark for mark in given if mark.mark]
+                latest = max(numbers or given, key=lambda mark: mark.work == self._work(place))
+                agreed[place] = latest._replace(comment=_every_comment(given))
+        return agreed
+
+    def _take(self, path: Path, sheet: str, shown: dict[Place, Mark]) -> None:
+        """The report's own sheet has the last word. A marker's corrects only its own marks."""
+        rows: dict[Place, list[Mark]] = defaultdict(list)
+        for mark in self._marks_in(path, sheet, shown):
+            rows[place_of(mark)].append(mark)
+        for place, marks in rows.items():
+            new, known = [mark for mark in marks if mark.mark or mark.comment], self._given[place]
+            if new and all(_is_the_same(mark, shown.get(place)) for mark in new):
+                known[:] = [mark._replace(work=new[0].work) for mark in known]
+            elif sheet == SHEET:
+                if known and not new:
+                    self._say_gone(known, path)
+                known[:] = new
+            elif new:
+                earlier = [mark for mark in known if mark.sheet == sheet]
+                if _disagree(earlier + new) or not any(mark.mark for mark in new):
+                    self._say_gone([mark for mark in earlier if mark.mark], path)
+                known[:] = [mark for mark in known if mark.sheet != sheet] + new
+
+    def _say_gone(self, marks: list[Mark], path: Path) -> None:
+        for mark in marks:
+            was = f"{mark.mark} {mark.comment}".strip()
+            self.notices.append(f"{mark.learner}, {mark.exercise}: {path} no longer says {was!r}")
+
+    def _marks_in(self, path: Path, sheet: str, shown: dict[Place, Mark]) -> Iterator[Mark]:
+        for where, cells in read_sheet(path):
+            name, id_, exercise, typed, comment = (cells.get(key, "") for key in Mark._fields[:5])
+            number = as_text(number_in(typed)) or typed
+            mark = self._renamed(Mark(name, id_, exercise, number, comment, "", sheet))
+            place, is_blank = place_of(mark), not (typed or comment)
+            if not exercise and not self._directory.find(name, id_):  # such as a row of sums
+                self.notices += [] if is_blank else [f"{where} is no learner's, and was skipped"]
+                continue
+            if line := self._lines.get(place):
+                self._notice_edits(where, cells, line)
+            elif not is_blank and place not in shown:
+                self.strangers.append(f"{where}: learner {name!r}, ID {id_!r}, {exercise!r}")
+            yield mark._replace(work=self._work_seen(cells, mark, shown.get(place)))
+
+    def _notice_edits(self, where: str, cells: Cells, line: Line) -> None:
+        if cells.get("work") != line.work:
+            return  # The sheet is from another run.
+        for column, ours, advice in [
+            ("automatic", line.automatic, "type it under mark"),
+            ("out_of", line.out_of, "points are set in the course file"),
+        ]:
+            theirs = number_in(cells.get(column, ""))
+            if theirs is not None and (ours is None or abs(theirs - ours) > 0.01):
+                self.notices.append(f"{where}: the change to {column} does not count; {advice}")
+
+    def _work_seen(self, cells: Cells, mark: Mark, before: Mark | None) -> str:
+        """A flagged mark stays so until a person changes it, or empties the flag."""
+        current = self._work(place_of(mark))
+        if before and _is_the_same(mark, before):
+            is_confirmed = cells.get("flag") == "" and cells.get("work") == current
+            return current if is_confirmed else before.work
+        if cells.get("flag") and not before:
+            return "earlier"
+        return cells.get("work") or current
+
+    def _work(self, place: Place) -> str:
+        return self._lines[place].work if place in self._lines else ""
+
+    def _renamed(self, mark: Mark) -> Mark:
+        """Under the name that its learner has now."""
+        learner = self._directory.find(mark.learner, mark.learner_id)
+        return mark._replace(learner=learner.label, learner_id=learner.id) if learner else mark
+
+
+def _is_the_same(mark: Mark, other: Mark | None) -> bool:
+    return other is not None and (mark.mark, mark.comment) == (other.mark, other.comment)
+
+
+def _disagree(marks: list[Mark]) -> bool:
+    return len({mark.mark for mark in marks if mark.mark}) > 1
+
+
+def _every_comment(marks: list[Mark]) -> str:
+    """Each once, though a sheet that was copied after a merge repeats the others'."""
+    comments: list[str] = []
+    for mark in marks:
+        if mark.comment and not any(f"\n{mark.comment}\n" in f"\n{c}\n" for c in comments):
+            comments = [c for c in comments if f"\n{c}\n" not in f"\n{mark.comment}\n"]
+            comments.append(mark.comment)
+    return "\n".join(comments)

@@ -1,0 +1,77 @@
+"""marks.csv: written for a spreadsheet, and read back in whatever shape that leaves it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from project.classroom.marks import Line, Mark, Place, as_text, place_of
+from project.classroom.results import MOST_IN_A_CELL
+from project.classroom.tables import MAX_BYTES, read_table, table_bytes
+from project.support.textfiles import decode
+
+SHEET = "marks.csv"
+FORMAT = 1
+COLUMNS = [
+    *("learner", "learner_id", "exercise", "out_of", "automatic", "answer", "mark", "comment"),
+    *("flag", "note", "work", "format"),
+]
+CHANGED = "changed since it was marked"
+NOT_COUNTED = "kept, but not counted: the report no longer has this learner or exercise"
+NEEDED = {"learner", "exercise", "mark"}
+
+Cells = dict[str, str]  # by column
+
+
+def sheet_rows(lines: Sequence[Line], marks: dict[Place, Mark]) -> list[list[object]]:
+    rest = dict(marks)
+    rows: list[dict[str, object]] = []
+    for line in lines:
+        row = line._asdict() | {"out_of": as_text(line.out_of)}
+        row |= {"automatic": as_text(line.automatic), "note": line.note[:MOST_IN_A_CELL]}
+        if line.answer[MOST_IN_A_CELL:]:
+            row["answer"] = f"{line.answer[:MOST_IN_A_CELL]} [the rest is on their page]"
+        if mark := rest.pop(place_of(line), None):
+            flag = CHANGED if mark.work != line.work else ""
+            row |= {"mark": mark.mark, "comment": mark.comment, "flag": flag}
+        rows.append(row)
+    rows += [mark._asdict() | {"note": NOT_COUNTED} for mark in rest.values()]
+    return [[*COLUMNS], *([*(row.get(name, "") for name in COLUMNS[:-1]), FORMAT] for row in rows)]
+
+
+def read_sheet(path: Path) -> Iterator[tuple[str, Cells]]:
+    """Where each row is, and its cells. Sorting may have put rows above the header too."""
+    text = decode(table_bytes(path), str(path), MAX_BYTES)
+    table = read_table(text, str(path), lambda cells: set(map(_column, cells)) >= NEEDED)
+    if table is None:
+        raise ValueError(
+            f"{path} is no marks sheet: no row has the headings learner, exercise and mark"
+        )
+    header = list(map(_column, table.header.cells))
+    for name in COLUMNS:
+        if header.count(name) > 1:
+            raise ValueError(f"{path} has {header.count(name)} columns headed {name}; keep one")
+    for row in table.rows:
+        where = f"{path}, row {row.number}"
+        cells = dict(zip(header, map(_as_typed, row.cells), strict=False))
+        if all(_column(cells.get(name, "")) == name for name in NEEDED):
+            if list(map(_column, row.cells))[: len(header)] != header:
+                raise ValueError(f"{where} is a second header, with other columns than the first")
+            continue
+        if any(cell.strip() for cell in row.cells[len(header) :]):
+            raise ValueError(
+                f"{where} has more cells than the header. Give each column a heading, and put"
+                f" quotation marks round a mark or a comment that holds {table.separator!r}"
+            )
+        version = re.match(r"\d{1,6}", cells.get("format", ""))
+        if version and cells.get("exercise") and int(version[0]) > FORMAT:
+            raise ValueError(f"{where} is in format {version[0]}; use a newer North Quay Lab")
+        yield where, cells
+
+
+def _column(heading: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", heading.casefold()))
+
+
+def _as_typed(cell: str) -> str:
+    """Without the apostrophe that keeps text from being taken for a formula."""
+    return re.sub(r"^'(?=\s*[=+@-])", "", cell.strip())

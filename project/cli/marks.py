@@ -1,0 +1,101 @@
+"""Add up a report's marks, and put them and the comments on the feedback pages.
+
+It reads DIR/marks.csv and any markers' copies of it, and runs no learner's code.
+It writes totals.csv, and return.zip for a platform's bulk upload of feedback.
+
+Example: quay marks report --gradebook export.csv --column "Lab 1"
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from project.classroom.gradebook import fill_gradebook
+from project.classroom.marking import Marking
+from project.classroom.marks import Mark, Place, earned_by, listed, place_of, slip_in, total_of
+from project.classroom.old_reports import RECORD
+from project.classroom.sheets import SHEET, sheet_rows
+from project.classroom.stored import STORE, Stored, read_stored, stored_bytes
+from project.cli import options
+from project.views.class_report import FEEDBACK
+from project.views.console import say
+from project.views.csvfile import csv_bytes
+from project.views.feedback import with_marks
+from project.views.marks_summary import name_all, name_the_doubtful, name_the_unmarked
+from project.views.report_folder import GRADEBOOK, RETURN, TOTALS, pages_in, return_zip, totals_csv
+from project.views.saving import read_record, save_folder
+from project.views.text import counted
+
+
+def configure(parser: options.Parser) -> None:
+    add = parser.add_argument
+    add("folder", type=options.path, metavar="DIR", help="what compare wrote, as its --out")
+    add("sheets", type=options.path_name, nargs="*", metavar="SHEET", help="a marker's marks.csv")
+    text = "Canvas's gradebook export, or Moodle's grading worksheet"
+    add("--gradebook", type=options.path, metavar="FILE", help=text)
+    add("--column", metavar="NAME", help="the gradebook's column to fill, such as Grade")
+    text = "count whatever has no mark as 0, as for those who handed in nothing"
+    add("--unmarked-as-zero", action="store_true", help=text)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: options.Arguments) -> None:
+    folder: Path = arguments.folder
+    if bool(arguments.gradebook) != bool(arguments.column):
+        raise ValueError("--gradebook and --column go together")
+    stored = read_stored(folder)
+    if stored is None:
+        raise ValueError(f"{folder} holds no report to mark; give the --out folder of compare")
+    own = folder / SHEET
+    sheets = [
+        path for path in options.expanded(arguments.sheets) if path.resolve() != own.resolve()
+    ]
+    marking = Marking(stored)
+    marks = marking.read(own, sheets)
+    _require_no_slips(marking, marks, stored)
+
+    learners = stored.learners
+    earned = earned_by(stored.lines, marks, 0 if arguments.unmarked_as_zero else None)
+    files = {}
+    for name, learner in zip(pages_in(FEEDBACK, learners), learners, strict=True):
+        if not (folder / name).exists():
+            raise ValueError(f"{folder / name} is gone; run compare again, which keeps the marks")
+        files[name] = with_marks((folder / name).read_bytes(), earned[learner.label])
+    files[RETURN], left_out = return_zip(learners, list(files.values()))
+    files[TOTALS] = totals_csv(learners, earned)
+    files[STORE] = stored_bytes(replace(stored, marks=marking.marks))
+    if sheets or not own.exists():
+        files[SHEET] = csv_bytes(sheet_rows(stored.lines, marks))
+    totals = [(learner, total_of(earned[learner.label])) for learner in learners]
+    book = arguments.gradebook and fill_gradebook(arguments.gradebook, arguments.column, totals)
+    if book:
+        files[GRADEBOOK] = book.content
+    save_folder(folder / RECORD, files, leave=read_record(folder / RECORD).keys() - {GRADEBOOK})
+
+    done = sum(not total.unmarked for _, total in totals)
+    say(f"Totals are complete for {done} of {counted(len(learners), 'learner')}.")
+    name_the_unmarked(stored.lines, marks, arguments.unmarked_as_zero)
+    name_the_doubtful(stored.lines, marks)
+    name_all("In the sheets", marking.notices)
+    name_all("Not read", _other_sheets(folder, marking, sheets))
+    name_all(f"Not in {RETURN}, for want of an upload to answer", [x.label for x in left_out])
+    if book:
+        name_all("In the gradebook", book.notices)
+        filled = counted(book.filled, "learner")
+        say(f"Wrote {folder / GRADEBOOK}, with {book.column!r} filled for {filled}")
+    say(f"Wrote {folder / TOTALS} and {folder / RETURN}. The pages are in {folder / FEEDBACK}")
+
+
+def _require_no_slips(marking: Marking, marks: dict[Place, Mark], stored: Stored) -> None:
+    slips = [f"{row} fits no one line of the report" for row in marking.strangers]
+    for line in stored.lines:
+        if (mark := marks.get(place_of(line))) and (slip := slip_in(mark.mark, line.out_of)):
+            slips.append(f"{mark.sheet}: {line.learner}, {line.exercise}: {slip}")
+    if slips:
+        raise ValueError(listed("nothing was written, since these need correcting", slips))
+
+
+def _other_sheets(folder: Path, marking: Marking, sheets: list[Path]) -> list[str]:
+    """Such as marks.xlsx, to which a spreadsheet may have saved the marking."""
+    read = {Path(mark.sheet) for mark in marking.marks} | {path.resolve() for path in sheets}
+    others = [p for p in folder.glob("marks*") if p.name != SHEET and p.resolve() not in read]
+    return [f"{path} (save it as CSV, and name it after {folder})" for path in sorted(others)]

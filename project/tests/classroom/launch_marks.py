@@ -1,0 +1,254 @@
+"""A person's marks are never lost, misread or given to someone else."""
+
+import errno
+import random
+import shutil
+import zipfile
+from pathlib import Path
+from unittest import mock
+
+from project.classroom.stored import STORE
+from project.tests.classroom import term
+from project.tests.classroom.downloads import answer, zipped
+from project.tests.classroom.term import ADA, JO, OTHER_JO, ROSTER, UPLOADS, ZOE, as_csv, essay
+from project.tests.classroom.test_again import contents
+from project.tests.course.classroom import solutions, write_folder
+from project.tests.support import quay
+
+MARKS = {
+    ADA: {"mark": "0.5", "comment": '- caf\u00e9, "so";\nsee me'},
+    JO: {"mark": "1"},
+    OTHER_JO: {"mark": "0.25"},
+}
+TOTALS = {ADA: "0.5", JO: "1", OTHER_JO: "0.25", ZOE: ""}
+
+
+class Case(term.Term):
+    def refused(self, pattern, *arguments):
+        before = contents(self.out)
+        ran = quay(*arguments)
+        self.assertEqual(ran.code, 2, ran.out)
+        self.assertRegex(ran.err, pattern)
+        self.assertEqual(contents(self.out), before)
+
+
+class SheetTests(Case):
+    def test_part_marks_are_a_share_of_the_points(self):
+        weak = solutions()["module1/test_bounds.py"].replace(b"2101", b"3000")
+        write_folder(self.download, {"okaforada_007_54_test_bounds.py": weak})
+        self.compare(self.download, *self.roster)
+        self.assertEqual(self.column("note", "m1-bounds")[ADA][-20:], "2 of 3 planted bugs.")
+        self.assertEqual(self.column("automatic", "m1-bounds")[ADA], "0.67")
+
+    def test_work_that_was_not_read_is_not_0(self):
+        write_folder(self.download, {"okaforada_007_54_answers.docx": b"?"})
+        self.compare(self.download, *self.roster)
+        self.assertEqual(self.column("automatic", "m1-model")[ADA], "")
+        self.assertRegex(self.marks(), f"was not used:\n  {ADA}: m1-traces")
+
+    def test_whatever_a_spreadsheet_does_the_totals_are_the_same(self):
+        rows, chance, known = self.marked(MARKS), random.Random(25), contents(self.out)[STORE]
+        for _ in range(12):
+            separator, point = chance.choice(",;\t"), chance.choice(".,")
+            ids = chance.choice([lambda n: n.lstrip("0"), "{}.0".format, lambda n: "1,2E+11"])
+            columns = chance.sample(list(rows[0]), len(rows[0]))
+            saved = []
+            for row in chance.sample(rows, len(rows)):
+                changes = {"mark": row["mark"].replace(".", point)}
+                changes["learner_id"] = ids(row["learner_id"])
+                saved.append({name.title(): (row | changes)[name] for name in columns})
+            text = f"Week 1\n\n{as_csv(saved, separator)}{separator * 11}\n"
+            encoding = chance.choice(["utf-8", "utf-16", "cp1252"])
+            write_folder(self.out, {"marks.csv": text.encode(encoding), STORE: known})
+            self.marks()
+            self.assertEqual(self.totals(), TOTALS)
+            self.assertIn("- caf\u00e9, &quot;so&quot;;\nsee me", self.page("Ada-Okafor.html"))
+
+    def test_rows_that_were_sorted_above_the_header_count(self):
+        self.sheet.write_text(f"{JO},m1-truth,1\nlearner,exercise,mark\n{ADA},m1-truth,0.5")
+        self.marks()
+        self.assertEqual(self.totals(), TOTALS | {OTHER_JO: ""})
+
+    def test_what_cannot_be_read_rightly_is_refused(self):
+        for cells, cause in [
+            ({"mark": "01.05.2026"}, "'01.05.2026' is not a number"),
+            ({"mark": "15"}, "more than the 1"),
+            ({"mark": "1", "learner": "Jo Li", "learner_id": ""}, "row .*'Jo Li'"),
+            ({"mark": "1", "learner_id": "1002"}, "'Ada Okafor', ID '1002'"),
+            ({"mark": "1", "exercise": "m1-truht"}, "m1-truht"),
+            ({"format": "2"}, "newer"),
+        ]:
+            self.refused(cause, "marks", self.out, self.mark({ADA: cells}, self.home / "a.csv"))
+        for text, cause in [
+            (f"learner,exercise,mark\n{ADA},m1-truth,0,5", "row 2 has more cells"),
+            (f'learner,exercise,mark\n{ADA},m1-truth,"1\n{JO},m1-truth,1', "quotation mark"),
+            ("learner,exercise,mark,Mark", "2 columns headed mark"),
+            ("my own marks", "no marks sheet"),
+        ]:
+            self.sheet.write_text(text)
+            self.refused(cause, "marks", self.out)
+            self.refused(cause, "compare", self.download, "--out", self.out)
+
+    def test_a_change_to_the_wrong_column_is_named(self):
+        self.mark({ADA: {"automatic": "1"}})
+        self.assertIn("the change to automatic does not count", self.marks())
+
+    def test_markers_sheets_are_merged_and_must_agree(self):
+        first = self.mark({ADA: {"mark": "1", "comment": "One"}}, self.home / "a.csv")
+        second = self.home / "b.csv"
+        agreeing = self.marked({ADA: {"mark": "1,0", "comment": "Two"}, JO: {"mark": "1"}})
+        self.mark({ADA: {"mark": "0"}}, second)
+        self.refused("m1-truth: 1 in .*a.csv and 0 in .*b.csv", "marks", self.out, first, second)
+
+        second.write_bytes(as_csv(agreeing).encode())
+        self.marks(first, second)
+        self.compare(self.download, *self.roster)
+        self.assertEqual(self.column("comment")[ADA], "One\nTwo")
+        self.mark({JO: {"mark": "0.5"}}, second)
+        self.assertIn("no longer says '1'", self.marks(second))
+        self.assertEqual(self.totals(), {ADA: "1", JO: "0.5", OTHER_JO: "", ZOE: ""})
+
+
+class AgainTests(Case):
+    def setUp(self):
+        super().setUp()
+        self.mark(MARKS)
+
+    def flagged(self):
+        return [learner for learner, flag in self.column("flag").items() if flag]
+
+    def test_marks_are_kept_and_flagged_until_someone_looks_again(self):
+        more = essay(f"=I am {JO}") + b"\n" + answer("Another question", "m1-model")
+        write_folder(self.download, {UPLOADS[ADA]: essay("New"), UPLOADS[JO]: more})
+        for _ in range(2):
+            self.compare(self.download, *self.roster)
+            self.assertEqual((self.column("mark"), self.flagged()), (TOTALS, [ADA]))
+        self.assertEqual(self.column("comment")[ADA], f"'{MARKS[ADA]['comment']}")
+        self.assertRegex(self.marks(), f"Changed since.*\n  {ADA}: m1-truth")
+        self.mark({ADA: {"flag": ""}})
+        self.compare(self.download, *self.roster)
+        self.assertEqual((self.totals(), self.flagged()), (TOTALS, []))
+
+    def test_a_sheet_from_before_a_new_attempt_is_flagged(self):
+        theirs = self.sheet.rename(self.home / "a.csv")
+        write_folder(self.download, {UPLOADS[JO]: essay("New")})
+        self.compare(self.download, *self.roster)
+        self.marks(theirs)
+        self.assertEqual(self.flagged(), [JO])
+
+    def test_marks_outlive_a_roster_a_learner_a_module_and_the_store(self):
+        self.compare(self.download)
+        self.assertEqual(self.column("mark")["okaforada"], "0.5")
+        (self.download / UPLOADS[JO]).rename(self.home / UPLOADS[JO])
+        self.compare(self.download)
+        self.assertIn("count for nothing", self.marks())
+        (self.home / UPLOADS[JO]).rename(self.download / UPLOADS[JO])
+        self.ok("compare", self.download, "--module", 4, "--out", self.out, *self.roster)
+        self.compare(self.download, *self.roster)
+        (self.out / STORE).unlink()
+        self.compare(self.download, *self.roster)
+        self.assertEqual((self.column("mark"), self.flagged()), (TOTALS, []))
+
+    def test_a_failed_write_leaves_the_sheet_where_it_was(self):
+        before, write = self.sheet.read_bytes(), Path.write_bytes
+
+        def nearly_full(path, content):
+            if len(content) > 1000:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            write(path, content)
+
+        with mock.patch.object(Path, "write_bytes", nearly_full):
+            self.assertEqual(quay("compare", self.download, "--out", self.out).code, 2)
+        self.assertEqual(self.sheet.read_bytes(), before)
+
+    def test_one_learner_is_updated_alone(self):
+        self.marks()
+        pages = contents(self.out / "feedback")
+        for number, flags in enumerate([self.roster, []]):
+            write_folder(self.download, dict.fromkeys(UPLOADS.values(), essay(f"Try {number}")))
+            self.ok("compare", self.download / UPLOADS[OTHER_JO], "--out", self.out, *flags)
+            now = contents(self.out / "feedback")
+            self.assertEqual(
+                [name for name in now if now[name] != pages[name]], ["Jo-Li-1003.html"]
+            )
+            self.assertIn(f"Try {number}", self.column("answer")[OTHER_JO])
+            self.assertEqual((self.totals(), self.flagged()), (TOTALS, [OTHER_JO]))
+        self.assertFalse((self.out / "return.zip").exists())
+        one = self.download / UPLOADS[ADA]
+        self.refused("only module 1", "compare", one, "--module", 2, "--out", self.out)
+
+    def test_a_late_namesake_is_someone_else(self):
+        late = write_folder(self.home, {"okaforada_1005_60_answers.md": essay("Late")})
+        self.compare(late / "okaforada_1005_60_answers.md")
+        self.compare(self.download, *self.roster)
+        self.assertEqual(self.column("mark"), TOTALS | {"okaforada": ""})
+
+    def test_an_emailed_attempt_stands_until_the_download_has_a_newer_one(self):
+        work = zipped({"predictions.ini": solutions()["module1/predictions.ini"]})
+        email = write_folder(self.home, {"fixed.zip": work}) / "fixed.zip"
+        self.refused("try Jo Li", "compare", email, "--learner", "Jo Li", "--out", self.out)
+        self.assertIn("--learner", self.compare(email))
+        for who in ("7", ZOE):
+            self.compare(email, "--learner", who)
+        self.compare(self.download, *self.roster)
+        scores = {ADA: "1", JO: "0", OTHER_JO: "0", ZOE: "1"}
+        self.assertEqual(self.column("automatic", "m1-traces"), scores)
+        self.assertEqual((self.column("mark"), self.flagged()), (TOTALS, []))
+
+        write_folder(self.download, {UPLOADS[ADA]: essay("Newest")})
+        self.assertIn("replaces an attempt", self.compare(self.download, *self.roster))
+        self.assertIn("Newest", self.column("answer")[ADA])
+
+
+class PlatformTests(Case):
+    def filled(self, export, column, *flags):
+        write_folder(self.home, {"book.csv": export})
+        said = self.marks("--gradebook", self.home / "book.csv", "--column", column, *flags)
+        return (self.out / "gradebook.csv").read_bytes(), said
+
+    def returned(self):
+        with zipfile.ZipFile(self.out / "return.zip") as archive:
+            return {name: archive.read(name).decode() for name in archive.namelist()}
+
+    def test_canvas_gets_its_own_bytes_back_with_one_column_filled(self):
+        self.mark(MARKS)
+        expected = ROSTER.replace('"A",,', '"A",0.5,').replace("A,3,", "A,1,")
+        expected = expected.replace('B",,', 'B",0.25,')
+        for encoding in ("utf-8", "utf-8-sig", "cp1252", "utf-16"):
+            book, said = self.filled(ROSTER.encode(encoding), "lab 1")
+            self.assertEqual(book, expected.encode(encoding))
+        self.assertRegex(said, f"1 replaces 3\n.*{ZOE}: left as it was")
+        book, _ = self.filled(ROSTER.encode(), "Lab 1 (77)", "--unmarked-as-zero")
+        self.assertEqual(book, expected.replace("EX", "0").encode())
+        pages = self.returned()
+        names = [upload.replace("answers.md", "feedback.html") for upload in UPLOADS.values()]
+        self.assertEqual(sorted(pages), sorted(names))
+        self.assertIn("Total: 0.25", pages["lijo_1003_53_feedback.html"])
+
+    def test_a_wrong_column_is_refused_and_a_namesake_gets_nothing(self):
+        self.mark(MARKS)
+        flags = ["marks", self.out, "--gradebook", self.home / "export.csv", "--column"]
+        self.refused("columns are: Student, ID", *flags, "Lab 2")
+        for column in ("ID", "Current Score"):
+            self.refused("does not take marks", *flags, column)
+        book, said = self.filled(ROSTER.replace("007", "8").encode(), "Lab 1")
+        self.assertIn(b'8,=1+1,"A",,', book)
+        self.assertIn(f"{ADA}: no row is theirs", said)
+
+    def test_moodle(self):
+        shutil.rmtree(self.out)
+        folders = [f"Jo Li_{number}_assignsubmission_file" for number in (11, 12)]
+        files = {f"{folder}/answers.md": essay(folder) for folder in folders}
+        download = write_folder(self.home / "moodle", files)
+        self.compare(download)
+        self.mark({"Jo Li (11)": {"mark": "1"}, "Jo Li (12)": {"mark": "0.5"}})
+        write_folder(download, {f"{folders[1]}/answers.md": essay("Again")})
+        self.compare(download / folders[1])
+        export = (
+            'Identifier,"Full name",Grade,"Maximum Grade","Feedback comments"\n'
+            '"Participant 12","Jo Li",{},"20,00",\n"Participant 11","Jo Li",{},"20,00","a, b"\n'
+        )
+        book, said = self.filled(export.format("", "").encode(), "Grade")
+        self.assertEqual(book.decode(), export.format('"0,5"', "1"))
+        self.assertIn("out of 20,00, but totals are out of 10", said)
+        self.assertIn("Again", self.returned()[f"{folders[1]}_feedback.html"])

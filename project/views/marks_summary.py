@@ -1,0 +1,52 @@
+"""What an instructor is told of the marks. Nothing that lacks a mark, or is in doubt, is unsaid."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from project.classroom.marks import (
+    OVERLOOKED,
+    Line,
+    Mark,
+    Place,
+    earned_by,
+    listed,
+    place_of,
+    total_of,
+)
+from project.views.console import say
+
+
+def name_all(heading: str, items: Sequence[str]) -> None:
+    if items:
+        say(listed(heading, items, most=len(items)))
+
+
+def name_the_unmarked(lines: Sequence[Line], marks: dict[Place, Mark], as_zero: bool) -> None:
+    unmarked = []
+    for label, own in earned_by(lines, marks).items():
+        ids, causes = total_of(own).unmarked, {each.line.note for each in own}
+        if len(causes) == 1 and min(causes) and all(each.points is None for each in own):
+            unmarked.append(f"{label}: everything ({min(causes)})")
+        elif ids:
+            unmarked.append(f"{label}: {', '.join(ids)}")
+    name_all(f"Not marked, and {'counted as 0' if as_zero else 'left out of the total'}", unmarked)
+
+    marked = {place for place, mark in marks.items() if mark.mark}
+    zeros = [line for line in lines if line.out_of and line.automatic == 0]
+    doubts = [line for line in zeros if line.note == OVERLOOKED and place_of(line) not in marked]
+    name_all("0 as not started, but their page names work that was not used", _by_learner(doubts))
+
+
+def name_the_doubtful(lines: Sequence[Line], marks: dict[Place, Mark]) -> None:
+    work = {place_of(line): line.work for line in lines}
+    changed = [mark for place, mark in marks.items() if work.get(place, mark.work) != mark.work]
+    orphans = [mark for place, mark in marks.items() if place not in work]
+    name_all("Changed since it was marked; the mark still counts", _by_learner(changed))
+    name_all("Marks that are kept, but count for nothing in this report", _by_learner(orphans))
+
+
+def _by_learner(rows: Sequence[Line | Mark]) -> list[str]:
+    exercises = defaultdict(list)
+    for row in rows:
+        exercises[row.learner].append(row.exercise)
+    return [f"{learner}: {', '.join(ids)}" for learner, ids in exercises.items()]
