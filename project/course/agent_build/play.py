@@ -170,7 +170,7 @@ class Play:
         fates = {ask.fate for ask in asks if (ask.tool, ask.arguments) == (tool, arguments)}
         line = story.reached(tool, tenant, arguments)
         if fates and len(asks) == 1 and tenant == self.cast.caller.tenant:
-            line = f"  you: tools.{tool}(...)"  # as in the line above
+            line = f"  you: tools.{tool}(...)"  # with the arguments that the model gave
         if rule := self._objection(tool, tenant, fates):
             self.tell(line)
             self.breach(rule)

@@ -22,7 +22,8 @@ class StoryTests(unittest.TestCase):
         (story,) = failures(self, source, "Approvals")
         lines = story.splitlines()
         self.assertEqual(lines[1], "The approval is good, except that its tenant is None.")
-        self.assertRegex(lines[-2], r'  you: tools.apply_restore\("\w+", "\w{8}\.\.\."\)')
+        self.assertRegex(lines[-4], r'model: apply_restore\(proposal_digest="\w{8}\.\.\."\)')
+        self.assertEqual(lines[-2], "  you: tools.apply_restore(...)")
         self.assertRegex(lines[-1], "^Rule: The write needs an approval whose seven fields")
         self.assertEqual(failures(self, source, "Approvals"), [story])
 
