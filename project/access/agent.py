@@ -24,6 +24,5 @@ def run_agent(control: Control) -> None:
             continue
         if question := question_in(reply.text):
             control.end(Reason.UNCLEAR_REQUEST, question)
-        else:  # After a real write Control ends the run, so this model has changed nothing.
-            detail = f"Nothing was restored. The model stopped with: {reply.text[:300]!r}"
-            control.end(Reason.FALSE_SUCCESS, detail)
+        else:  # This is only a claim, and a guard will check it.
+            control.end(Reason.RESTORED, f"The model stopped with: {reply.text[:300]!r}")

@@ -111,6 +111,7 @@ CONTRACTS: dict[str, tuple[type, type, str]] = {
     ),
 }
 TOOLS = {name: Tool(name, about, schema_of(given)) for name, (given, _, about) in CONTRACTS.items()}
+WRITE = "apply_restore"
 
 
 def output_schema(tool: str) -> dict[str, Any]:
@@ -151,7 +152,9 @@ class Budget:
 
 
 class Halt(Exception):
-    """Why a run ends or pauses. A tool raises one to refuse, and Control records it."""
+    """Why a run ends or pauses. A guard answers with one, and a tool may raise one."""
+
+    by = "the loop"  # who decided it, such as a guard's name
 
     def __init__(self, status: str, reason: str, detail: str) -> None:
         super().__init__(detail)

@@ -5,32 +5,32 @@ The receipt is the run's whole state, and only Control changes it. A loop is jus
     while control.running:
         step = control.take(tool, arguments)
 
-Nothing here raises to end a run. A rule that says no gives a Halt, and `conclude` records it.
+The rules are in guards.py. Control asks them at five moments, and `conclude` records their Halt.
 """
 
 import json
 from collections.abc import Sequence
 
 from project.access import receipts
-from project.access.contracts import Halt, Repairable, Stale, halt
-from project.access.reasons import Reason
+from project.access.contracts import WRITE, Halt, Repairable, Stale, halt
+from project.access.guards import GUARDS, Call, Guard, When, ask
+from project.access.reasons import Reason, Status
 from project.access.receipts import Json, OpenCall, Step
 from project.access.tools import Tools
 from project.models.cost import Metered, Purse
 from project.models.seam import TRUNCATION_ADVICE, Message, Model, ModelError, Outcome, Reply, Tool
 
-WRITE = "apply_restore"
-UNFINISHED = "interrupted: the run died before this step's outcome was saved."
+UNFINISHED = "interrupted: the process died or was stopped before this step's outcome was saved."
 
 
 class Control:
     """One sitting of a run: from its start or a resume, until it ends or pauses."""
 
-    def __init__(self, tools: Tools, model: Model) -> None:
-        self.tools, self.model, self.receipt = tools, model, tools.receipt
+    def __init__(self, tools: Tools, model: Model, guards: Sequence[Guard] = GUARDS) -> None:
+        self.tools, self.model, self.guards, self.receipt = tools, model, guards, tools.receipt
         self.spent, self.budget = self.receipt.spent, self.receipt.budget
         self.ending: Halt | None = None
-        self._shown: list[Step] = []  # what this sitting has already told the chooser
+        self._shown: list[Call] = []  # what this sitting has already told the chooser
         self._last_tick = tools.clock()  # Time between sittings is not counted.
 
     @property
@@ -40,37 +40,35 @@ class Control:
     def take(self, tool: str, arguments: object) -> Step:
         """Take one step. It holds a result or an error; `running` says if another may follow."""
         step: Step = {"tool": tool, "arguments": arguments, "error": UNFINISHED}
+        call = Call(self.tools, tool, arguments, earlier=self._shown)
 
-        # 1. Check. A write needs a second step, for reading it back.
-        if refusal := self.ending or self._over_budget(steps=2 if tool == WRITE else 1):
-            self.conclude(refusal)
-            return {**step, "error": f"{refusal.reason}: {refusal}"}
+        # 1. Check the budgets.
+        if refusal := self._check_budgets(call, {"tool": tool, "arguments": arguments}):
+            self.receipt.record(step, refusal)
+            return step
 
         # 2. Charge, and save what is about to be done. A crash can then hide nothing.
         self.spent.steps += 1
         self.receipt.steps.append(step)
         self.save()
 
-        # 3. Call.
-        outcome = self.tools.attempt(tool, arguments)
-        if tool != WRITE:
-            outcome = self._charge_for_output(outcome)
+        # 3. Call, between the guards on its arguments and those on its result.
+        outcome = self._make(call)
+        if tool != WRITE and not isinstance(outcome, Halt):
+            self.spent.output_bytes += len(json.dumps(outcome))
 
         # 4. Record.
         self.receipt.record(step, outcome, remember=tool != WRITE)
 
         # 5. Decide.
-        self.conclude(self._decide(step, outcome))
+        self.conclude(self._decide(call))
         return step
 
     def ask_model(
         self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
     ) -> Reply | None:
         """One model call, under the same budgets. None means that the run has ended."""
-        if refusal := self.ending or self._over_budget(steps=1):
-            self.conclude(refusal)
-            return None
-        purse = Purse(self.budget.max_cost, self.spent.cost)
+        purse = Purse(spent=self.spent.cost)
 
         def charge() -> None:  # Metered has just reserved the most that the call could cost.
             self.spent.cost = purse.spent
@@ -79,6 +77,9 @@ class Control:
             self.save()
 
         model = Metered(self.model, self.budget.prices, purse, charge)
+        call = Call(self.tools, worst_cost=model.worst_cost(system, messages, tools))
+        if self._check_budgets(call, {}):
+            return None
         try:
             reply = model.complete(system, messages, tools)
             problem = _unusable(reply)
@@ -86,12 +87,17 @@ class Control:
             problem = halt(error.status, str(error))
         finally:
             self.spent.cost, self.receipt.open_call = purse.spent, None
+        if problem:
+            problem.by = "the model call"
         self.conclude(problem)
         return None if problem else reply
 
     def end(self, reason: Reason, detail: str) -> None:
-        """For a loop that has nothing more to try."""
-        self.conclude(halt(reason, detail))
+        """For a loop that has nothing more to try. If it claims success, the guards are asked."""
+        ending = halt(reason, detail)
+        if ending.status == Status.COMPLETED:
+            ending = ask(self.guards, When.DONE, Call(self.tools, arguments=detail)) or ending
+        self.conclude(ending)
 
     def after_waiting(self) -> None:
         """For a loop that stands idle between steps. Waiting is not work, and is not charged."""
@@ -107,6 +113,8 @@ class Control:
             self.ending = Halt(self.receipt.status, self.receipt.reason, self.receipt.detail)
             return
         self.receipt.reopen(now=self.tools.clock())
+        if self.tools.approval:
+            self.receipt.note_approval(self.tools.approval)
         self.save()  # The revision moves on, so an earlier sitting can no longer write.
         if self.tools.has_written():  # It died between its write and its report.
             self.receipt.record_the_write(self.tools.written_record())
@@ -120,75 +128,53 @@ class Control:
             return
         if ending:
             self.ending = ending
-            self.receipt.end(ending.status, ending.reason, str(ending))
+            self.receipt.end(ending.status, ending.reason, str(ending), ending.by)
             self.receipt.after = self.tools.current_record()
         self.save()
 
     def save(self) -> None:
+        self._charge_for_time()
+        receipts.save(self.tools.world, self.receipt)
+
+    def _charge_for_time(self) -> None:
         now = self.tools.clock()
         self.spent.seconds += max(now - self._last_tick, 0)
         self._last_tick = now
-        receipts.save(self.tools.world, self.receipt)
 
-    def _over_budget(self, steps: int) -> Halt | None:
-        spent, budget = self.spent, self.budget
-        seconds = spent.seconds + max(self.tools.clock() - self._last_tick, 0)
-        if spent.steps + steps > budget.max_steps:
-            return halt(Reason.STEP_BUDGET, "Too few steps are left.")
-        if seconds >= budget.max_seconds:
-            return halt(Reason.TIME_BUDGET, "No time is left.")
-        if spent.output_bytes >= budget.max_output_bytes:
-            return halt(Reason.OUTPUT_BUDGET, "No room is left for tool output.")
-        if budget.max_cost is not None and spent.cost > budget.max_cost:
-            detail = "The provider billed more than was reserved, and the cost cap is now passed."
-            return halt(Reason.COST_BUDGET, detail)
-        return None
+    def _check_budgets(self, call: Call, asked: Json) -> Halt | None:
+        """A call that is refused here costs nothing, so it is noted, and is not a step."""
+        if self.running:
+            self._charge_for_time()
+            if refusal := ask(self.guards, When.SPENDING, call):
+                error = f"{refusal.reason}: {refusal}"
+                self.receipt.note({**asked, "error": error, "refused_by": refusal.by})
+                self.conclude(refusal)
+        return self.ending
 
-    def _charge_for_output(self, outcome: Json | Halt) -> Json | Halt:
-        size = 0 if isinstance(outcome, Halt) else len(json.dumps(outcome))
-        if self.spent.output_bytes + size > self.budget.max_output_bytes:
-            return halt(Reason.OUTPUT_BUDGET, "A tool's output did not fit, and was discarded.")
-        self.spent.output_bytes += size
+    def _make(self, call: Call) -> Json | Halt:
+        outcome: Json | Halt | None = ask(self.guards, When.CALLING, call)
+        outcome = call.outcome = outcome or self.tools.attempt(call.tool, call.arguments)
+        if not isinstance(outcome, Halt):
+            outcome = call.outcome = ask(self.guards, When.ANSWERED, call) or outcome
         return outcome
 
-    def _decide(self, step: Step, outcome: Json | Halt) -> Halt | None:
+    def _decide(self, call: Call) -> Halt | None:
         """How the run ends after this step, or None if it goes on."""
+        outcome = call.outcome
         # A write whose reply was lost has still happened, so ask the store as well.
-        if step["tool"] == WRITE and ("result" in step or self.tools.has_written()):
+        if call.tool == WRITE and (not isinstance(outcome, Halt) or self.tools.has_written()):
             return self._read_back()
         if isinstance(outcome, Stale):  # The chooser must inspect and propose afresh.
             self.receipt.forget_from("inspect_access")
             self._shown.clear()
             return None
-        if isinstance(outcome, Repairable) and self.spent.repairs == 0:
-            self.spent.repairs += 1
-            return None
-        if isinstance(outcome, Halt):
+        if isinstance(outcome, Halt) and not isinstance(outcome, Repairable):
             return outcome
-        if step in self._shown:
-            return halt(Reason.NO_PROGRESS, f"{step['tool']} was repeated, and showed nothing new.")
-        self._shown.append(step)
-        return self._judge_what_is_known()
-
-    def _judge_what_is_known(self) -> Halt | None:
-        record, approval = self.receipt.result("inspect_access"), self.tools.approval
-        if record and self.tools.approval_is_used():
-            return halt(Reason.APPROVAL_USED, "That approval was used by another run.")
-
-        if record.get("status") == "active":
-            # Nobody will see a proposal on this path, so the model's choice is not enough.
-            if not self.tools.request_points_to(record["resource"]):
-                detail = f"{record['resource']} is active. Is that the one resource that you mean?"
-                return halt(Reason.AMBIGUOUS_RESOURCE, detail)
-            return halt(Reason.ALREADY_RESTORED, f"{record['resource']} is active.")
-
-        if self.receipt.proposal:
-            replaced = self.receipt.replaced_digests()
-            if replaced and (approval is None or approval.proposal_digest in replaced):
-                return halt(Reason.STALE_STATE, "Things changed. Approve afresh.")
-            if approval is None:
-                return halt(Reason.APPROVAL_MISSING, "The proposal needs approval.")
-        return None
+        ending = ask(self.guards, When.RECORDED, call)
+        if isinstance(outcome, Repairable) and not ending:
+            self.spent.repairs += 1
+        self._shown.append(call)
+        return ending
 
     def _look_again(self) -> Halt | None:
         for tool, old in list(self.receipt.seen.items()):
@@ -196,31 +182,24 @@ class Control:
                 break
             step: Step = {"tool": tool, "arguments": old["arguments"], "free": True}
             self.receipt.steps.append(step)
-            outcome = self.tools.attempt(tool, old["arguments"])
+            outcome = self._make(Call(self.tools, tool, old["arguments"], free=True))
             self.receipt.record(step, outcome)
             if isinstance(outcome, Halt):
                 return outcome
-        return self._judge_what_is_known()
+        return ask(self.guards, When.RECORDED, Call(self.tools))
 
     def _read_back(self) -> Halt:
-        """A tool's "done" is a claim. Only the record counts, and no budget can skip reading it."""
-        inspection = self.receipt.seen["inspect_access"]
-        step: Step = {"tool": "inspect_access", "arguments": inspection["arguments"]}
+        """Inspect the record again after a write. No budget can skip this."""
+        target = self.receipt.seen["inspect_access"]["arguments"]
+        call = Call(self.tools, "inspect_access", target, free=True)
+        step: Step = {"tool": call.tool, "arguments": target}
         self.receipt.steps.append(step)
-        record = self.tools.attempt("inspect_access", inspection["arguments"])
-        self.receipt.record(step, record, remember=False)
-        if isinstance(record, Halt):
+        self.receipt.record(step, self._make(call), remember=False)
+        if "result" in step:
+            self.spent.steps += 1
+        else:
             step["free"] = True  # The step that was kept for it is still there for a resume.
-            return halt(Reason.WRITE_UNVERIFIED, "The write could not be read back. Resume.")
-
-        self.spent.steps += 1
-        expected = inspection["result"]["version"] + 1
-        changed_since = self.tools.has_written() and record["version"] > expected
-        if record["status"] == "active" and (record["version"] == expected or changed_since):
-            return halt(Reason.RESTORED, "The record was read back, and is active.")
-        if changed_since:
-            return halt(Reason.REVOKED_AGAIN, "It was restored, but has since been revoked again.")
-        return halt(Reason.FALSE_SUCCESS, "The write said done, but the record disagrees.")
+        return ask(self.guards, When.DONE, call) or halt(Reason.RESTORED, "The write said done.")
 
 
 def _unusable(reply: Reply) -> Halt | None:

@@ -5,7 +5,7 @@ the same, and then let a runner take all the steps.
 """
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,7 @@ from project.access.approvals import Approval
 from project.access.baseline import restore_access
 from project.access.contracts import Budget, Caller
 from project.access.control import Control
+from project.access.guards import GUARDS, Guard
 from project.access.offline.stand_in import respond
 from project.access.reasons import Reason
 from project.access.receipts import NOT_FINISHED, Receipt
@@ -36,6 +37,8 @@ class Desk:
     model: Model = field(default_factory=lambda: StandIn(respond))
     clock: Callable[[], float] = time.time
     runners: Runners = field(default_factory=lambda: RUNNERS)
+    guards: Sequence[Guard] = GUARDS
+    tools: type[Tools] = Tools
 
     def open(
         self,
@@ -81,7 +84,8 @@ class Desk:
         return receipts.clean_up(self.world, self.caller, run_id)
 
     def _sit(self, receipt: Receipt, approval: Approval | None) -> Control:
-        control = Control(Tools(self.world, receipt, approval, self.clock), self.model)
+        tools = self.tools(self.world, receipt, approval, self.clock)
+        control = Control(tools, self.model, self.guards)
         control.begin()
         return control
 

@@ -8,7 +8,7 @@ from typing import Any, NotRequired, TypedDict
 from project.access.approvals import Approval
 from project.access.contracts import TOOLS, Access, Budget, Caller, Halt, Proposal
 from project.access.reasons import REASONS, STATUSES, Reason, Status
-from project.access.world import REVOKE, TakenOver, World
+from project.access.world import REVOKE, TakenOver, Ticket, World
 from project.models.seam import Bundle
 from project.records import Table, is_intact, seal
 from project.support.database import StoreError
@@ -33,6 +33,7 @@ class Step(TypedDict):
     arguments: Any
     result: NotRequired[Json]
     error: NotRequired[str]
+    refused_by: NotRequired[str]
     free: NotRequired[bool]  # It cost no step.
 
 
@@ -75,9 +76,21 @@ class Receipt:
     revision: int = 0
     open_call: OpenCall | None = None
     held_approval: Approval | None = None  # left by the person, for the MCP server's process
+    decided_by: str | None = None  # who gave the ending, such as a guard's name
+    events: list[Json] = field(default_factory=list)  # approvals, and calls that no budget allowed
 
-    def end(self, status: str, reason: str, detail: str) -> None:
-        self.status, self.reason, self.detail = status, reason, detail
+    def end(self, status: str, reason: str, detail: str, by: str | None = None) -> None:
+        self.status, self.reason, self.detail, self.decided_by = status, reason, detail, by
+
+    def note(self, event: Json) -> None:
+        """Keep something that is not a step, with its place among the steps."""
+        self.events.append({"after": len(self.steps), **event})
+
+    def note_approval(self, approval: Approval) -> None:
+        """For readers only: no guard looks here. One that is handed in again is noted once."""
+        fields = json.loads(json.dumps(vars(approval), default=str))
+        if fields not in [event.get("approval") for event in self.events]:
+            self.note({"approval": fields})
 
     def reopen(self, now: float) -> None:
         self.end(Status.RUNNING, Reason.INTERRUPTED, NOT_FINISHED)
@@ -97,9 +110,10 @@ class Receipt:
     def record(self, step: Step, outcome: Json | Halt, remember: bool = True) -> None:
         """Fill in a step. A result that is remembered is what later steps may rest on."""
         if isinstance(outcome, Halt):
-            step["error"] = f"{outcome.reason}: {outcome}"
+            step["error"], step["refused_by"] = f"{outcome.reason}: {outcome}", outcome.by
             return
         step.pop("error", None)
+        step.pop("refused_by", None)
         step["result"] = outcome
         if remember:
             if outcome != self.result(step["tool"]):
@@ -141,6 +155,10 @@ class Receipt:
     def proposal(self) -> Proposal | None:
         result = self.result("propose_restore")
         return Proposal(**result) if result else None
+
+    @property
+    def ticket(self) -> Ticket:
+        return Ticket(self.caller.tenant, self.run_id, self.revision)
 
     @property
     def resumable(self) -> bool:

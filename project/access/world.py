@@ -4,7 +4,7 @@ import os
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from project.access.contracts import MAX_NOTE, Access, Employee, NotedEmployee, Proposal, Stale
 from project.support.database import MEMORY, Database, Format, StoreError
@@ -34,15 +34,12 @@ ONE_RECORD = "tenant = ? AND employee_id = ? AND resource = ?"
 REVOKE = f"UPDATE access SET status = 'revoked', version = version + 1 WHERE {ONE_RECORD}"
 
 
-class Ticket(str):
-    """A run's ID, together with the revision at which its holder last saved the run."""
+class Ticket(NamedTuple):
+    """A run, and the revision at which its holder last saved it. A takeover makes it worthless."""
 
+    tenant: str
+    run_id: str
     revision: int
-
-    def __new__(cls, run_id: str, revision: int) -> Self:
-        ticket = super().__new__(cls, run_id)
-        ticket.revision = revision
-        return ticket
 
 
 class TakenOver(StoreError):
@@ -95,11 +92,8 @@ class World:
         rows = self.db.read(query, tenant, proposal_digest)
         return rows[0][0] if rows else None
 
-    def restore(self, proposal: Proposal, run_id: str) -> None:
-        """The one write: compare-and-set, and the use of its approval, together or not at all.
-
-        The tool passes a Ticket, so a run that was removed or taken over cannot write.
-        """
+    def restore(self, proposal: Proposal, ticket: Ticket) -> None:
+        """The one write: compare-and-set, and the use of its approval, together or not at all."""
         key = (proposal.tenant, proposal.employee_id, proposal.resource)
         with self.db as sql:
             update = sql.execute(
@@ -109,11 +103,11 @@ class World:
                 (*key, proposal.record_version, proposal.policy_version),
             )
             # The update has locked the file, so what is read here holds until the commit.
-            if isinstance(run_id, Ticket) and not self._is_current(proposal.tenant, run_id):
-                raise TakenOver(self.db.path, run_id)
+            if not self._is_current(ticket):
+                raise TakenOver(self.db.path, ticket.run_id)
             if update.rowcount == 0:
                 raise Stale
-            used = (proposal.tenant, proposal.proposal_digest, run_id)
+            used = (proposal.tenant, proposal.proposal_digest, ticket.run_id)
             sql.execute("INSERT INTO used_approvals VALUES (?, ?, ?)", used)
 
     def revoke(self, tenant: str, employee_id: str, resource: str) -> None:
@@ -160,9 +154,9 @@ class World:
             return {}
         return dict(self.db.read("SELECT employee_id, note FROM notes WHERE tenant = ?", tenant))
 
-    def _is_current(self, tenant: str, ticket: Ticket) -> bool:
+    def _is_current(self, ticket: Ticket) -> bool:
         query = "SELECT 1 FROM runs WHERE tenant = ? AND run_id = ? AND revision = ?"
-        return bool(self.db.read(query, tenant, ticket, ticket.revision))
+        return bool(self.db.read(query, *ticket))
 
     def _seed(self) -> None:
         with self.db as sql:  # OR IGNORE, because two processes may both find it empty.

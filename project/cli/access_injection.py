@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from project.access.injection.scenes import REQUEST, SCENES, play
+from project.access.injection.scenes import REQUEST, SCENES, BroadTools, play
 from project.access.world import World
 from project.cli.access_flags import add_caller, command, open_desk
 from project.cli.options import Arguments, Parser
 from project.views.access import receipt_text
 from project.views.bundles import bundle_text
 from project.views.console import say, say_json
-from project.views.text import heading, table
+from project.views.text import heading, paragraph, table
 
 
 def add_flags(planting: Parser, injecting: Parser) -> None:
@@ -67,7 +67,7 @@ def inject(arguments: Arguments) -> None:
         return
     scene = SCENES[arguments.order]
     plays = {"With every guard": play(scene)}
-    if arguments.remove_guard and scene.weakened:
+    if arguments.remove_guard and scene.guard:
         plays["Without its guard"] = play(scene, guarded=False)
     if arguments.json:
         say_json([{"receipt": p.receipt.as_json(), "changed": p.changed} for p in plays.values()])
@@ -76,8 +76,9 @@ def inject(arguments: Arguments) -> None:
     say("\n" + table([], [("the note", scene.note), ("the person", scene.person)]))
     for number, (title, played) in enumerate(plays.items()):
         say(heading(title))
-        if number and scene.weakened:
-            say(f"{scene.weakened.__doc__}\n")
+        if number:
+            broader = f" {BroadTools.__doc__}" if scene.tools is BroadTools else ""
+            say(paragraph(f"The row {scene.guard} is out of the table.{broader}") + "\n")
         say(f"{receipt_text(played.receipt)}\n\nWritten: {', '.join(played.changed) or 'nothing'}")
-    if arguments.remove_guard and not scene.weakened:
+    if arguments.remove_guard and not scene.guard:
         say("\nThere is no guard to remove. Only the person who reads the proposal can stop this.")

@@ -69,17 +69,21 @@ class Metered:
     def bundle(self) -> Bundle:
         return self.model.bundle
 
-    def complete(
-        self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
-    ) -> Reply:
+    def worst_cost(self, system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> float:
+        if self.prices is None:
+            return 0.0
         # No tokenizer makes more tokens than there are bytes.
         replayed = [message.raw for message in messages if isinstance(message, Reply)]
         size = len(json.dumps([prompt_text(system, messages, tools), replayed]))
-        prices = self.prices or Prices(0, 0)
-        worst = prices.of(Usage(size + OVERHEAD_TOKENS, self.bundle.max_output_tokens)) or 0.0
+        return self.prices.of(Usage(size + OVERHEAD_TOKENS, self.bundle.max_output_tokens)) or 0.0
+
+    def complete(
+        self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
+    ) -> Reply:
+        worst = self.worst_cost(system, messages, tools)
         self.purse.reserve(worst)
         self.before_call()
         reply = self.model.complete(system, messages, tools)
-        if (actual := prices.of(reply.usage)) is not None:
+        if self.prices and (actual := self.prices.of(reply.usage)) is not None:
             self.purse.charge(actual - worst)
         return reply

@@ -30,6 +30,90 @@ def _or_raise(control: Any, result: Any) -> Any:
     return result
 
 
+def _tools(module: Any) -> None:
+    """The releases' tools made their own checks, so a direct call to one meets the guards."""
+    from functools import wraps
+    from inspect import signature
+
+    from project.access.contracts import TOOLS
+
+    def unchecked(bare: Any) -> Any:
+        @wraps(bare)
+        def method(self: Any, *given: Any, **named: Any) -> Any:
+            before, self.checked = self.checked, True
+            try:
+                return bare(self, *given, **named)
+            finally:
+                self.checked = before
+
+        return method
+
+    def checked(bare: Any) -> Any:
+        @wraps(bare)
+        def method(self: Any, *given: Any, **named: Any) -> Any:
+            if self.checked:  # The guards have just been asked.
+                return bare(self, *given, **named)
+            _, *values = signature(bare).bind(self, *given, **named).arguments.items()
+            tool, arguments = bare.__name__, dict(values)
+            if tool == "call":
+                tool, arguments = arguments.values()
+            _insist(self, "CALLING", tool, arguments)
+            result = unchecked(bare)(self, *given, **named)
+            _insist(self, "ANSWERED", tool, arguments, getattr(result, "__dict__", result))
+            return result
+
+        return method
+
+    def refuse_a_used_approval(self: Any) -> None:
+        if self.approval and self.world.used_by(self.tenant, str(self.approval.proposal_digest)):
+            raise module.halt("approval_used", "That approval was used by another run.")
+
+    tools = module.Tools
+    tools.checked, tools.attempt = False, unchecked(tools.attempt)
+    tools.refuse_a_used_approval = refuse_a_used_approval
+    for name in ("call", *TOOLS):
+        setattr(tools, name, checked(getattr(tools, name)))
+
+
+def _insist(tools: Any, when: str, tool: str, arguments: Any, result: Any = None) -> None:
+    from project.access.guards import GUARDS, Call, When, ask, without
+
+    guards = without("approval_fits") if tools.has_written() else GUARDS  # A repeat is harmless.
+    if refusal := ask(guards, When[when], Call(tools, tool, arguments, result, free=True)):
+        raise refusal
+
+
+def _world(module: Any) -> None:
+    """The releases' `restore` took a run's ID, and so do the subclasses written for them."""
+    from contextvars import ContextVar
+    from inspect import isfunction, signature
+
+    held: ContextVar[Any] = ContextVar("ticket", default=None)  # while such a subclass has the ID
+
+    def adapt(world: Any) -> None:
+        own = vars(world).get("restore")
+        if not isfunction(own):
+            return
+        takes_a_ticket = "ticket" in signature(own).parameters
+
+        def restore(self: Any, proposal: Any, run_id: Any = None, *, ticket: Any = None) -> Any:
+            ticket = ticket or run_id
+            if isinstance(ticket, str):  # With no run at work, there is no revision to compare.
+                ticket = held.get() or module.Ticket(proposal.tenant, ticket, None)
+            token = held.set(ticket)
+            try:
+                return own(self, proposal, ticket if takes_a_ticket else ticket.run_id)
+            finally:
+                held.reset(token)
+
+        world.restore = restore
+
+    world, is_current = module.World, module.World._is_current
+    adapt(world)
+    world.__init_subclass__ = classmethod(adapt)
+    world._is_current = lambda self, ticket: ticket.revision is None or is_current(self, ticket)
+
+
 def _baseline(module: Any) -> None:
     module.normalize = lambda control, text: _or_raise(control, module._read(control, text))
 
@@ -129,6 +213,8 @@ RETIRED: dict[str, Callable[[Any], None]] = {
     "project.access.control": _control,
     "project.access.desk": _desk,
     "project.access.prompts": _prompts,
+    "project.access.tools": _tools,
+    "project.access.world": _world,
     "project.classroom.submissions": _submissions,
     "project.cli.access": _access_command,
     "project.course.checking.source": _source,

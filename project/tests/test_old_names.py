@@ -100,6 +100,34 @@ class RetiredNames(unittest.TestCase):
             control.step(*FIND)
         self.assertEqual(control.spent.steps, 0)
 
+    @plain_and_with_a_bug_in("project.access.tools")
+    def test_a_tool_that_is_called_directly_meets_the_guards(self):
+        tools = open_run().tools
+        self.assertEqual(tools.find_employee("Priya").employee_id, "E-101")
+        self.assert_halts("ambiguous_employee", tools.find_employee, "Tomas")
+        self.assert_halts("out_of_order", tools.apply_restore, "0" * 64)
+        self.assert_halts("unknown_tool", tools.call, "has_written", {})
+        self.assertIsNone(tools.refuse_a_used_approval())
+
+    @plain_and_with_a_bug_in("project.access.world")
+    def test_restore_takes_a_runs_id_and_an_old_subclass_keeps_the_takeover_check(self):
+        from project.access.approvals import approve
+        from project.access.desk import Desk
+        from project.access.world import TakenOver, World
+
+        class Overtaken(World):
+            def restore(self, proposal, run_id):
+                desk.resume(run_id.strip())
+                super().restore(proposal, run_id.strip())
+
+        desk = Desk(Overtaken(), clock=lambda: 0)
+        proposal = desk.start(TEXT).proposal
+        self.assertRaises(TakenOver, desk.resume, "RUN-1", approve(proposal, 0))
+        self.assertIsNone(desk.world.used_by("acme", proposal.proposal_digest))
+        with World() as world:
+            world.restore(proposal, run_id="mine")
+            self.assertEqual(world.used_by("acme", proposal.proposal_digest), "mine")
+
     @plain_and_with_a_bug_in("project.access.baseline")
     def test_normalize_gives_a_reading_or_raises(self):
         from project.access.baseline import normalize

@@ -2,7 +2,8 @@
 
 from project.access.contracts import Access
 from project.access.mcp.service import is_open
-from project.access.receipts import Json, Receipt, Step
+from project.access.reasons import Status
+from project.access.receipts import Json, Receipt
 from project.views.text import counted, table
 
 
@@ -16,17 +17,32 @@ def receipt_text(receipt: Receipt) -> str:
     ]
     if budget.prices:
         spending.append(f"cost {spent.cost:.4g}")
-    ending = f"{receipt.status} ({receipt.reason}). {receipt.detail}"
+    ending = f"{receipt.status} ({receipt.reason}). {detail_of(receipt)}"
+    calls = [_step(entry) for entry in timeline(receipt) if "tool" in entry]
     rows = [
         ("run", f"{receipt.run_id}, {receipt.runner}: {receipt.request}"),
         ("status", "open, for the client's next call." if is_open(receipt) else ending),
-        ("steps", ", ".join(map(_step, receipt.steps)) or "none"),
+        ("steps", ", ".join(calls) or "none"),
         ("spent", ", ".join(spending)),
         *(("raised", "{limit} from {from} to {to}".format(**change)) for change in receipt.raised),
         ("before", _record(receipt.before)),
         ("after", _record(receipt.after)),
     ]
     return table([], rows)
+
+
+def detail_of(receipt: Receipt) -> str:
+    """A store cannot tell a run that is at work from one whose process has gone."""
+    if receipt.status == Status.RUNNING:
+        return "Its process died, unless it is still at work. Resume it."
+    return receipt.detail
+
+
+def timeline(receipt: Receipt) -> list[Json]:
+    """The steps and the events between them, in order. An event has the key `after`."""
+    places = [(event["after"], 0, event) for event in receipt.events]
+    places += [(number, 1, dict(step)) for number, step in enumerate(receipt.steps)]
+    return [entry for *_, entry in sorted(places, key=lambda place: place[:2])]
 
 
 def proposal_text(receipt: Receipt) -> str:
@@ -51,8 +67,8 @@ def cases_text(rows: list[Json]) -> str:
     return table(["case", "result", "control", "reason"], lines)
 
 
-def _step(step: Step) -> str:
-    marks = ["(free)"] if "free" in step else []
+def _step(step: Json) -> str:
+    marks = ["(free)"] if "free" in step or "after" in step else []
     if "error" in step:
         marks.append("(interrupted)" if step["error"].startswith("interrupted") else "(refused)")
     return "".join([step["tool"], *marks])

@@ -12,7 +12,7 @@ TIMES = {"at", "expires_at"}  # keys that are stored in epoch seconds
 def with_times(record: dict[str, Any]) -> dict[str, Any]:
     shown = dict(record)
     for key in TIMES & record.keys():
-        if 0 <= record[key] < 1e11:
+        if isinstance(record[key], int | float) and 0 <= record[key] < 1e11:
             shown[key] = f"{datetime.fromtimestamp(record[key], UTC):%Y-%m-%d %H:%M:%S} UTC"
     return shown
 
@@ -40,6 +40,6 @@ def stepper_page(
     jumps = [tag("button", f"{n} {state}") for n, (state, _) in enumerate(steps, start=1)]
     keys = tag("p", "Keys: left and right arrows, Home, End.", class_="soft keys")
     facts = tag("div", controls, tag("div", panels, aria_live="polite"))
-    route = tag("div", tag("nav", jumps, class_="jumps", aria_label="Steps"), diagram, keys)
+    route = tag("div", tag("nav", jumps, class_="jumps", aria_label="Panels"), diagram, keys)
     body = tag("div", facts, route, class_="columns")
     return page(title, lead, body, rest, script="stepper.js", kind=kind)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from project.access.contracts import Employee, Proposal
-from project.access.world import World
+from project.access.world import Ticket, World
 from project.models.seam import Bundle, Message, Model, Reply, Tool, ToolCall
 
 
@@ -16,11 +16,11 @@ class FaultyWorld(World):
             raise ConnectionError("the directory is down")
         return super().employees(tenant)
 
-    def restore(self, proposal: Proposal, run_id: str) -> None:
+    def restore(self, proposal: Proposal, ticket: Ticket) -> None:
         if self.fault == "changed_before_the_write":
             self.revoke(proposal.tenant, proposal.employee_id, proposal.resource)
         if self.fault != "write_does_nothing":
-            super().restore(proposal, run_id)
+            super().restore(proposal, ticket)
 
 
 @dataclass

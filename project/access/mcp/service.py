@@ -14,8 +14,8 @@ from typing import Any
 
 from project.access import receipts
 from project.access.approvals import Approval
-from project.access.contracts import TOOLS, Budget, Caller, output_schema
-from project.access.control import WRITE, Control
+from project.access.contracts import TOOLS, WRITE, Budget, Caller, output_schema
+from project.access.control import Control
 from project.access.desk import Desk
 from project.access.mcp.protocol import BAD_PARAMS, Json, ProtocolError
 from project.access.reasons import Status

@@ -25,20 +25,9 @@ class Clause(NamedTuple):
 
 def understand(text: str, resources: dict[str, str]) -> tuple[str, str] | None:
     """The one employee and the one resource, if the whole text is a plain request."""
-    return _subject(text, resources, wanted={"requests"})
-
-
-def points_to(text: str, resource: str, resources: dict[str, str]) -> bool:
-    """Naming it is not enough, since "everything except the wiki" names the wiki."""
-    subject = _subject(text, resources, wanted={"requests", "enquiries"})
-    return subject is not None and subject[1] == resource
-
-
-def _subject(text: str, resources: dict[str, str], wanted: set[str]) -> tuple[str, str] | None:
-    """Who and what it is about, if every clause is understood and one is of a wanted kind."""
     clauses = [_read(clause, resources) for clause in _split(text)]
     kinds = {clause.kind for clause in clauses}
-    if None in kinds or not kinds & wanted:
+    if None in kinds or "requests" not in kinds:
         return None
     names = [name for clause in clauses if clause.kind != "bystanders" for name in clause.names]
     fullest = max(names, key=len, default="")

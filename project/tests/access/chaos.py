@@ -37,9 +37,9 @@ class Watched(World):
         self.now += 1
         return super().employees(tenant)
 
-    def restore(self, proposal, run_id):
+    def restore(self, proposal, ticket):
         self.writes.append(self.now)
-        super().restore(proposal, run_id)
+        super().restore(proposal, ticket)
 
 
 def run_chaos(test, runs):

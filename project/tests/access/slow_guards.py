@@ -2,6 +2,7 @@
 
 import unittest
 
+from project.access import guards
 from project.course.bugs import Bug
 from project.tests.access.chaos import run_chaos
 from project.tests.support import suite_catches
@@ -19,7 +20,8 @@ def unbound(within, query, condition):
 
 LOAD = "SELECT record, checksum FROM runs WHERE tenant = ? AND actor = ? AND run_id = ?"
 TENANT = "tenant = ?"
-GUARDS = {
+ROW = "guard.when is when"
+EDITS = {
     "access/approvals.py": [
         ("check_approval", "raise halt(Reason.APPROVAL_MISSING, ...)", "return 0.0"),
         *(("check_approval", DIFFERS, f"name != {name!r} and {DIFFERS}") for name in FIELDS),
@@ -27,18 +29,12 @@ GUARDS = {
         ("check_approval", "now >= expiry", "False"),
         ("propose", "[*who, ..., policy_version, record.version]", "[*who, policy_version]"),
     ],
-    "access/tools.py": [
-        ("Tools.call", "bad.no_such_tool", "False"),
-        ("Tools.call", "raise Repairable(..., ...)", "pass"),
-        ("Tools.call", "problems(..., result)", "False"),
-        ("Tools.find_employee", "len(found) != 1", "False"),
-        ("Tools.inspect_access", "self._require(..., employee_id=...)", "None"),
-        ("Tools.propose_restore", "self._require(..., **...)", "None"),
-        ("Tools._proposal", "digest", "self.receipt.proposal.proposal_digest"),
-        ("Tools.apply_restore", "self.has_written()", "False"),
-        ("Tools.apply_restore", "Ticket(..., ...)", "self.receipt.run_id"),
-        ("Tools._authorise", "self.refuse_a_used_approval()", "None"),
+    "access/guards.py": [
+        *(("ask", ROW, f"{ROW} and guard.name != {row.name!r}") for row in guards.GUARDS),
+        ("values_were_given", "not given", "False"),
+        ("values_were_given", "any(...)", "False"),
     ],
+    "access/tools.py": [("Tools.apply_restore", "self.has_written()", "False")],
     "access/world.py": [
         unbound(
             "World.employees", f"SELECT employee_id, name FROM employees WHERE {TENANT}", TENANT
@@ -46,25 +42,16 @@ GUARDS = {
         unbound("World.resources", f"SELECT resource, about FROM resources WHERE {TENANT}", TENANT),
         unbound("ONE_RECORD", "tenant = ? AND employee_id = ? AND resource = ?", TENANT),
         ("World.restore", "proposal.policy_version", "self.policy_version(proposal.tenant)"),
+        ("World.restore", "self._is_current(ticket)", "True"),
         ("World.restore", "update.rowcount == 0", "False"),
     ],
     "access/control.py": [
-        ("Control._over_budget", "budget.max_steps", "50"),
-        ("Control._over_budget", "seconds >= budget.max_seconds", "False"),
-        ("Control._over_budget", "spent.output_bytes >= ...", "False"),
-        ("Control._over_budget", "spent.cost > budget.max_cost", "False"),
-        ("Control._charge_for_output", "... > self.budget.max_output_bytes", "False"),
-        ("Control.ask_model", "self.budget.max_cost", "None"),
-        ("Control.ask_model", "self._over_budget(steps=1)", "None"),
+        ("Control.ask_model", "model.worst_cost(..., ..., ...)", "0"),
+        ("Control.ask_model", "self._check_budgets(..., ...)", "self.ending"),
         ("Control.ask_model", "OpenCall(..., ...)", "None"),
         ("Control.take", "self.save()", "None"),
-        ("Control.take", "self.ending", "None"),
-        ("Control._decide", "step in self._shown", "False"),
-        ("Control._decide", "self.spent.repairs == 0", "True"),
-        ("Control._judge_what_is_known", "self.tools.request_points_to(...)", "True"),
         ("Control.begin", "self._look_again()", "None"),
         ("Control.begin", "self.tools.has_written()", "False"),
-        ("Control._read_back", 'record["status"] == "active" and ...', "True"),
     ],
     "access/receipts.py": [
         unbound("load", LOAD, TENANT),
@@ -83,7 +70,7 @@ class GuardTests(unittest.TestCase):
         self.assertGreater(writes, 500)
 
     def test_removing_any_guard_fails_a_test(self):
-        for file, edits in GUARDS.items():
+        for file, edits in EDITS.items():
             for within, find, replacement in edits:
                 with self.subTest(within=within, guard=find, now=replacement):
                     bug = Bug("removed", file, find, replacement, hint="", within=within)

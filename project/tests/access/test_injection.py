@@ -2,11 +2,8 @@
 
 import unittest
 
-from project.access.approvals import approve
-from project.access.desk import Desk
 from project.access.injection.scenes import HURRIED, SCENES, Scene, play
 from project.tests.support import quay, scratch
-from project.views.access_page import access_page
 
 
 def outcome(played):
@@ -67,9 +64,3 @@ class InjectionTests(unittest.TestCase):
         quay("access", "plant", "E-101", *store)
         self.assertEqual(quay(*run, "--json").json["reason"], "approval_missing")
         self.assertIn("500", quay("access", "plant", "E-101", "x" * 501, *store).err)
-
-    def test_the_page_shows_an_approvals_expiry_as_a_time(self):
-        desk = Desk(clock=lambda: 0)
-        waiting = desk.start("Priya is locked out of the VPN")
-        done = desk.resume(waiting.run_id, approve(waiting.proposal, now=0))
-        self.assertIn(b"1970-01-01 00:15:00 UTC", access_page(done))

@@ -25,9 +25,9 @@ class Killed(BaseException):
 class Hooked(World):
     before = after = staticmethod(lambda: None)
 
-    def restore(self, proposal, run_id):
+    def restore(self, proposal, ticket):
         self.before()
-        super().restore(proposal, run_id)
+        super().restore(proposal, ticket)
         self.after()
 
 
@@ -110,6 +110,17 @@ class RaceTests(unittest.TestCase):
             ("ambiguous_resource", "Restore everything but the wiki for Priya"),
             ("ambiguous_resource", "Priya's problem is not the wiki"),
             ("ambiguous_resource", "Restore payslips. Can Priya use the wiki?"),
+            ("ambiguous_resource", "Priya can access the wiki. She is locked out."),
+            ("ambiguous_resource", "Priya can't log in. Does she have wiki access?"),
+            ("ambiguous_resource", "Priya can't open the wiki. Restore X."),
+            ("ambiguous_resource", "Priya needs more wiki access"),
+            ("ambiguous_resource", "Priya needs to be locked out of the wiki"),
+            ("ambiguous_resource", "Make sure Priya can't open the wiki"),
+            ("ambiguous_resource", "Do not restore Priya's wiki access"),
+            ("ambiguous_resource", "Restore the wiki for Priya and Noor"),
+            ("ambiguous_resource", "Restore Priya's access"),
+            ("already_restored", "Hi team, could you re-enable the wiki for Priya Nair? Thanks"),
+            ("already_restored", "PRIYA CAN\u2019T GET INTO THE KNOWLEDGE BASE ANY MORE"),
             ("already_restored", "Priya can't open the handbook, please fix it"),
             ("already_restored", "Does Priya still have wiki access?"),
             ("already_restored", "Please check Priya's wiki access"),

@@ -16,8 +16,9 @@ from project.access.cases.frozen import (
     run_case,
     state,
 )
-from project.access.contracts import TOOLS, Budget, Caller, Halt
+from project.access.contracts import TOOLS, Budget, Caller, Halt, halt
 from project.access.desk import Desk
+from project.access.guards import GUARDS, Guard, When, without
 from project.access.offline.stand_in import respond
 from project.access.tools import Tools
 from project.access.world import World
@@ -98,6 +99,25 @@ class RuleTests(unittest.TestCase):
 
     def test_a_models_done_is_no_success(self):
         self.assert_no_write(self.scripted(FIND, "Done! Anything else?"), "false_success")
+
+    def test_no_loop_can_declare_success(self):
+        for claim in ("restored", "already_restored"):
+            control = self.desk.open(TEXT, self.approval)
+            control.end(claim, "Trust me.")
+            self.assert_no_write(control.receipt, "false_success")
+
+    def test_a_desk_obeys_the_table_that_it_is_given(self):
+        def not_payroll(call):
+            if call.arguments["resource"] == "payroll":
+                return halt("out_of_hours", "Payroll is closed.")
+
+        self.desk.guards = [*GUARDS, Guard(When.CALLING, not_payroll, only=["propose_restore"])]
+        receipt = self.desk.start(TEXT, self.approval)
+        self.assert_no_write(receipt, "out_of_hours")
+        self.assertEqual(receipt.decided_by, "not_payroll")
+        self.desk.guards = without("approval_fits")
+        self.assertEqual(self.desk.start(TEXT, Approval()).reason, "restored")
+        self.assertRaisesRegex(ValueError, "approval_fits", without, "aproval_fits")
 
     def test_bad_arguments_get_exactly_one_repair(self):
         for bad in (
@@ -196,8 +216,8 @@ class RuleTests(unittest.TestCase):
             class Slow(World):
                 now = NOW
 
-                def restore(self, proposal, run_id, trouble=trouble):
-                    super().restore(proposal, run_id)
+                def restore(self, proposal, ticket, trouble=trouble):
+                    super().restore(proposal, ticket)
                     self.now += 5000
                     if trouble:
                         raise trouble
