@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
 
+from project.bench.crashtest import crashtest
 from project.bench.trial import trial
 from project.course.checking.check import check_all
 from project.course.exercises import select
@@ -103,7 +104,7 @@ def evaluator() -> Timings:
 
 BENCHMARKS: dict[str, Callable[[], Timings]] = {
     benchmark.__name__: benchmark
-    for benchmark in (audit, scale, startup, classroom, matrix, evaluator, trial)
+    for benchmark in (audit, scale, startup, classroom, matrix, evaluator, trial, crashtest)
 }
 
 

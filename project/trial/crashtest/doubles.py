@@ -46,7 +46,7 @@ class Doubles:
         self._test, self.state, self._cancelled = test, state, cancelled
         folder = tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True)
         self.urls = {
-            name: service.url or f"http://{HOST}:{_free_port()}"
+            name: service.url or f"http://{HOST}:{free_port()}"
             for name, service in test.services.items()
         }
         self.addresses = {name: loopback(url, name) for name, url in self.urls.items()}
@@ -107,7 +107,7 @@ class Doubles:
         raise BadSetup(f"{trouble} after {self._test.seconds:g} seconds", process.printed())
 
 
-def _free_port() -> int:
+def free_port() -> int:
     for port in islice(_PORTS, 1000):
         with suppress(OSError), socket.socket() as probe:
             probe.bind((HOST, port))
