@@ -81,6 +81,8 @@ class Marking:
             number = as_text(number_in(typed)) or typed
             mark = self._renamed(Mark(name, id_, exercise, number, comment, "", sheet))
             place, is_blank = place_of(mark), not (typed or comment)
+            if "comment" not in cells and place in shown:  # The column was deleted.
+                mark = mark._replace(comment=shown[place].comment)
             if not exercise and not self._directory.find(name, id_):  # such as a row of sums
                 self.notices += [] if is_blank else [f"{where} is no learner's, and was skipped"]
                 continue

@@ -5,6 +5,7 @@ Points are the instructor's. Work that nobody has judged has no mark, which is n
 
 import hashlib
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -65,8 +66,9 @@ def place_of(row: Line | Mark) -> Place:
 
 def number_in(text: str) -> float | None:
     """With a decimal point or a decimal comma."""
-    is_a_number = re.fullmatch(r"\+?(\d{1,9}([.,]\d*)?|[.,]\d+)", text.strip())
-    return float(text.replace(",", ".")) if is_a_number else None
+    text = unicodedata.normalize("NFKC", text).strip().replace(",", ".")
+    is_a_number = re.fullmatch(r"(?ai)\+?(\d{1,9}(\.\d*)?|\.\d+)(e[+-]?0?\d)?", text)
+    return float(text) if is_a_number else None
 
 
 def as_text(number: float | None) -> str:

@@ -17,7 +17,6 @@ COLUMNS = [
 ]
 CHANGED = "changed since it was marked"
 NOT_COUNTED = "kept, but not counted: the report no longer has this learner or exercise"
-NEEDED = {"learner", "exercise", "mark"}
 
 Cells = dict[str, str]  # by column
 
@@ -41,7 +40,7 @@ def sheet_rows(lines: Sequence[Line], marks: dict[Place, Mark]) -> list[list[obj
 def read_sheet(path: Path) -> Iterator[tuple[str, Cells]]:
     """Where each row is, and its cells. Sorting may have put rows above the header too."""
     text = decode(table_bytes(path), str(path), MAX_BYTES)
-    table = read_table(text, str(path), lambda cells: set(map(_column, cells)) >= NEEDED)
+    table = read_table(text, str(path), _is_a_header)
     if table is None:
         raise ValueError(
             f"{path} is no marks sheet: no row has the headings learner, exercise and mark"
@@ -52,8 +51,9 @@ def read_sheet(path: Path) -> Iterator[tuple[str, Cells]]:
             raise ValueError(f"{path} has {header.count(name)} columns headed {name}; keep one")
     for row in table.rows:
         where = f"{path}, row {row.number}"
-        cells = dict(zip(header, map(_as_typed, row.cells), strict=False))
-        if all(_column(cells.get(name, "")) == name for name in NEEDED):
+        cells = dict.fromkeys(header, "")
+        cells.update(zip(header, map(_as_typed, row.cells), strict=False))
+        if _is_a_header(row.cells):
             if list(map(_column, row.cells))[: len(header)] != header:
                 raise ValueError(f"{where} is a second header, with other columns than the first")
             continue
@@ -66,6 +66,11 @@ def read_sheet(path: Path) -> Iterator[tuple[str, Cells]]:
         if version and cells.get("exercise") and int(version[0]) > FORMAT:
             raise ValueError(f"{where} is in format {version[0]}; use a newer North Quay Lab")
         yield where, cells
+
+
+def _is_a_header(cells: list[str]) -> bool:
+    names = {_column(cell) for cell in cells if len(cell) < 30}
+    return {"exercise", "mark"} <= names and bool({"learner", "learner_id"} & names)
 
 
 def _column(heading: str) -> str:

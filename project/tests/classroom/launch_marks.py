@@ -69,6 +69,14 @@ class SheetTests(Case):
         self.marks()
         self.assertEqual(self.totals(), TOTALS | {OTHER_JO: ""})
 
+    def test_rows_and_columns_that_were_deleted_change_nothing(self):
+        self.mark(MARKS)
+        self.marks()
+        self.sheet.write_text("learner_id,exercise,mark\n7,m1-truth,7.5E-01")
+        self.marks()
+        self.assertEqual(self.totals(), TOTALS | {ADA: "0.75"})
+        self.assertIn("see me", self.page("Ada-Okafor.html"))
+
     def test_what_cannot_be_read_rightly_is_refused(self):
         for cells, cause in [
             ({"mark": "01.05.2026"}, "'01.05.2026' is not a number"),
