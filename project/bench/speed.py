@@ -16,7 +16,7 @@ from typing import Any
 from project.bench.crashtest import crashtest
 from project.bench.trial import trial
 from project.course.checking.check import check_all
-from project.course.exercises import select
+from project.course.course_file import lab_course
 from project.course.intake.workbook import read_workbook
 from project.engine import Engine
 from project.incidents.evaluation.layers import evaluate
@@ -77,7 +77,7 @@ def startup() -> Timings:
 def classroom() -> Timings:
     """Checking 25 and 100 complete submissions of Modules 1 and 2."""
     exercises, workbook = (
-        [e for e in select(1) + select(2) if e.kind != "build"],
+        [e for e in lab_course().select([1, 2]) if e.kind != "build"],
         read_workbook(SOLUTIONS),
     )
     checks = {size: check_all(exercises, [workbook] * size) for size in (25, 100)}

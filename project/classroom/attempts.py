@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from project.classroom.layouts import Item
+from project.course.exercises import Course
 from project.course.intake.trees import Tree
 from project.course.intake.workbook import Submission, Unused, gather, work_in
 
@@ -24,7 +25,7 @@ class Attempt(NamedTuple):
     work: set[str]
 
 
-def submission_of(name: str, items: list[Item]) -> tuple[Submission, list[Item]]:
+def submission_of(name: str, items: list[Item], course: Course) -> tuple[Submission, list[Item]]:
     """The submission, and the items that it was made from."""
     every_series: dict[str, dict[str, list[Item]]] = defaultdict(lambda: defaultdict(list))
     account = Submission(name)  # of what is set aside
@@ -47,8 +48,8 @@ def submission_of(name: str, items: list[Item]) -> tuple[Submission, list[Item]]
         if len(latest_first) == 1:
             used += latest_first[0]
         else:
-            used += _choose([_attempt(name, own) for own in latest_first], account)
-    submission = _read(name, used)
+            used += _choose([_attempt(name, own, course) for own in latest_first], account)
+    submission = _read(name, used, course)
     submission.unused.extend(account.unused)
     submission.notes.extend(account.notes)
     return submission, used
@@ -61,13 +62,13 @@ def _are_copies(one: Item, other: Item) -> bool:
         return False
 
 
-def _read(name: str, items: list[Item]) -> Submission:
+def _read(name: str, items: list[Item], course: Course) -> Submission:
     tree: Tree = {item.parts: item.file for item in items}
     try:
-        submission = gather(name, tree)
+        submission = gather(name, tree, course)
     except ValueError as error:
         unused = [Unused(item.file.origin, UNREAD, routine=True) for item in items]
-        return Submission(name, problem=str(error), unused=unused)
+        return Submission(name, problem=str(error), unused=unused, course=course)
     if any(path.rpartition("/")[2] != "__init__.py" for path in submission.files):
         return submission
     problem = next((u.why for u in submission.unused if re.match(r"[a-z ]+: ", u.why)), EMPTY)
@@ -77,8 +78,8 @@ def _read(name: str, items: list[Item]) -> Submission:
     return replace(submission, problem=problem, unused=unused)
 
 
-def _attempt(name: str, items: list[Item]) -> Attempt:
-    submission = _read(name, items)
+def _attempt(name: str, items: list[Item], course: Course) -> Attempt:
+    submission = _read(name, items, course)
     return Attempt(items[0].label, items, submission, work_in(submission))
 
 

@@ -31,7 +31,7 @@ class Collection:
         return {e.id: self.course.points(e) for e in self.course.select(modules)}
 
     def download(self, paths: Sequence[Path]) -> Download:
-        download = read_download(paths, zip_encoding=self.zip_encoding)
+        download = read_download(paths, zip_encoding=self.zip_encoding, course=self.course)
         if self.people:
             download.learners = apply_roster(download.learners, self.people, download.unused)
         return download
@@ -65,7 +65,7 @@ def collect_attempt(given: Collection, earlier: Stored | None, name: str) -> Sto
         labels = [learner.label for learner in earlier.learners]
         near = " or ".join(get_close_matches(name, labels, cutoff=0.4)) or "a name in marks.csv"
         raise ValueError(f"no one learner of this report has the name or ID {name!r}; try {near}")
-    attempt = read_attempt(given.paths, whose, given.zip_encoding)
+    attempt = read_attempt(given.paths, whose, given.course, given.zip_encoding)
     return replace(earlier, entries=updates.one_attempt(attempt, whose, earlier.entries))
 
 

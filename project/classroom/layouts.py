@@ -11,6 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from project.classroom.loose import are_rivals
+from project.course.exercises import Course
 from project.course.intake.trees import ARCHIVE, File, Parts, Tree, files_in
 from project.course.intake.workbook import MODULE, gather, is_clone, work_in
 from project.support.textfiles import decode
@@ -55,10 +56,10 @@ class Item(NamedTuple):
     reply_as: str = ""  # the name under which the platform's bulk upload finds this learner
 
 
-def recognise(tree: Tree, folder: str) -> tuple[str, list[Item]] | None:
+def recognise(tree: Tree, folder: str, course: Course) -> tuple[str, list[Item]] | None:
     """The platform, and the files that it accounts for. `folder` is the tree's own name."""
     for platform, read in READERS.items():
-        if items := list(read(tree, folder)):
+        if items := list(read(tree, folder, course)):
             return platform, items
     return None
 
@@ -71,7 +72,7 @@ def _matches(tree: Tree, platform: str) -> Iterator[tuple[re.Match[str], Parts, 
             yield found, parts or (top,), file
 
 
-def _canvas(tree: Tree, folder: str) -> Iterator[Item]:
+def _canvas(tree: Tree, folder: str, course: Course) -> Iterator[Item]:
     """Dated names such as ada_2026_10_workbook.zip fit the pattern too, so it needs evidence."""
     by_id: dict[str, list[Item]] = defaultdict(list)
     for found, parts, file in _matches(tree, "Canvas"):
@@ -90,7 +91,11 @@ def _canvas(tree: Tree, folder: str) -> Iterator[Item]:
     items = [item for own in groups for item in own]
     names = {item.who.name for item in items}
     has_a_late_mark = any(item.late for item in items)
-    if len(names) == 1 and not has_a_late_mark and any(map(_has_rival_uploads, groups)):
+    if (
+        len(names) == 1
+        and not has_a_late_mark
+        and any(_has_rival_uploads(own, course) for own in groups)
+    ):
         return  # The one "name" is the assignment's, as in lab_2026_1001_ada.zip.
     origins = {item.file.origin for item in items}
     theirs = {parts[0] for parts, file in tree.items() if file and file.origin in origins}
@@ -112,30 +117,30 @@ def _first_name_of(upload: str) -> str:
     return re.sub(r"-\d+(?=\.)", "", upload)
 
 
-def _has_rival_uploads(items: list[Item]) -> bool:
+def _has_rival_uploads(items: list[Item], course: Course) -> bool:
     """Not counting an upload that Canvas renamed after an earlier one."""
     uploads: dict[str, list[Item]] = defaultdict(list)
     for item in items:
         uploads[_first_name_of(item.label)].append(item)
-    return are_rivals(map(work_of, uploads.values()))
+    return are_rivals(work_of(items, course) for items in uploads.values())
 
 
-def work_of(items: list[Item]) -> set[str]:
+def work_of(items: list[Item], course: Course) -> set[str]:
     """The workbook's files that these hold work for. It is empty if they cannot be read."""
     try:
-        return work_in(gather("", {item.parts: item.file for item in items}))
+        return work_in(gather("", {item.parts: item.file for item in items}, course))
     except ValueError:
         return set()
 
 
-def _moodle(tree: Tree, folder: str) -> Iterator[Item]:
+def _moodle(tree: Tree, folder: str, course: Course) -> Iterator[Item]:
     for found, parts, file in _matches(tree, "Moodle"):
         name = f"Participant {found['key']}" if found["name"] == "Participant" else found["name"]
         reply_as = f"{found['name']}_{found['key']}_assignsubmission_file_{REPLY}"
         yield Item(Who(found["key"], name, found["key"]), parts, file, reply_as=reply_as)
 
 
-def _blackboard(tree: Tree, folder: str) -> Iterator[Item]:
+def _blackboard(tree: Tree, folder: str, course: Course) -> Iterator[Item]:
     matches = list(_matches(tree, "Blackboard"))
     # A key is the assignment, "_" and the username, and either may hold a "_" of its own.
     assignment = _common_start([found["key"] for found, _, _ in matches]).rpartition("_")[0]
@@ -151,7 +156,7 @@ def _blackboard(tree: Tree, folder: str) -> Iterator[Item]:
         yield Item(people[found["key"]], parts, file, when, not_used=why, label=when)
 
 
-def _gradescope(tree: Tree, folder: str) -> Iterator[Item]:
+def _gradescope(tree: Tree, folder: str, course: Course) -> Iterator[Item]:
     metadata = tree.get(("submission_metadata.yml",))
     known = _submitters(_text(metadata)) if metadata else {}
     files = [(found[0], parts, file) for found, parts, file in _matches(tree, "Gradescope")]
@@ -199,7 +204,7 @@ def _unquoted(value: str) -> str:
     return "" if value in ("~", "null") else value
 
 
-def _github(tree: Tree, folder: str) -> Iterator[Item]:
+def _github(tree: Tree, folder: str, course: Course) -> Iterator[Item]:
     tops = sorted({parts[0] for parts in tree if len(parts) > 1})
     if folder.endswith("-submissions"):
         prefix = folder.removesuffix("submissions")
@@ -214,7 +219,7 @@ def _github(tree: Tree, folder: str) -> Iterator[Item]:
                 yield Item(Who(top, username, username), tuple(inner), file)
 
 
-def _teams(tree: Tree, folder: str) -> Iterator[Item]:
+def _teams(tree: Tree, folder: str, course: Course) -> Iterator[Item]:
     """Submitted files/NAME/ASSIGNMENT/Version N/..., beside a folder of working files."""
     for top in [*((name,) for name in sorted({parts[0] for parts in tree})), ()]:
         inside = {p[len(top) :]: f for p, f in tree.items() if f and p[: len(top)] == top}
@@ -278,7 +283,7 @@ def _text(file: File) -> str:
         return ""
 
 
-READERS: dict[str, Callable[[Tree, str], Iterator[Item]]] = {
+READERS: dict[str, Callable[[Tree, str, Course], Iterator[Item]]] = {
     "Blackboard": _blackboard,
     "Moodle": _moodle,
     "Gradescope": _gradescope,

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import PurePosixPath
 
-from project.course.exercises import all_exercises
+from project.course.exercises import Course
 from project.course.intake.slots import TEXT_ENDINGS, slots_for, true_name
 from project.course.intake.trees import File
 from project.course.starters import is_untouched
@@ -27,21 +27,23 @@ WHICH_PIECE = re.compile(
 WHICH_COPY = re.compile(r"(?i)([-_ .]*(my|copy|old|new|backup|draft|final))*")
 
 
-def owner(name: str) -> str:
+def owner(name: str, course: Course) -> str:
     stem = PurePosixPath(true_name(name)).stem
     before, after = stem, ""
-    if work := work_word(stem):
+    if work := work_word(stem, course):
         before, after = stem[: work.start()], re.sub(r"^[-_ ]*\d\d?$", "", stem[work.end() :])
     sides = [WHICH_PIECE.sub("", side).strip(SEPARATORS) for side in (before, after)]
     return " ".join(side for side in sides if not WHICH_COPY.fullmatch(side))
 
 
-def work_word(name: str) -> re.Match[str] | None:
+def work_word(name: str, course: Course) -> re.Match[str] | None:
     """Where a file's name says which exercise it holds."""
-    return _exercise_names().search(name) or re.search(r"(?i)(?<![^\W_])test_\w+", name)
+    return _exercise_names(course).search(name) or re.search(r"(?i)(?<![^\W_])test_\w+", name)
 
 
-def owners(files: dict[str, File], among_others: bool, in_a_class: bool) -> dict[str, str]:
+def owners(
+    files: dict[str, File], among_others: bool, in_a_class: bool, course: Course
+) -> dict[str, str]:
     """Each file's owner, spelled one way. A file that is nobody's is left out.
 
     Two files with work on the same exercise are rivals. Rivals share an owner only if their
@@ -49,8 +51,8 @@ def owners(files: dict[str, File], among_others: bool, in_a_class: bool) -> dict
     `among_others` says that learners' folders or archives lie beside these files, and
     `in_a_class` that those are not all one learner's.
     """
-    work = {name: _work_in(name, file) for name, file in files.items()}
-    written = {name: owner(name) for name in files if work[name] or work_word(name)}
+    work = {name: _work_in(name, file, course) for name, file in files.items()}
+    written = {name: owner(name, course) for name in files if work[name] or work_word(name, course)}
     unsigned = [name for name in written if not written[name]]
     contested = are_rivals(work.values())
     if unsigned and not contested and not among_others:
@@ -81,7 +83,7 @@ def are_rivals(work: Iterable[set[str]]) -> bool:
     return any(count > 1 for count in Counter(slot for slots in work for slot in slots).values())
 
 
-def _work_in(name: str, file: File) -> set[str]:
+def _work_in(name: str, file: File, course: Course) -> set[str]:
     """The workbook's files that this one holds work for."""
     ending = PurePosixPath(true_name(name)).suffix.lower()
     if ending not in TEXT_ENDINGS or file.size > MAX_BYTES:
@@ -90,10 +92,10 @@ def _work_in(name: str, file: File) -> set[str]:
         text = decode(file(), name)
     except ValueError:
         return set()
-    slots = slots_for(name, text, None)
-    if not slots and ending == ".py" and "def test" in text and not work_word(name):
+    slots = slots_for(name, text, None, course)
+    if not slots and ending == ".py" and "def test" in text and not work_word(name, course):
         return {"tests under a name of their own"}
-    return {slot for slot in slots if not is_untouched(slot, text)}
+    return {slot for slot in slots if not is_untouched(slot, text, course)}
 
 
 def _words(name: str) -> tuple[str, ...]:
@@ -101,6 +103,6 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 @cache
-def _exercise_names() -> re.Pattern[str]:
-    stems = sorted({PurePosixPath(exercise.path).stem for exercise in all_exercises()})
+def _exercise_names(course: Course) -> re.Pattern[str]:
+    stems = sorted({PurePosixPath(path).stem for path in course.by_path}, reverse=True)
     return re.compile(rf"(?i)(?<![^\W_])({'|'.join(stems)})(?![a-z])")

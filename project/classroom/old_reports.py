@@ -8,6 +8,7 @@ from pathlib import Path
 
 from project.classroom.layouts import Item, Who
 from project.classroom.plain import is_work
+from project.course.exercises import Course
 from project.course.intake.trees import File, Parts, Tree, disk_file, files_in, list_tree
 
 RECORD = ".quay-report.json"  # what `compare` wrote in a folder
@@ -17,7 +18,7 @@ WRITTEN = re.compile(
 )
 
 
-def without_reports(tree: Tree) -> tuple[Tree, list[File]]:
+def without_reports(tree: Tree, course: Course) -> tuple[Tree, list[File]]:
     """The rest of the tree, and what someone added to a folder that holds only a report."""
     rest = dict(tree)
     added: list[File] = []
@@ -25,7 +26,7 @@ def without_reports(tree: Tree) -> tuple[Tree, list[File]]:
         inside = {p[len(root) :]: f for p, f in files_in(rest).items() if p[: len(root)] == root}
         others = {p: f for p, f in inside.items() if not WRITTEN.fullmatch("/".join(p))}
         gone = {(*root, *parts) for parts in inside.keys() - others.keys()} | {(*root, RECORD)}
-        if root and not any(is_work(Item(Who("", ""), p, f)) for p, f in others.items()):
+        if root and not any(is_work(Item(Who("", ""), p, f), course) for p, f in others.items()):
             gone = {parts for parts in rest if parts[: len(root)] == root}
             added += others.values()
         rest = {parts: file for parts, file in rest.items() if parts not in gone}
@@ -35,7 +36,7 @@ def without_reports(tree: Tree) -> tuple[Tree, list[File]]:
     return rest, added
 
 
-def is_a_report(path: Path) -> bool:
+def is_a_report(path: Path, course: Course) -> bool:
     """Or a part of one, since `class/*` names those too."""
     inner: Tree = {(): disk_file(path, path.name)}
     with suppress(OSError):  # It gets a row, with the cause.
@@ -43,15 +44,15 @@ def is_a_report(path: Path) -> bool:
     tree: Tree = {(path.name, *parts): file for parts, file in inner.items()}
     if os.path.exists(path.parent / RECORD):
         tree[(RECORD,)] = File(RECORD, clutter=True)
-    return bool(inner) and not without_reports(tree)[0]
+    return bool(inner) and not without_reports(tree, course)[0]
 
 
-def require_no_learners_folder(out: Path, paths: Sequence[Path]) -> None:
+def require_no_learners_folder(out: Path, paths: Sequence[Path], course: Course) -> None:
     """A report names the whole class, so it must not go into what one of them handed in."""
     real, given = Path(os.path.realpath(out)), [Path(os.path.realpath(path)) for path in paths]
     is_the_class = given == [real]
     is_inside = any(real.is_relative_to(path) for path in given) and not is_the_class
-    if is_inside and out.is_dir() and files_in(list_tree(out)) and not is_a_report(out):
+    if is_inside and out.is_dir() and files_in(list_tree(out)) and not is_a_report(out, course):
         raise ValueError(f"{out} holds what may be a learner's work; choose a new --out")
 
 

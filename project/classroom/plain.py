@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
+from functools import cache
+from pathlib import PurePosixPath
 
 from project.classroom import loose
 from project.classroom.layouts import Item, Who, recognise, work_of
+from project.course.exercises import Course
 from project.course.intake.trees import ARCHIVE, Tree, files_in
 from project.course.intake.workbook import MODULE, is_clone
 
 ONE_WORKBOOK = re.compile(r"(?i)workbook([-_ ]*(copy|old|new|backup|final|\(?\d\)?))*(\.\w+)*")
-WORK_NAME = r"(?:answers|predictions|test_\w+|controller|my_engine|suspend_access)\b.*"
 
 
 def children_of(tree: Tree) -> dict[str, Tree]:
@@ -23,16 +25,16 @@ def children_of(tree: Tree) -> dict[str, Tree]:
     return children
 
 
-def download_in(tree: Tree, folder: str) -> tuple[str, list[Item]] | None:
+def download_in(tree: Tree, folder: str, course: Course) -> tuple[str, list[Item]] | None:
     """A platform's download, here or in the only folder here, whatever files lie beside that."""
-    found, children = recognise(tree, folder), children_of(tree)
+    found, children = recognise(tree, folder, course), children_of(tree)
     if found or len(children) != 1 or is_clone(tree):
         return found
     ((folder, inner),) = children.items()
-    return download_in(inner, folder)
+    return download_in(inner, folder, course)
 
 
-def by_owner(tree: Tree, among_others: bool = False) -> list[Item]:
+def by_owner(tree: Tree, course: Course, among_others: bool = False) -> list[Item]:
     """Each file whose top-level folder, archive or name says whose it is."""
     items, files = [], {}
     for (top, *rest), file in tree.items():
@@ -46,39 +48,41 @@ def by_owner(tree: Tree, among_others: bool = False) -> list[Item]:
         elif not file.clutter:
             files[top] = file
 
-    others = {item.who.key for item in items if is_work(item)}
+    others = {item.who.key for item in items if is_work(item, course)}
     in_a_class = among_others or len(others) > 1
     has_modules = any(MODULE.fullmatch(parts[0]) for parts in files_in(tree))
     if has_modules and not others and not among_others:
         return items  # The files lie in one learner's workbook.
-    for name, owner in loose.owners(files, among_others or bool(others), in_a_class).items():
-        work = loose.work_word(name)
+    for name, owner in loose.owners(
+        files, among_others or bool(others), in_a_class, course
+    ).items():
+        work = loose.work_word(name, course)
         parts = (name, name[work.start() :]) if work else (name,)
         items.append(Item(Who(owner, owner), parts, files[name], loose=True))
-    return _joined(items)
+    return _joined(items, course)
 
 
-def _joined(items: list[Item]) -> list[Item]:
+def _joined(items: list[Item], course: Course) -> list[Item]:
     """ada_module1.zip and ada_answers.md are one learner's. Rival or blank archives may not be."""
     archives: dict[str, list[Item]] = defaultdict(list)
     for item in items:
         archive = ARCHIVE.fullmatch(item.who.key)
         if archive and "(" not in archive[1]:  # "homework(1).zip" is anyone's.
-            archives[loose.owner(f"{archive[1]}.zip")].append(item)
+            archives[loose.owner(f"{archive[1]}.zip", course)].append(item)
     with_loose_files = {item.who.key for item in items if item.loose}
     owners: dict[Who, Who] = {}
     for owner, own in archives.items():
         if owner and (len(own) > 1 or owner in with_loose_files):
-            work = [work_of([item]) for item in own]
+            work = [work_of([item], course) for item in own]
             if all(work) and not loose.are_rivals(work):
                 owners |= {item.who: Who(owner, owner) for item in own}
     return [item._replace(who=owners.get(item.who, item.who)) for item in items]
 
 
-def plain_class(tree: Tree, children: dict[str, Tree], zipped: bool) -> list[Item]:
+def plain_class(tree: Tree, children: dict[str, Tree], zipped: bool, course: Course) -> list[Item]:
     """A folder, an archive or loose files for each learner. Nothing, if it is all one learner's."""
-    items = by_owner(tree)
-    working = {item.who.key for item in items if is_work(item)}
+    items = by_owner(tree, course)
+    working = {item.who.key for item in items if is_work(item, course)}
     folders = working & children.keys()
     has_a_workbook_folder = any(map(ONE_WORKBOOK.fullmatch, folders))
     if len(working) == 2 and has_a_workbook_folder:
@@ -89,7 +93,9 @@ def plain_class(tree: Tree, children: dict[str, Tree], zipped: bool) -> list[Ite
         return []  # such as "workbook" beside "workbook - Copy"
     if len(working) == 1:
         tops = {parts[0] for parts in files_in(tree)}
-        has_own_work = any(MODULE.match(top) or re.fullmatch(WORK_NAME, top) for top in tops)
+        has_own_work = any(
+            MODULE.match(top) or re.fullmatch(_work_name(course), top) for top in tops
+        )
         # One folder of work is only a wrapping, unless it stands in a folder of other learners.
         stands_among_learners = not zipped and len(children) > 1
         if has_own_work or (folders and not stands_among_learners):
@@ -97,12 +103,18 @@ def plain_class(tree: Tree, children: dict[str, Tree], zipped: bool) -> list[Ite
     return items
 
 
-def is_work(item: Item) -> bool:
+@cache
+def _work_name(course: Course) -> str:
+    stems = {PurePosixPath(path).stem for path in course.by_path}
+    return rf"(?:test_\w+|{'|'.join(sorted(stems))})\b.*"
+
+
+def is_work(item: Item, course: Course) -> bool:
     """Even misplaced or unreadable work, so that whoever handed it in gets a row."""
     if item.file.clutter:
         return False
     name = item.parts[-1]
     in_a_module = any(MODULE.fullmatch(part.strip()) for part in item.parts[:-1])
-    is_named_as_work = re.search(rf"(?i)(?<![a-z]){WORK_NAME}", name)
+    is_named_as_work = re.search(rf"(?i)(?<![a-z]){_work_name(course)}", name)
     may_hide_work = ARCHIVE.fullmatch(name) or item.file.trouble
     return bool(item.loose or in_a_module or is_named_as_work or may_hide_work)

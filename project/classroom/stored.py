@@ -7,7 +7,8 @@ from typing import Any
 
 from project.classroom.marks import Line, Mark
 from project.classroom.submissions import Learner
-from project.course.exercises import Exercise, Miss, Status, Verdict
+from project.course.course_file import lab_course
+from project.course.exercises import Course, Exercise, Miss, Status, Verdict
 from project.course.intake.workbook import Submission, Unused
 
 STORE = ".quay-class.json"
@@ -67,14 +68,16 @@ def stored_bytes(stored: Stored) -> bytes:
 
 def _plain(value: object) -> object:
     """In Latin-1, each byte of a learner's file is one character."""
-    return value.decode("latin-1") if isinstance(value, bytes) else vars(value)
+    if isinstance(value, bytes):
+        return value.decode("latin-1")
+    return {name: part for name, part in vars(value).items() if not isinstance(part, Course)}
 
 
-def read_stored(folder: Path) -> Stored | None:
+def read_stored(folder: Path, course: Course | None = None) -> Stored | None:
     try:
         fields = json.loads((folder / STORE).read_bytes())
         if fields.pop("format") <= FORMAT:
-            return _stored(fields)
+            return _stored(fields, course or lab_course())
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (ValueError, LookupError, TypeError, AttributeError):
@@ -85,9 +88,11 @@ def read_stored(folder: Path) -> Stored | None:
     raise ValueError(f"{folder} holds a newer release's report; use that release, or a new --out")
 
 
-def _stored(fields: Json) -> Stored:
+def _stored(fields: Json, course: Course) -> Stored:
     typed: Json = {
-        "entries": [Entry(**e | {"learner": _learner(**e["learner"])}) for e in fields["entries"]],
+        "entries": [
+            Entry(**e | {"learner": _learner(course, **e["learner"])}) for e in fields["entries"]
+        ],
         "unused": [Unused(*file) for file in fields["unused"]],
         "lines": [Line(*line) for line in fields["lines"]],
         "marks": [Mark(*mark) for mark in fields["marks"]],
@@ -95,9 +100,10 @@ def _stored(fields: Json) -> Stored:
     return Stored(**fields | typed)
 
 
-def _learner(submission: Json, **fields: Any) -> Learner:
+def _learner(course: Course, submission: Json, **fields: Any) -> Learner:
     typed: Json = {
         "files": {path: text.encode("latin-1") for path, text in submission["files"].items()},
         "unused": [Unused(*file) for file in submission["unused"]],
+        "course": course,
     }
     return Learner(Submission(**submission | typed), **fields)

@@ -12,6 +12,8 @@ from project.classroom.names import numbered, sheet_key, stem
 from project.classroom.old_reports import is_a_report, without_reports
 from project.classroom.plain import by_owner, children_of, download_in, is_work, plain_class
 from project.classroom.sections import sections_in
+from project.course.course_file import lab_course
+from project.course.exercises import Course
 from project.course.intake import trees
 from project.course.intake.trees import ARCHIVE, File, Tree, files_in, list_tree
 from project.course.intake.workbook import (
@@ -50,36 +52,40 @@ class Download:
 
 
 def read_download(
-    paths: Sequence[Path], ignore: Path | None = None, zip_encoding: str = ""
+    paths: Sequence[Path],
+    ignore: Path | None = None,
+    zip_encoding: str = "",
+    course: Course | None = None,
 ) -> Download:
     """A single path may hold many learners. Several are one each, unless a platform named them."""
+    course = course or lab_course()
     for path in paths:
         path.stat()  # A mistyped path is the caller's error, not a learner's.
     if len(paths) > 1:
-        paths = [path for path in paths if not is_a_report(path)]
+        paths = [path for path in paths if not is_a_report(path, course)]
     names = [name_of(path) for path in paths]
     if len(set(names)) < len(names):  # such as ada/workbook and bo/workbook
         names = [f"{name_of(path.parent)}/{name_of(path)}" for path in paths]
 
     files = [path for path in paths if not os.path.isdir(path)]
     given: Tree = {(p.name,): trees.disk_file(p, p.name, zip_encoding) for p in files}
-    layout, items = recognise(given, "") or (PLAIN, [])
+    layout, items = recognise(given, "", course) or (PLAIN, [])
     every, claimed = [item.file for item in items], {item.file.origin for item in items}
     empty: list[Who] = []
     for number, (name, path) in enumerate(zip(names, paths, strict=True)):
         if path.name not in claimed:
             listed = _tree_of(path, ignore, zip_encoding)
-            tree, beside_reports = without_reports(listed)
+            tree, beside_reports = without_reports(listed, course)
             if files_in(listed) and not files_in(tree):
                 raise ValueError(f"{path} holds a report, and no submissions")
             every += beside_reports
             whole = Who(f"path {number}", name)
-            sections, rest = sections_in(tree, name) if len(paths) == 1 else ({}, tree)
+            sections, rest = sections_in(tree, name, course) if len(paths) == 1 else ({}, tree)
             if sections:
-                parts = [_split_section(section, sections[section]) for section in sections]
-                parts.append((PLAIN, _added_by_hand(rest, set()), []))
+                parts = [_split_section(section, sections[section], course) for section in sections]
+                parts.append((PLAIN, _added_by_hand(rest, set(), course), []))
             else:
-                parts = [_split(tree, whole, len(paths) == 1, path.is_file())]
+                parts = [_split(tree, whole, len(paths) == 1, path.is_file(), course)]
             every += [file for part in (*sections.values(), rest) for file in part.values() if file]
             for platform, found, people in parts:
                 layout = layout if platform == PLAIN else platform
@@ -90,7 +96,7 @@ def read_download(
         if item.who != PLATFORM:
             by_key.setdefault(item.who.key, []).append(item)
     people_by_key = {who.key: who for who in [*empty, *(item.who for item in items)]}
-    learners = [_learner(people_by_key[key], own) for key, own in by_key.items()]
+    learners = [_learner(people_by_key[key], own, course) for key, own in by_key.items()]
     if len(paths) == 1:
         learners.sort(key=lambda learner: learner.name.casefold())
     claimed = {item.file.origin for item in items}
@@ -102,14 +108,16 @@ def read_download(
     return Download(layout, with_unique_names(learners), unused)
 
 
-def read_attempt(paths: Sequence[Path], who: Learner, zip_encoding: str = "") -> Learner:
+def read_attempt(
+    paths: Sequence[Path], who: Learner, course: Course, zip_encoding: str = ""
+) -> Learner:
     """Files that are known to be one learner's, whatever they are called."""
     items = []
     for path in paths:
         for parts, file in _tree_of(path, None, zip_encoding).items():
             if file:
                 items.append(Item(Who("", who.name, who.id), (name_of(path), *parts), file))
-    return _learner(Who("", who.name, who.id), items)
+    return _learner(Who("", who.name, who.id), items, course)
 
 
 def with_unique_names(learners: list[Learner]) -> list[Learner]:
@@ -141,17 +149,21 @@ def _tree_of(path: Path, ignore: Path | None, zip_encoding: str) -> Tree:
 
 
 def _split(
-    tree: Tree, whole: Who, may_hold_many: bool, zipped: bool
+    tree: Tree, whole: Who, may_hold_many: bool, zipped: bool, course: Course
 ) -> tuple[str, list[Item], list[Who]]:
     """The layout, each learner's files, and the learners who may have none."""
     inner, folder = tree, whole.name
     while not is_clone(inner):
-        platform, items = download_in(inner, folder) or ("", [])
+        platform, items = download_in(inner, folder, course) or ("", [])
         # Inside a wrapping folder, a download of one learner's may be that learner's own upload.
-        if len({item.who.key for item in items}) > 1 or recognise(inner, folder):
-            return platform, items + _added_by_hand(inner, {i.file.origin for i in items}), []
+        if len({item.who.key for item in items}) > 1 or recognise(inner, folder, course):
+            return (
+                platform,
+                items + _added_by_hand(inner, {i.file.origin for i in items}, course),
+                [],
+            )
         children = children_of(inner)
-        if may_hold_many and (items := plain_class(inner, children, zipped)):
+        if may_hold_many and (items := plain_class(inner, children, zipped, course)):
             return PLAIN, items, [Who(name, name) for name in children if not children[name]]
         if len(children) != 1 or module_folders({p: f for p, f in inner.items() if len(p) == 2}):
             break
@@ -159,8 +171,10 @@ def _split(
     return PLAIN, [Item(whole, parts, file) for parts, file in tree.items() if file], [whole]
 
 
-def _split_section(name: str, tree: Tree) -> tuple[str, list[Item], list[Who]]:
-    platform, items, people = _split(tree, Who(name, name), may_hold_many=True, zipped=False)
+def _split_section(name: str, tree: Tree, course: Course) -> tuple[str, list[Item], list[Who]]:
+    platform, items, people = _split(
+        tree, Who(name, name), may_hold_many=True, zipped=False, course=course
+    )
     if platform in NAMES:  # Its IDs mean the same in every section.
         return platform, items, people
 
@@ -170,13 +184,15 @@ def _split_section(name: str, tree: Tree) -> tuple[str, list[Item], list[Who]]:
     return platform, [i._replace(who=within(i.who)) for i in items], list(map(within, people))
 
 
-def _added_by_hand(tree: Tree, claimed: set[str]) -> list[Item]:
+def _added_by_hand(tree: Tree, claimed: set[str], course: Course) -> list[Item]:
     """Work that the platform did not name, such as a zip that came by email."""
     if all(file.origin in claimed for file in files_in(tree).values()):
         return []
     theirs = {parts[0] for parts, file in tree.items() if file and file.origin in claimed}
-    items = by_owner({parts: file for parts, file in tree.items() if parts[0] not in theirs}, True)
-    working = {item.who.key for item in items if is_work(item)}
+    items = by_owner(
+        {parts: file for parts, file in tree.items() if parts[0] not in theirs}, course, True
+    )
+    working = {item.who.key for item in items if is_work(item, course)}
     added = [
         item._replace(who=item.who._replace(key=f"added/{item.who.key}"))
         for item in items
@@ -184,12 +200,12 @@ def _added_by_hand(tree: Tree, claimed: set[str]) -> list[Item]:
     ]
     for name, inner in children_of(tree).items():
         if name in theirs:
-            added += _added_by_hand(inner, claimed)
+            added += _added_by_hand(inner, claimed, course)
     return added
 
 
-def _learner(who: Who, items: list[Item]) -> Learner:
-    submission, used = submission_of(who.name, items)
+def _learner(who: Who, items: list[Item], course: Course) -> Learner:
+    submission, used = submission_of(who.name, items, course)
     marks = [item.late for item in used if item.late is not None]
     notes = [f"It was in {who.section}."] if who.section else []
     if any(item.loose and item.parts[0] == who.name for item in items):

@@ -14,7 +14,7 @@ from pathlib import Path
 from project.cli import options
 from project.course.checking.check import SECONDS, check_all
 from project.course.checking.watch import affected
-from project.course.exercises import Exercise, Status, Verdict, select_modules
+from project.course.exercises import Course, Exercise, Status, Verdict
 from project.course.intake.workbook import Submission, read_workbook
 from project.support.places import QUAY, SOLUTIONS
 from project.views.console import say, say_json, warn
@@ -27,6 +27,7 @@ POLL_SECONDS = 0.4
 def configure(parser: options.Parser) -> None:
     options.add_workbook(parser)
     options.add_modules(parser)
+    options.add_course(parser)
     parser.add_argument("--exercise", metavar="ID", help="check only this exercise")
     parser.add_argument("--watch", action="store_true", help="check again at each save")
     options.add_timeout(parser, SECONDS, "the time limit for one run of your tests")
@@ -35,11 +36,12 @@ def configure(parser: options.Parser) -> None:
 
 
 def run(arguments: options.Arguments) -> int:
-    exercises = select_modules(arguments.module, arguments.exercise)
+    course = options.course(arguments)
+    exercises = course.select(arguments.module, arguments.exercise)
     folder = Path(arguments.workbook)
     if not folder.exists():
         raise ValueError(f"there is no workbook at {folder}. {_advice(arguments)}")
-    workbook = read_workbook(folder)
+    workbook = read_workbook(folder, course)
     (verdicts,) = check_all(exercises, [workbook], arguments.timeout)
     _report(verdicts, exercises, workbook, arguments)
     if arguments.watch:
@@ -57,7 +59,7 @@ def _watch(verdicts: list[Verdict], before: Submission, arguments: options.Argum
     while True:
         time.sleep(POLL_SECONDS)
         try:
-            now = _read_again(Path(arguments.workbook))
+            now = _read_again(Path(arguments.workbook), before.course)
         except (ValueError, OSError) as error:  # perhaps only in the middle of a save
             if str(error) != complaint:
                 warn(complaint := str(error))
@@ -70,13 +72,13 @@ def _watch(verdicts: list[Verdict], before: Submission, arguments: options.Argum
         before, complaint = now, ""
 
 
-def _read_again(folder: Path) -> Submission:
+def _read_again(folder: Path, course: Course) -> Submission:
     if not folder.exists():
         raise ValueError(
             f"There is no workbook at {folder} any more. Put it back, or stop with Ctrl-C and"
             " check it in its new place."
         )
-    return read_workbook(folder)
+    return read_workbook(folder, course)
 
 
 def _report(
@@ -98,7 +100,7 @@ def _report(
     if notes:
         say(heading("Files"))
         say(paragraph("\n".join(notes)))
-    _show_next(verdicts, workbook, Path(arguments.workbook))
+    _show_next(verdicts, workbook, arguments)
 
 
 def _advice(arguments: options.Arguments) -> str:
@@ -108,7 +110,8 @@ def _advice(arguments: options.Arguments) -> str:
     for place in (".", ".."):
         if any(Path(place).glob("module?/answers.md")):
             return f"You are inside one, so use: {QUAY} check {place}"
-    return f"Make one with: {QUAY} init{options.workbook_argument(arguments)}"
+    same = options.workbook_argument(arguments) + options.course_argument(arguments)
+    return f"Make one with: {QUAY} init{same}"
 
 
 def _show_module(module: int, verdicts: list[Verdict], fresh: list[Exercise]) -> None:
@@ -123,10 +126,10 @@ def _show_module(module: int, verdicts: list[Verdict], fresh: list[Exercise]) ->
         exercise = verdict.exercise
         say(f"{verdict.status:12} {exercise.id}: {exercise.title}", COLOURS.get(verdict.status))
         if verdict.status != Status.NOT_STARTED or verdict.noticed:
-            say(paragraph(verdict.message, 13))
+            say(paragraph(f"{verdict.message}\n{verdict.withheld}", 13))
 
 
-def _show_next(verdicts: list[Verdict], workbook: Submission, folder: Path) -> None:
+def _show_next(verdicts: list[Verdict], workbook: Submission, arguments: options.Arguments) -> None:
     unfinished = [v for v in verdicts if v.status in (Status.FAILED, Status.NOT_STARTED)]
     if skipped := [v.exercise.id for v in verdicts if v.status == Status.NOT_CHECKED]:
         say(paragraph(f"\nThe lab could not check {', '.join(skipped)}. See above for why."))
@@ -139,7 +142,7 @@ def _show_next(verdicts: list[Verdict], workbook: Submission, folder: Path) -> N
         return
     first = min(unfinished, key=lambda v: (v.status != Status.FAILED, v.optional))
     exercise = first.exercise
-    path = folder / workbook.origins.get(exercise.path, exercise.path)
+    path = Path(arguments.workbook, workbook.origins.get(exercise.path, exercise.path))
     label = "Next (optional)" if first.optional else "Next"
     say(f"\n{label}: {exercise.id}, in {path}")
     say(paragraph(exercise.task, 2))
@@ -148,4 +151,4 @@ def _show_next(verdicts: list[Verdict], workbook: Submission, folder: Path) -> N
     elif exercise.kind == "build":
         judge = f"trial --stage {exercise.stage}" if exercise.stage else "explore --engine"
         say(f"The whole story: {QUAY} {judge} {options.quoted(str(path))}")
-    say(f"Stuck? {QUAY} hint {exercise.id}")
+    say(f"Stuck? {options.hint_command(exercise.id, arguments)}")

@@ -27,10 +27,10 @@ from project.classroom.roster import NOTHING, UNMATCHED
 from project.classroom.sheets import SHEET
 from project.classroom.stored import Stored, read_stored, verdicts_of
 from project.cli import options
+from project.course import answers
 from project.course.checking.check import SECONDS, check_all
-from project.course.course_file import lab_course
 from project.course.exercises import Exercise, Status
-from project.course.intake.workbook import Submission, read_workbook
+from project.course.intake.workbook import Submission
 from project.support.places import QUAY, SOLUTIONS
 from project.support.textfiles import read_text
 from project.views.class_report import FEEDBACK
@@ -56,6 +56,7 @@ def configure(parser: options.Parser) -> None:
     add("--zip-encoding", type=_code_page, metavar="NAME", help=text)
     add("--with-solutions", action="store_true", help="put the reference answers in feedback/")
     options.add_modules(parser)
+    options.add_course(parser)
     options.add_timeout(parser, SECONDS, "the time limit for one run of a learner's tests")
     parser.set_defaults(run=run)
 
@@ -69,17 +70,17 @@ def _code_page(name: str) -> str:
 
 def run(arguments: options.Arguments) -> None:
     out: Path = arguments.out
-    course, modules = lab_course(), arguments.module or []
+    course, modules = options.course(arguments, despite_slips=True), arguments.module or []
     course.select(modules)  # A mistyped module or path must leave nothing behind.
     if arguments.with_solutions and not SOLUTIONS.is_dir():
         raise ValueError("--with-solutions needs solutions/, which this copy of the lab lacks")
-    reference = read_workbook(SOLUTIONS) if SOLUTIONS.is_dir() else Submission("reference")
+    reference = answers.reference(course)
     people, paths = _people(arguments), options.expanded(arguments.paths)
     for path in paths:
         path.stat()
-    require_no_learners_folder(out, paths)
+    require_no_learners_folder(out, paths, course)
     require_room(out)
-    earlier = read_stored(out)
+    earlier = read_stored(out, course)
     claim(out)
     given = Collection(paths, course, modules, people, arguments.zip_encoding or "")
     if arguments.learner:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from project.cli.options import Arguments, Parser, add_count, add_json, add_timeout
 from project.course.bugs import planted
-from project.course.exercises import all_bugs
+from project.course.course_file import lab_course
 from project.engine import Policy
 from project.views.console import Refused, say, say_json, warn
 from project.views.text import heading, paragraph, table
@@ -20,7 +20,7 @@ from project.views.text import heading, paragraph, table
 if TYPE_CHECKING:
     from project.course.explorer.search import Exploration
 
-BUGS = {name: bug for name, bug in all_bugs().items() if bug.explorable}
+BUGS = {bug.name: bug for e in lab_course().exercises for bug in e.bugs if bug.explorable}
 MOST_ATTEMPTS = 6  # The states grow as about the fourth power of the attempts.
 PROGRESS_STATES = 20_000
 

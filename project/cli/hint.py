@@ -3,27 +3,31 @@
 Example: quay hint m1-bounds --stage 2
 """
 
-from project.cli.options import Arguments, Parser, add_count
-from project.course.exercises import select
-from project.support.places import QUAY, SOLUTIONS
+from project.cli import options
+from project.course.answers import answer_file
+from project.course.checking.check import HIDDEN
 from project.views.console import say
 from project.views.text import paragraph
 
 
-def configure(parser: Parser) -> None:
+def configure(parser: options.Parser) -> None:
     parser.add_argument("exercise", metavar="EXERCISE", help="an ID from `quay check`")
-    add_count(parser, "--stage", 1, "how many hints to show")
+    options.add_count(parser, "--stage", 1, "how many hints to show")
+    options.add_course(parser)
     parser.set_defaults(run=run)
 
 
-def run(arguments: Arguments) -> None:
-    (exercise,) = select(exercise_id=arguments.exercise)
-    solution = SOLUTIONS / exercise.path
+def run(arguments: options.Arguments) -> None:
+    course = options.course(arguments)
+    (exercise,) = course.select(exercise_id=arguments.exercise)
+    solution = answer_file(exercise, course)
     last = f"The solution is in {solution}" if solution.exists() else "Ask your instructor."
     hints = [*exercise.hints, last]
     stage = max(arguments.stage, 1)
     say(paragraph(f"{exercise.id}: {exercise.task}"))
+    if exercise.hidden_checks:
+        say(HIDDEN)
     for number, hint in enumerate(hints[:stage], start=1):
         say("\n" + paragraph(f"Hint {number} of {len(hints)}: {hint}"))
     if stage < len(hints):
-        say(f"\nMore: {QUAY} hint {exercise.id} --stage {stage + 1}")
+        say(f"\nMore: {options.hint_command(exercise.id, arguments, stage + 1)}")

@@ -5,26 +5,28 @@ Example: quay init workbook
 
 from pathlib import Path
 
-from project.cli.options import Arguments, Parser, add_workbook, workbook_argument
+from project.cli import options
 from project.course.starters import add_new_questions, write_starters
 from project.support.places import QUAY
 from project.views.console import say
 from project.views.text import counted
 
 
-def configure(parser: Parser) -> None:
-    add_workbook(parser)
+def configure(parser: options.Parser) -> None:
+    options.add_workbook(parser)
+    options.add_course(parser)
     parser.set_defaults(run=run)
 
 
-def run(arguments: Arguments) -> None:
-    folder = Path(arguments.workbook)
-    written = write_starters(folder)
+def run(arguments: options.Arguments) -> None:
+    folder, course = Path(arguments.workbook), options.course(arguments)
+    written = write_starters(folder, course)
     shown = {name: is_new for name, is_new in written.items() if not name.endswith("__init__.py")}
     new = [name for name in shown if shown[name]]
     for name in new:
         say(f"  {folder / name}")
-    for path, name in add_new_questions(folder):
+    for path, name in add_new_questions(folder, course):
         say(f"  {folder / path}: added {name} at the end")
     say(f"Wrote {counted(len(new), 'file')}, and kept {len(shown) - len(new)} as found.")
-    say(f"Next: {QUAY} check{workbook_argument(arguments)} --module 1")
+    same = options.workbook_argument(arguments) + options.course_argument(arguments)
+    say(f"Next: {QUAY} check{same} --module {course.exercises[0].module}")

@@ -9,7 +9,8 @@ import re
 import sys
 
 from project.cli.demo import DEMOS
-from project.cli.options import Arguments, Parser, quoted
+from project.cli.options import Arguments, Parser, add_course, course, quoted
+from project.course.lessons import fitted
 from project.support.places import DOCS, INSTALLED, PACKAGE, QUAY, SOLUTIONS
 from project.views.console import say, warn
 
@@ -21,12 +22,15 @@ FOLD = re.compile(
 def configure(parser: Parser) -> None:
     parser.add_argument("module", type=int, choices=DEMOS, help="the module's number")
     parser.add_argument("--cure", metavar="STAGE", help="print only this stage's folded cure")
+    add_course(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: Arguments) -> None:
     path = DOCS / f"lesson-{arguments.module}.md"
     text = path.read_text(encoding="utf-8")
+    if arguments.course:  # A handout's lessons were fitted to its own when it was made.
+        text = fitted(text, course(arguments), arguments.module)
     if arguments.cure is None:
         text = _folded(text, arguments.module)
     else:

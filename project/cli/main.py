@@ -12,6 +12,7 @@ from project.views.saving import require_no_new_store_in_a_pack, require_outside
 ABOUT = """North Quay Lab: a course on keeping agents under control.
 
 In a clone with nothing installed, type `python3 -m project` wherever help says `quay`.
+With no command it shows the course, or with only `--course FILE` an instructor's.
 
 Example: quay demo 1
 """
@@ -57,10 +58,10 @@ def build_parser(chosen: list[str]) -> argparse.ArgumentParser:
 
 
 def _run(argv: list[str]) -> int | None:
-    if not argv:
+    if not argv or argv[0].partition("=")[0] == "--course":
         from project.cli.course_map import show
 
-        return show()
+        return show(argv)
     parser = build_parser(argv[:1])
     arguments, unknown = parser.parse_known_args(argv, argparse.Namespace(argv=argv))
     if unknown:

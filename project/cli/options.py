@@ -7,7 +7,13 @@ import re
 import shlex
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from project.support.places import CARRIED, QUAY
+from project.views.console import warn
+
+if TYPE_CHECKING:
+    from project.course.exercises import Course
 
 LARGEST, MOST_REPEATS = 10**11, 1000
 Parser = argparse.ArgumentParser
@@ -121,6 +127,38 @@ def add_workbook(parser: Parser) -> None:
 def workbook_argument(arguments: Arguments) -> str:
     """What a suggested command needs in order to name the same workbook."""
     return "" if arguments.workbook == "workbook" else f" {quoted(arguments.workbook)}"
+
+
+def add_course(parser: Parser) -> None:
+    text = "an instructor's course file; a handout uses its own without this"
+    parser.add_argument("--course", type=path, metavar="FILE", help=text)
+
+
+def course(arguments: Arguments, despite_slips: bool = False) -> "Course":
+    """The one that was named, or else the one that this handout carries, or else the lab's."""
+    from project.course.course_file import lab_course, load_course  # Few commands need a course.
+
+    if arguments.course:
+        found = load_course(arguments.course, despite_slips)
+    elif CARRIED.is_dir() and not os.environ.get("QUAY_LAB_COURSE"):
+        found = load_course(CARRIED, despite_slips=True)  # A learner may have edited the lab.
+    else:
+        return lab_course()
+    for slip in found.slips:
+        warn(f"warning: {slip}. That exercise will not be checked.")
+    return found
+
+
+def course_argument(arguments: Arguments) -> str:
+    """What a suggested command needs in order to use the same course."""
+    return f" --course {quoted(str(arguments.course))}" if arguments.course else ""
+
+
+def hint_command(exercise_id: str, arguments: Arguments, stage: int = 1) -> str:
+    name = quoted(exercise_id.lstrip("-"))  # It would be taken for a flag.
+    return (
+        f"{QUAY} hint {name}{f' --stage {stage}' if stage > 1 else ''}{course_argument(arguments)}"
+    )
 
 
 def expanded(names: list[str]) -> list[Path]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from project.course.anchors import LostAnchor, definition, edit, parse_at
-from project.course.syntax import parse
+from project.course.syntax import parse, python_text
 from project.support.moved import OldNames
 from project.support.places import PACKAGE
 
@@ -24,12 +24,13 @@ WRAPPER = "lambda f: __import__('functools').wraps(f)(lambda *a, **k: f(*a, **k)
 @dataclass(frozen=True)
 class Bug:
     name: str
-    file: str  # inside project/
+    file: str  # inside project/, or the whole path of an instructor's own
     find: str
     replace: str
     hint: str
     explorable: bool = False  # `quay explore` can expose it
     within: str = ""  # a qualified name, as in anchors.py. Without one, `find` is exact text.
+    hidden: bool = False  # It is left out of a handout.
 
     def __str__(self) -> str:
         return f"bug {self.name}"
@@ -38,7 +39,7 @@ class Bug:
         return ast.unparse(self.trees()[self.file])
 
     def trees(self) -> dict[str, ast.Module]:
-        text = (PACKAGE / self.file).read_text(encoding="utf-8")
+        text = python_text((PACKAGE / self.file).read_bytes(), self.file)
         try:
             if self.within:
                 tree = parse(text)
@@ -48,9 +49,8 @@ class Bug:
             else:
                 raise LostAnchor("its text is not there exactly once")
         except (LostAnchor, SyntaxError) as error:
-            raise LostAnchor(
-                f"the {self} cannot be planted in project/{self.file}: {error}"
-            ) from None
+            shown = Path(self.file).name if os.path.isabs(self.file) else f"project/{self.file}"
+            raise LostAnchor(f"the {self} cannot be planted in {shown}: {error}") from None
         return {self.file: tree}
 
 
@@ -64,7 +64,10 @@ class Harmless:
         return "harmless change"
 
     def trees(self) -> dict[str, ast.Module]:
-        trees = {bug.file: parse((PACKAGE / bug.file).read_bytes()) for bug in self.bugs}
+        trees = {
+            bug.file: parse(python_text((PACKAGE / bug.file).read_bytes(), bug.file))
+            for bug in self.bugs
+        }
         for file, within in {(bug.file, bug.within) for bug in self.bugs if bug.within}:
             function = definition(trees[file], within)
             if isinstance(function, ast.FunctionDef):

@@ -1,17 +1,19 @@
-"""The exercises and their planted bugs, read from data/moduleN.toml."""
+"""A course, its exercises, and the verdict on one. course_file.py reads them from data."""
 
-import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from project.course.bugs import Bug
+from project.course.inifile import word
+from project.course.keys import suggestion
 from project.trial.museum.breaches import hint_of
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).resolve().parent / "data"
 WORKBOOK_FORMAT = 1
 
 
@@ -33,6 +35,7 @@ class Case:
     prompt: str
     given: dict[str, Any]  # the oracle's arguments
     ideas: dict[str, str] = field(default_factory=dict)  # by "field" or "field=wrong answer"
+    command: str | list[str] = ""  # with no oracle: what is run
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Exercise:
     # tests: the bugs that it is judged on, and the template that it starts from
     bugs: list[Bug] = field(default_factory=list)
     starter: str = ""
-    examples: list[dict[str, Any]] = field(default_factory=list)  # unused; see schema_exercise.py
+    examples: list[dict[str, Any]] = field(default_factory=list)  # schema: "arguments", "valid"
     # written
     words: tuple[int, int] = (0, 0)
     rubric: list[str] = field(default_factory=list)
@@ -72,10 +75,25 @@ class Exercise:
     tests: str = ""
     groups: list[Group] = field(default_factory=list)
     folder: Path = DATA  # where `starter` and `tests` are
+    # An instructor's:
+    added: bool = False
+    needs: list[str] = field(default_factory=list)  # further files that a handout must carry
+    hidden_checks: int = 0  # how many of its bugs or groups were left out of this copy
+    fault: str = ""  # a slip in its table, which keeps it from being checked
 
     @property
     def path(self) -> str:
         return f"module{self.module}/{self.file}"
+
+    @property
+    def checker(self) -> str:
+        """Its kind, except that the first release called a schema exercise "tests"."""
+        return "schema" if self.file.endswith(".json") else self.kind
+
+    @property
+    def subjects(self) -> list[Path]:
+        """The author's own files that its bugs are planted in. A workbook has a copy of each."""
+        return sorted({Path(bug.file) for bug in self.bugs if Path(bug.file).is_absolute()})
 
     def hint_for(self, survivor: str) -> str:
         """What to say of a planted bug or a bad argument that got through, or of a broken rule."""
@@ -132,6 +150,28 @@ class Verdict:
 class Course:
     exercises: tuple[Exercise, ...]
     named_points: dict[str, float] = field(default_factory=dict)  # by exercise ID
+    dropped: tuple[Exercise, ...] = ()
+    file: Path | None = None  # None for the lab's own
+    answers: Path | None = None  # the instructor's workbook, which may not exist
+    slips: tuple[str, ...] = ()
+
+    @cached_property
+    def added(self) -> list[Exercise]:
+        return [exercise for exercise in self.exercises if exercise.added]
+
+    @cached_property
+    def known(self) -> tuple[Exercise, ...]:
+        """What a workbook may hold. An old one's dropped exercises are not stray work."""
+        return self.exercises + self.dropped
+
+    @cached_property
+    def by_path(self) -> dict[str, Exercise]:
+        """The first exercise in each file of a workbook."""
+        return {exercise.path: exercise for exercise in reversed(self.known)}
+
+    @cached_property
+    def by_word(self) -> dict[str, Exercise]:
+        return {word(exercise.id): exercise for exercise in self.known}
 
     def points(self, exercise: Exercise) -> float:
         return self.named_points.get(exercise.id, 0 if exercise.stretch else 1)
@@ -146,36 +186,19 @@ class Course:
         chosen = [exercise for exercise in self.exercises if exercise.module in (modules or known)]
         if not exercise_id:
             return chosen
-        by_id = {exercise.id.lower(): exercise for exercise in self.exercises}
-        exercise = by_id.get(exercise_id.lower())
+        exercise = self.by_word.get(word(exercise_id))
         if exercise is None:
-            near = difflib.get_close_matches(exercise_id.lower(), by_id) or by_id
-            raise ValueError(f"there is no exercise {exercise_id!r} here; try {', '.join(near)}")
+            advice = suggestion(exercise_id, [exercise.id for exercise in self.exercises])
+            raise ValueError(f"there is no exercise {exercise_id!r} here; {advice}")
+        if exercise in self.dropped:
+            raise ValueError(f"{exercise.id} is not set in this course")
         if exercise not in chosen:
             raise ValueError(f"{exercise.id} is in module {exercise.module}, which was not chosen")
         return [exercise]
 
 
-def _lab() -> Course:
-    from project.course.course_file import lab_course
-
-    return lab_course()
-
-
-def all_exercises() -> tuple[Exercise, ...]:
-    return _lab().exercises
-
-
-def all_bugs() -> dict[str, Bug]:
-    return {bug.name: bug for exercise in all_exercises() for bug in exercise.bugs}
-
-
-def select(module: int | None = None, exercise_id: str | None = None) -> list[Exercise]:
-    return _lab().select(None if module is None else [module], exercise_id)
-
-
-def select_modules(modules: Sequence[int] | None, exercise_id: str | None = None) -> list[Exercise]:
-    return _lab().select(modules, exercise_id)
+def not_your_fault(fault: str) -> str:
+    return f"This is the exercise's fault, and not yours: {fault.rstrip('.')}."
 
 
 def require_known_format(text: str, path: str) -> None:

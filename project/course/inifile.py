@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-Value = str | int | bool | list[str]
+Value = str | int | float | bool | list[str]
 NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 TRUTHS = {"yes": True, "true": True, "y": True, "no": False, "false": False, "n": False}
 ENUM_PREFIX = re.compile(r"\b(?:status|state|phase|reason)\.")
@@ -57,6 +57,15 @@ def read_value(text: str, like: Value) -> Value:
         if not number:
             raise ValueError(f"{text!r} is not one whole number")
         return int(number[1])
+    if isinstance(like, float):
+        figure = re.fullmatch(
+            r"[^\w.-]*(-?(?:\d+(?:[.,]\d+)?|\.\d+))\W*", text.replace("\u2212", "-")
+        )
+        if figure and not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", figure[1]):  # 1,500 may be 1.5.
+            return float(figure[1].replace(",", "."))
+        if word(text) not in NUMBERS:
+            raise ValueError(f"{text!r} is not one plain number, such as 1500 or 1.5")
+        return float(NUMBERS.index(word(text)))
     if isinstance(like, list):
         return [step for step in re.findall(r"\w+", ENUM_PREFIX.sub("", text)) if step != "then"]
     return word(text)

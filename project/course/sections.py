@@ -4,55 +4,95 @@
 **m1-truth**                       a heading, if the file has no "## m1-truth"
 m1-truth: It is not, because       likewise, with the start of its answer
 * m1-traces passed.                text, and so is any line that names no written exercise
+
+An instructor's ID may be an ordinary word, which an answer may use for a heading of its own. So
+of the lines that could be one exercise's heading, only the plainest are.
 """
 
 import re
+from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
-from project.course.exercises import all_exercises
+from project.course.exercises import Course, Exercise
 from project.course.inifile import word
 
 OPENS_WITH_AN_ID = re.compile(
-    r"(?i)\s*(?P<hashes>#+\s*)?[*_]*(?P<id>m\d[-_\u2013][\w\u2013-]*[^\W_])[*_\s]*(?P<rest>.*)"
+    r"(?i)\s*(#+\s*)?[*_]*(?P<id>m\d[-_\u2013][\w\u2013-]*[^\W_])[*_\s]*(?P<rest>.*)"
 )
+
+
+class Plainness(IntEnum):
+    LABEL = 0  # ethics: It is the keeper who
+    ROUGH = 1  # ## Ethics, my answer
+    MARKED = 2  # ## ethics
+    WHOLE = 3  # ## ethics: Who answers for a wrong label?
 
 
 class Heading(NamedTuple):
     name: str  # the ID, as `word` spells it
-    is_marked: bool  # It has Markdown's "#".
+    plainness: Plainness
     rest: str  # what else is on its line, apart from the exercise's title
 
 
-def sections(text: str) -> dict[str, str]:
+def sections(text: str, course: Course, module: int | None = None) -> dict[str, str]:
     """The text under each heading, whether or not its ID is spelled rightly."""
-    lines = [(line.rstrip(), heading_in(line)) for line in text.split("\n")]
-    marked = {heading.name for _, heading in lines if heading and heading.is_marked}
+    return dict(_sections(text, course, module))
+
+
+@lru_cache(maxsize=64)  # Each exercise in a file asks.
+def _sections(text: str, course: Course, module: int | None) -> dict[str, str]:
+    lines = [(line.rstrip(), heading_in(line, course, module)) for line in text.split("\n")]
+    headings = sorted(heading for _, heading in lines if heading)
+    plainest = {heading.name: heading.plainness for heading in headings}
     found: dict[str, list[str]] = {}
     section: list[str] = []
     for line, heading in lines:
-        if heading and heading.is_marked:
+        if heading and heading.plainness == plainest[heading.name]:
             section = found.setdefault(heading.name, [])
-        elif heading and heading.name not in marked:
-            section = found.setdefault(heading.name, [])
-            section.append(heading.rest)
+            section += [heading.rest] if heading.plainness == Plainness.LABEL else []
         else:
             section.append(line)
     return {name: "\n".join(section) for name, section in found.items()}
 
 
-def heading_in(line: str) -> Heading | None:
+def heading_in(line: str, course: Course, module: int | None = None) -> Heading | None:
+    """`module` is that of the file, if it is known."""
+    is_marked = line.lstrip().startswith("#")
+    added = [e for e in course.added if e.kind == "written"]
+    for exercise in added if is_marked else []:
+        if word(line) == word(f"{exercise.id} {exercise.title}"):
+            return Heading(word(exercise.id), Plainness.WHOLE, "")
     opening = OPENS_WITH_AN_ID.fullmatch(line.rstrip())
-    if not opening:
-        return None
-    name, is_marked = word(opening["id"]), bool(opening["hashes"])
-    exercise = next((e for e in all_exercises() if word(e.id) == name), None)
-    if exercise and exercise.kind != "written":
+    named = course.by_word.get(word(opening["id"])) if opening else None
+    if not named:
+        nearby = [exercise for exercise in added if module in (None, exercise.module)]
+        for exercise in sorted(nearby, key=lambda e: -len(e.id)):  # "q1.2" before "q1"
+            if heading := _with_any_id(line, exercise, is_marked):
+                return heading
+    if not opening or (named and named.kind != "written"):
         return None
     rest = opening["rest"].lstrip(":*_ \t")
-    if word(rest) in ("", word(exercise.title) if exercise else ""):
-        return Heading(name, is_marked, "")
-    is_a_label = exercise is not None and opening["rest"].startswith(":")
-    return Heading(name, is_marked, rest) if is_marked or is_a_label else None
+    name, plainness = word(opening["id"]), Plainness.WHOLE if is_marked else Plainness.LABEL
+    if word(rest) in ("", word(named.title) if named else ""):
+        return Heading(name, plainness, "")
+    is_a_label = named is not None and opening["rest"].startswith(":")
+    return Heading(name, plainness, rest) if is_marked or is_a_label else None
+
+
+def _with_any_id(line: str, exercise: Exercise, is_marked: bool) -> Heading | None:
+    name, title = word(exercise.id), word(exercise.title)
+    spelling = r"[\W_]+".join(re.findall(r"[^\W_]+", exercise.id))
+    opening = re.fullmatch(rf"(?i)[\W_]*{spelling}(?![^\W_])(?P<rest>.*)", line)
+    if not opening:  # Its ID may be mistyped or gone, and its title still there.
+        has_its_title = is_marked and title != name and f"_{word(line)}".endswith(f"_{title}")
+        return Heading(name, Plainness.ROUGH, "") if has_its_title else None
+    if word(opening["rest"]) in ("", title):
+        return Heading(name, Plainness.MARKED if is_marked else Plainness.LABEL, "")
+    label = re.fullmatch(r"[^\w:]*:[*_\s]*(.*)", opening["rest"])
+    if is_marked:
+        return Heading(name, Plainness.ROUGH, label[1] if label else opening["rest"])
+    return Heading(name, Plainness.LABEL, label[1]) if label else None
 
 
 def without_comments(section: str) -> str:

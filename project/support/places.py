@@ -8,6 +8,7 @@ INSTALLED = (PACKAGE / "bundled").is_dir()  # The wheel carries docs/ and soluti
 _TOP = PACKAGE / "bundled" if INSTALLED else PACKAGE.parent
 DOCS = _TOP / "docs"
 SOLUTIONS = _TOP / "solutions"
+CARRIED = PACKAGE / "course" / "carried"  # In a handout, the instructor's course is here.
 
 # How to spell a suggested command so that it works when pasted.
 QUAY = "quay" if INSTALLED else "py -m project" if os.name == "nt" else "python3 -m project"

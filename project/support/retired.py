@@ -187,6 +187,22 @@ def _source(module: Any) -> None:
     module.asserting_functions, module.defined_tests = asserting_functions, defined_tests
 
 
+def _exercises(module: Any) -> None:
+    """Before there was a Course, there was one list of exercises."""
+
+    def select_modules(modules: Any, exercise_id: Any = None) -> Any:
+        from project.course.course_file import lab_course
+
+        return lab_course().select(modules, exercise_id)
+
+    def select(module: Any = None, exercise_id: Any = None) -> Any:
+        return select_modules(None if module is None else [module], exercise_id)
+
+    module.select, module.select_modules = select, select_modules
+    module.all_exercises = lambda: tuple(select())
+    module.all_bugs = lambda: {bug.name: bug for exercise in select() for bug in exercise.bugs}
+
+
 def _submissions(module: Any) -> None:
     from project.course.intake.workbook import read_workbook
 
@@ -218,6 +234,7 @@ RETIRED: dict[str, Callable[[Any], None]] = {
     "project.classroom.submissions": _submissions,
     "project.cli.access": _access_command,
     "project.course.checking.source": _source,
+    "project.course.exercises": _exercises,
     "project.incidents.evaluation.english.attachment": _attachment,
     "project.incidents.evaluation.english.cues": _cues,
     "project.incidents.evaluation.stance": _stance,

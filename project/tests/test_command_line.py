@@ -90,7 +90,7 @@ class CommandLineTests(unittest.TestCase):
     def test_a_loop_of_links_is_an_error_wherever_something_is_written(self):
         loop = scratch(self) / "loop"
         loop.symlink_to(loop)
-        for call in ("handout", "init", "audit --html", "incident benchmark --out"):
+        for call in ("handout --skip-proof", "init", "audit --html", "incident benchmark --out"):
             self.assertEqual(quay(*call.split(), loop).code, 2, call)
 
     def test_a_mistaken_run_makes_no_store_and_a_damaged_one_is_named(self):

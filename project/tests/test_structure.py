@@ -6,7 +6,7 @@ import sys
 import unittest
 
 from project.course.exercises import all_exercises
-from project.support.places import DOCS, PACKAGE, SOLUTIONS
+from project.support.places import CARRIED, DOCS, PACKAGE, SOLUTIONS
 
 MAY_IMPORT = {
     **{
@@ -23,9 +23,8 @@ FOR_EARLIER_RELEASES = {PACKAGE / "support/retired.py", PACKAGE / "support/claim
 for layer in ("course", "classroom", "bench", "views"):
     MAY_IMPORT[layer] = set(MAY_IMPORT)
 TOP = {*MAY_IMPORT, "cli", "__version__"}  # for the command line and the demos
-FILES = [
-    path for path in PACKAGE.rglob("*.py") if "bundled" not in path.parts[len(PACKAGE.parts) :]
-]
+NOT_THE_LABS = {"bundled", "example", "carried"}  # A course's tests import a learner's file.
+FILES = [p for p in PACKAGE.rglob("*.py") if NOT_THE_LABS.isdisjoint(p.parts[len(PACKAGE.parts) :])]
 SOURCE = [path for path in FILES if not path.is_relative_to(PACKAGE / "tests")]
 
 
@@ -59,6 +58,7 @@ class StructureTests(unittest.TestCase):
     def test_no_name_shadows_a_standard_module(self):
         self.assertEqual({p.stem for p in PACKAGE.glob("[a-z]*")} & sys.stdlib_module_names, set())
 
+    @unittest.skipIf(CARRIED.is_dir(), "these lessons were fitted to an instructor's course")
     def test_each_lesson_lists_its_exercises_and_no_others(self):
         for module in (1, 2, 3, 4, 5):
             listed = re.findall(

@@ -4,14 +4,15 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from project.course.checking.supervisor import Limit, child_command, write_files
-from project.course.exercises import Exercise, Status, Verdict, all_exercises
+from project.course.exercises import Exercise, Status, Verdict
 from project.course.intake.workbook import Submission
-from project.course.starters import is_untouched
+from project.course.starters import is_as_given
 from project.support.environment import clean_environment
 from project.support.processes import ProcessTree
 from project.trial.museum.breaches import hint_of, rule_of
@@ -32,18 +33,25 @@ class Builds:
         self._judged: dict[object, list[Verdict]] = {}  # The same files get the same verdicts.
 
     def check(self, exercises: Sequence[Exercise], submission: Submission) -> list[Verdict]:
-        """The exercises are one module's, and share one file."""
+        """The stages of one controller are judged together."""
+        programs: dict[tuple[str, bool], list[Exercise]] = {}
+        for exercise in exercises:
+            programs.setdefault((exercise.path, bool(exercise.stage)), []).append(exercise)
+        return [v for group in programs.values() for v in self._check_program(group, submission)]
+
+    def _check_program(self, exercises: list[Exercise], submission: Submission) -> list[Verdict]:
         first = exercises[0]
         try:
-            untouched = is_untouched(first.path, submission.text(first.path))
+            untouched = is_as_given(first, submission.text(first.path))
         except ValueError as error:
             return [Verdict(exercise, Status.FAILED, str(error)) for exercise in exercises]
         if untouched:
             return [Verdict(e, Status.NOT_STARTED, f"Write it in {e.path}.") for e in exercises]
 
         sources = submission.runnable(f"module{first.module}")
-        others = {exercise.path for exercise in all_exercises()} - {first.path}
-        work = (first.id, *sorted(item for item in sources.items() if item[0] not in others))
+        others = submission.course.by_path.keys() - {first.path}
+        ids = tuple(exercise.id for exercise in exercises)
+        work = (ids, *sorted(item for item in sources.items() if item[0] not in others))
         with self._turn:
             if work not in self._judged:
                 self._judged[work] = self._judge(exercises, sources)
@@ -55,7 +63,8 @@ class Builds:
             path = Path(name, exercises[0].path)
             if exercises[0].stage:
                 return self._trial(exercises, path)
-            return [self._explore(exercises[0], path)]
+            verdict = self._explore(exercises[0], path)
+            return [replace(verdict, exercise=exercise) for exercise in exercises]
 
     def _trial(self, exercises: Sequence[Exercise], path: Path) -> list[Verdict]:
         from project.trial.judge import ran_away  # slow to import, and seldom needed

@@ -4,34 +4,37 @@ import errno
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
+from functools import partial
 
 from project.course.checking.builds import Builds
 from project.course.checking.code import check_code
 from project.course.checking.learner_tests import check_tests
-from project.course.checking.predictions import check_prediction
+from project.course.checking.predictions import CannotKnow, check_prediction
 from project.course.checking.schema_exercise import check_schema
 from project.course.checking.supervisor import Limit
 from project.course.checking.written import check_written
-from project.course.exercises import Exercise, Status, Verdict, all_exercises
+from project.course.exercises import Exercise, Status, Verdict, not_your_fault
 from project.course.intake.workbook import Submission
 from project.course.starters import is_in
 
 SECONDS = 10.0
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 NOT_ADDED = "It is not in this workbook yet, so it does not count. The init command adds it."
+HIDDEN = "It also has hidden checks, which only your instructor can run."
+Checker = Callable[[Sequence[Exercise], Submission], list[Verdict]]
 
 
 def check_all(
     exercises: Sequence[Exercise], submissions: Sequence[Submission], seconds: float = SECONDS
 ) -> Iterator[list[Verdict]]:
     """Each submission's verdicts, in order. One that could not be read has none."""
-    jobs: dict[object, list[Exercise]] = {}  # A module's tests, its build and its texts run apart.
-    for e in sorted(exercises, key=lambda e: e.kind != "build" and not e.bugs):
+    jobs: dict[object, list[Exercise]] = {}  # Each kind in each module runs apart.
+    for e in sorted(exercises, key=lambda e: not e.file.endswith(".py")):  # the slow ones first
         spare_core = e.stretch and len(submissions) == 1
-        jobs.setdefault((e.module, e.kind, bool(e.bugs), spare_core), []).append(e)
+        jobs.setdefault((e.module, e.checker, spare_core), []).append(e)
     order = {exercise.id: place for place, exercise in enumerate(exercises)}
     limit = Limit(seconds)
     builds = Builds(limit)
@@ -58,21 +61,60 @@ def check_module(
     builds: Builds | None = None,
 ) -> list[Verdict]:
     limit = limit or Limit(SECONDS)
-    absent = [e for e in exercises if e.since > 1 and _is_newer_than(e, submission)]
-    tests = [e for e in exercises if e.bugs and e not in absent]
-    programs = [e for e in exercises if e.kind == "build" and e not in absent]
-    code = [e for e in exercises if e.kind == "code" and e not in absent]
-    texts = [e for e in exercises if e not in absent + tests + programs + code]
-
-    verdicts = [Verdict(e, Status.NOT_STARTED, NOT_ADDED, absent=True) for e in absent]
-    verdicts += [_check_text(exercise, submission) for exercise in texts]
-    if tests:
-        verdicts += check_tests(tests, submission, limit)
-    verdicts += check_code(code, submission, limit)
-    if programs:
-        verdicts += (builds or Builds(limit)).check(programs, submission)
+    checkers: dict[str, Checker] = {
+        "written": partial(_each, check_written),
+        "prediction": partial(_each, check_prediction),
+        "schema": partial(_each, check_schema),
+        "tests": partial(check_tests, limit=limit),
+        "code": partial(check_code, limit=limit),
+        "build": (builds or Builds(limit)).check,
+    }
+    verdicts: list[Verdict] = []
+    by_kind: dict[str, list[Exercise]] = {}
+    for exercise in exercises:
+        if exercise.fault:
+            verdicts.append(Verdict(exercise, Status.NOT_CHECKED, not_your_fault(exercise.fault)))
+        elif exercise.since > 1 and _is_newer_than(exercise, submission):
+            verdicts.append(Verdict(exercise, Status.NOT_STARTED, NOT_ADDED, absent=True))
+        else:
+            by_kind.setdefault(exercise.checker, []).append(exercise)
+    for kind, group in by_kind.items():
+        verdicts += _contained(checkers[kind], group, submission)
     verdicts = [_with_what_was_overlooked(_scored(verdict), submission) for verdict in verdicts]
-    return sorted(verdicts, key=lambda verdict: exercises.index(verdict.exercise))
+    return sorted(map(_with_hidden_checks, verdicts), key=lambda v: exercises.index(v.exercise))
+
+
+def _each(
+    check: Callable[[Exercise, Submission], Verdict],
+    exercises: Sequence[Exercise],
+    submission: Submission,
+) -> list[Verdict]:
+    verdicts = []
+    for exercise in exercises:
+        try:
+            verdicts.append(check(exercise, submission))
+        except ValueError as error:  # The file could not be read, or was ambiguous.
+            verdicts.append(Verdict(exercise, Status.FAILED, str(error)))
+    return verdicts
+
+
+def _contained(checker: Checker, exercises: list[Exercise], work: Submission) -> list[Verdict]:
+    """An exercise that breaks its checker costs only its own verdict."""
+    try:
+        return checker(exercises, work)
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            raise
+        if len(exercises) > 1:
+            return [verdict for e in exercises for verdict in _contained(checker, [e], work)]
+        cause = str(error) if isinstance(error, CannotKnow) else f"its checker raised {error!r}"
+        return [Verdict(exercises[0], Status.NOT_CHECKED, not_your_fault(cause))]
+
+
+def _with_hidden_checks(verdict: Verdict) -> Verdict:
+    if not verdict.exercise.hidden_checks:
+        return verdict
+    return replace(verdict, message=f"{verdict.message}\n{HIDDEN}")
 
 
 def _scored(verdict: Verdict) -> Verdict:
@@ -97,20 +139,26 @@ def _is_newer_than(exercise: Exercise, submission: Submission) -> bool:
     """Only if the workbook has nothing as new, and no file was simply left out of it."""
     if _has(submission, exercise):
         return False
-    older = [e for e in all_exercises() if e.since < exercise.since]
+    older = [e for e in submission.course.exercises if e.since < exercise.since]
     sharing = [e for e in older if e.path == exercise.path]
     if sharing and exercise.path not in submission.files:  # left out, unless it too is newer
         return all(e.since > 1 and _is_newer_than(e, submission) for e in sharing)
     folders = {path.partition("/")[0] for path in submission.files}
     new_folders = folders - {f"module{e.module}" for e in older}
     old_files = {e.path for e in older if e.starter}  # A new stage does not show in one of these.
-    as_new = [e for e in all_exercises() if e.since >= exercise.since and e.path not in old_files]
+    as_new = [
+        e
+        for e in submission.course.exercises
+        if e.since >= exercise.since and e.path not in old_files
+    ]
     return not any(_has(submission, e) or f"module{e.module}" in new_folders for e in as_new)
 
 
 def _has(submission: Submission, exercise: Exercise) -> bool:
     try:
-        return exercise.path in submission.files and is_in(exercise, submission.text(exercise.path))
+        return exercise.path in submission.files and is_in(
+            exercise, submission.text(exercise.path), submission.course
+        )
     except ValueError:
         return True  # Checking it will say what is wrong.
 
@@ -129,11 +177,3 @@ def _with_what_was_overlooked(verdict: Verdict, submission: Submission) -> Verdi
         verdict,
         message=f"{verdict.message}\nIs it in {' or '.join(names[:3])}, which was not used?",
     )
-
-
-def _check_text(exercise: Exercise, submission: Submission) -> Verdict:
-    checks = {"written": check_written, "prediction": check_prediction, "tests": check_schema}
-    try:
-        return checks[exercise.kind](exercise, submission)
-    except ValueError as error:  # The file could not be read, or was ambiguous.
-        return Verdict(exercise, Status.FAILED, str(error))

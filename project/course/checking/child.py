@@ -13,6 +13,7 @@ import sys
 import traceback
 import unittest
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -30,6 +31,7 @@ ADVICE = {
     "SystemExit": "; remove sys.exit() and any bare unittest.main()",
     "No module named 'pytest'": f"; {styles.NO_PYTEST}",
 }
+MOST_NAMED = 5  # of the tests that fail on the real code
 TOUCHY = "fails on the real code when that is run again with a harmless change"
 IMPORTED = "is imported or inherited"
 BORROWS = "runs one of the lab's own tests"
@@ -70,7 +72,7 @@ def main() -> None:
         trial.use_pytest, trial.vacuous = wanted["use_pytest"], wanted["vacuous"]
         trial.long_shot = wanted["long_shot"]
         try:
-            report = trial.judge([Bug(**bug) for bug in wanted["bugs"]])
+            report = trial.judge([_in_the_copy(Bug(**bug), folder) for bug in wanted["bugs"]])
         except LostAnchor as error:
             report = {"lab_fault": str(error)}
         except (Rejected, ValueError) as error:
@@ -84,6 +86,11 @@ def main() -> None:
         os.ftruncate(1, os.lseek(1, 0, os.SEEK_SET))
         (scratch / f"report-{number}.json").write_text(json.dumps(report), encoding="utf-8")
     os._exit(0)  # Do not wait for threads that a test left running.
+
+
+def _in_the_copy(bug: Bug, folder: Path) -> Bug:
+    """An instructor's own code is tested where the learner imports it: in the workbook."""
+    return replace(bug, file=str(folder / Path(bug.file).name)) if os.path.isabs(bug.file) else bug
 
 
 def _listen_for_launches() -> list[str]:
@@ -143,8 +150,14 @@ class Trial:
 
     def require_a_pass(self) -> None:
         result = self.run_without_borrowers()
+        failures: dict[str, str] = {}
         for name, trace in result.failed:
-            raise Rejected(f"{name} fails on the real code: {self.explain(trace)}")
+            failures.setdefault(name, f"{name} fails on the real code: {self.explain(trace)}")
+        if failures:
+            more = (
+                [f"So do {len(failures) - MOST_NAMED} more."] if len(failures) > MOST_NAMED else []
+            )
+            raise Rejected("\n".join([*list(failures.values())[:MOST_NAMED], *more]))
         self.ignored |= dict.fromkeys(result.skips, "is skipped")
         # Only the first few are shown, and those that the learner wrote matter most.
         self.ignored = dict(sorted(self.ignored.items(), key=lambda item: item[1] == IMPORTED))
@@ -190,7 +203,7 @@ class Trial:
         # The parent keeps the time limit. This ends the child even if the parent was killed.
         faulthandler.dump_traceback_later(self.seconds + 2, exit=True, file=2)
         outcome = Outcome(self.notes / "where.txt")
-        outcome.failfast = not isinstance(bug, Harmless)
+        outcome.failfast = isinstance(bug, Bug)
         with rounds.begin(bug, self.copied, self.notes):
             forget(modules_in(self.folder.parent))
             if self.use_pytest:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from project.course.checking.rounds import last_line
 from project.course.checking.supervisor import TIMED_OUT, Json, Limit, run_child, scratch_copy
-from project.course.exercises import Exercise, Group, Status, Verdict
+from project.course.exercises import Exercise, Group, Status, Verdict, not_your_fault
 from project.course.intake.workbook import Submission
-from project.course.starters import is_as_given, starter
+from project.course.starters import is_as_given
 
 MOST_RUNAWAYS = 2  # in one group. After that, its other tests are not tried.
 LESS_PATIENCE = 5  # Once the code has hung, its time limit is divided by this.
@@ -47,7 +47,7 @@ def check_code(
 def _check_batch(exercises: list[Exercise], submission: Submission, limit: Limit) -> list[Verdict]:
     first = exercises[0]
     try:
-        untouched = is_as_given(starter(first), submission.text(first.path))
+        untouched = is_as_given(first, submission.text(first.path))
     except ValueError as error:
         return [Verdict(e, Status.FAILED, str(error)) for e in exercises]
     if untouched:
@@ -88,7 +88,7 @@ def _record(line: Json, tallies: dict[str, Tally]) -> None:
     if "problem" in line:
         raise Unusable(Status.FAILED, line["problem"])
     if "fault" in line:
-        raise Unusable(Status.NOT_CHECKED, _not_your_fault(line["fault"]))
+        raise Unusable(Status.NOT_CHECKED, not_your_fault(line["fault"]))
     if "finished" in line:
         tallies[line["finished"]].finished = True
     elif "tests" in line:
@@ -109,11 +109,13 @@ def _record_runaway(tally: Tally, activity: str, message: str) -> None:
 
 
 def _verdict(exercise: Exercise, tallies: dict[str, Tally]) -> Verdict:
+    if not exercise.groups:  # All are hidden.
+        return Verdict(exercise, Status.SELF_REVIEW, "None of its tests is in this copy.")
     groups = sorted(exercise.groups, key=lambda group: group.hidden)
     for group in groups:
         if not tallies[group.name].tests:
             fault = f"{exercise.tests} has no TestCase named {group.name} with a test in it"
-            return Verdict(exercise, Status.NOT_CHECKED, _not_your_fault(fault))
+            return Verdict(exercise, Status.NOT_CHECKED, not_your_fault(fault))
     total = sum(len(tallies[group.name].tests) for group in groups)
     right = total - sum(len(tallies[group.name].failed) for group in groups)
     lines = [f"{right} of {total} tests pass."]
@@ -148,7 +150,3 @@ def _others(group: Group, tally: Tally, story_was_told: bool) -> str:
     names = tally.failed[1:] if story_was_told else tally.failed
     more = f", and {len(names) - 5} more" if names[5:] else ""
     return f"Also failing in {group.name}: {', '.join(names[:5])}{more}." if names else ""
-
-
-def _not_your_fault(fault: str) -> str:
-    return f"This is the exercise's fault, and not yours: {fault}."

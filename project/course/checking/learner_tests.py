@@ -7,10 +7,11 @@ from project.course.checking import source
 from project.course.checking.borrowing import lab_tests_among
 from project.course.checking.supervisor import Json, Limit, run_trials
 from project.course.checking.whereabouts import in_other_modules, other_files
-from project.course.exercises import Exercise, Status, Verdict, all_exercises
+from project.course.exercises import Course, Exercise, Status, Verdict
 from project.course.intake.workbook import Submission
-from project.course.starters import is_untouched
+from project.course.starters import is_as_given
 from project.course.syntax import Function, functions
+from project.support.textfiles import read_text
 
 Attempt = tuple[Exercise, list[str]]  # and the files to run for it
 
@@ -19,15 +20,17 @@ def check_tests(
     exercises: Sequence[Exercise], submission: Submission, limit: Limit
 ) -> list[Verdict]:
     folder = f"module{exercises[0].module}"
-    sources = submission.runnable(folder)
+    course, sources = submission.course, submission.runnable(folder)
+    for subject in {subject for exercise in exercises for subject in exercise.subjects}:
+        sources[f"{folder}/{subject.name}"] = read_text(subject)  # whatever became of their copy
     defined = {path: functions(text) for path, text in sources.items() if path.endswith(".py")}
-    others = {exercise.id: other_files(exercise, sources, defined) for exercise in exercises}
+    others = {e.id: other_files(e, sources, defined, course) for e in exercises}
 
     verdicts: dict[str, Verdict] = {}
     attempts: list[Attempt] = []
     for exercise in exercises:
         try:
-            begun = not is_untouched(exercise.path, submission.text(exercise.path))
+            begun = not is_as_given(exercise, submission.text(exercise.path))
         except ValueError as error:
             verdicts[exercise.id] = Verdict(exercise, Status.FAILED, str(error))
             continue
@@ -37,11 +40,11 @@ def check_tests(
 
     facts = _facts(sources, defined) if attempts else {}
     while attempts:
-        plans = [_plan(exercise, paths, sources, defined) for exercise, paths in attempts]
+        plans = [_plan(exercise, paths, sources, defined, course) for exercise, paths in attempts]
         reports = run_trials(folder, sources, plans, limit, facts)
         again: list[Attempt] = []
         for (exercise, paths), report in zip(attempts, reports, strict=True):
-            verdict = _verdict(exercise, report, paths, _strays(others[exercise.id]))
+            verdict = _verdict(exercise, report, paths, _strays(others[exercise.id], course))
             verdicts[exercise.id] = max(verdicts[exercise.id], verdict, key=_news)
             if "problem" in report and len(paths) > 1:  # One broken file must not hide the rest.
                 again += [(exercise, [path]) for path in paths]
@@ -59,10 +62,9 @@ def _facts(sources: dict[str, str], defined: dict[str, list[Function]]) -> Json:
     }
 
 
-def _strays(paths: list[str]) -> list[str]:
+def _strays(paths: list[str], course: Course) -> list[str]:
     """Those that have a name of the learner's choosing."""
-    claimed = {exercise.path for exercise in all_exercises()}
-    return [path for path in paths if path not in claimed]
+    return [path for path in paths if path not in course.by_path]
 
 
 def _news(verdict: Verdict) -> tuple[bool, bool]:
@@ -87,6 +89,7 @@ def _plan(
     paths: list[str],
     sources: dict[str, str],
     defined: dict[str, list[Function]],
+    course: Course,
 ) -> Json:
     tests = [test for path in paths for test in source.tests_among(defined[path])]
     as_they_stand = [test for path in paths for test in source.not_handed_on(sources[path])]
@@ -96,7 +99,7 @@ def _plan(
         "bugs": [vars(bug) for bug in exercise.bugs],
         "defined": [(test.name, source.first_line(test)) for test in as_they_stand],
         # A stretch has many bugs, and the other exercises' tests catch a few of them by the way.
-        "long_shot": exercise.stretch and exercise.path not in paths and not _strays(paths),
+        "long_shot": exercise.stretch and exercise.path not in paths and not _strays(paths, course),
         "vacuous": all(map(source.is_vacuous, tests)),
         "use_pytest": any(map(source.takes_fixtures, as_they_stand))
         or any(source.imports_pytest(sources[path]) for path in read_by_pytest),
@@ -116,11 +119,15 @@ def _verdict(exercise: Exercise, report: Json, paths: list[str], strays: list[st
 
     alive = [bug for bug in exercise.bugs if bug.name in report.get("survivors", [])]
     if "problem" in report:
-        lines = [report["problem"]]
+        lines = report["problem"].split("\n")
+    elif not exercise.bugs:  # All are hidden, so other files' tests show nothing.
+        if elsewhere:
+            return Verdict(exercise, Status.NOT_STARTED, _where(exercise))
+        return Verdict(exercise, Status.SELF_REVIEW, "Your tests pass on the real code.")
     else:
         total, ignored = len(exercise.bugs), list(report["ignored"].items())
         lines = [f"Your tests pass, and catch {total - len(alive)} of {total} planted bugs."]
-        lines += [f"Survived: {bug.name}. {bug.hint}" for bug in alive]
+        lines += [f"Survived: {bug.name}. {bug.hint}".strip() for bug in alive]
         lines += [f"{name} {why}, so it earns nothing." for name, why in ignored[:3]]
         if not alive:
             if elsewhere:
@@ -131,13 +138,15 @@ def _verdict(exercise: Exercise, report: Json, paths: list[str], strays: list[st
 
     if elsewhere:
         caught_some = 0 < len(alive) < len(exercise.bugs)
-        if not caught_some and not _strays(paths):  # They are just other exercises' tests.
+        if not caught_some and set(paths).isdisjoint(
+            strays
+        ):  # They are just other exercises' tests.
             return Verdict(exercise, Status.NOT_STARTED, _where(exercise))
         tried = f"Also tried {', '.join(paths)}: {lines[0]}"
         return Verdict(exercise, Status.NOT_STARTED, f"{_where(exercise)} {tried}", noticed=True)
     if strays:
         lines.append(f"Only {exercise.path} was run for this, and not {', '.join(strays)}.")
-    survivors, troubles = [bug.name for bug in alive], lines[:1] if "problem" in report else []
+    survivors, troubles = [bug.name for bug in alive], report.get("problem", "").splitlines()
     caught = 0 if "problem" in report else len(exercise.bugs) - len(alive)
     return Verdict(
         exercise,
@@ -145,5 +154,5 @@ def _verdict(exercise: Exercise, report: Json, paths: list[str], strays: list[st
         "\n".join(lines),
         survivors=survivors,
         troubles=troubles,
-        score=(caught, len(exercise.bugs)),
+        score=(caught, len(exercise.bugs) or 1),
     )

@@ -5,17 +5,22 @@ from functools import cache
 from itertools import zip_longest
 
 from project.course.checking.oracles import ORACLES, Answer
+from project.course.checking.printed import output_of, value_in, words_of
 from project.course.exercises import (
     Case,
+    Course,
     Exercise,
     Miss,
     Status,
     Verdict,
-    all_exercises,
     require_known_format,
 )
 from project.course.inifile import Section, Value, parse, read_value, word
 from project.course.intake.workbook import Submission
+
+
+class CannotKnow(Exception):
+    """The right answer cannot be had, which is no learner's fault."""
 
 
 def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
@@ -24,7 +29,7 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
     sections = parse(text)
     mine = [sections.get(word(case.name), Section(0)) for case in exercise.cases]
     if not all(section.entries for section in mine):
-        _refuse_misnamed_sections(exercise, sections)
+        _refuse_misnamed_sections(exercise, sections, submission.course)
     if not any(section.entries for section in mine):
         return Verdict(exercise, Status.NOT_STARTED, f"Fill in its sections of {exercise.path}.")
 
@@ -73,8 +78,30 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
 
 
 def real_answer(exercise: Exercise, case: Case) -> Answer:
-    answer = _run_oracle(exercise.oracle, json.dumps(case.given))
+    return _from_the_oracle(exercise, case) if exercise.oracle else _as_printed(exercise, case)
+
+
+def _from_the_oracle(exercise: Exercise, case: Case) -> Answer:
+    try:
+        answer = _run_oracle(exercise.oracle, json.dumps(case.given))
+    except Exception as error:
+        cause = f"the oracle {exercise.oracle} raised {error!r}"
+        raise CannotKnow(f"cases {case.name!r}: given cannot be run, since {cause}") from None
+    for name in exercise.fields.keys() - answer.keys():
+        raise CannotKnow(f"fields has {name}, but {exercise.oracle} gives {', '.join(answer)}")
     return {name: answer[name] for name in exercise.fields}
+
+
+def _as_printed(exercise: Exercise, case: Case) -> Answer:
+    try:
+        output, trouble = output_of(words_of(case.command), exercise.folder)
+        if trouble:
+            raise ValueError(trouble)
+        return {name: value_in(output, name, field) for name, field in exercise.fields.items()}
+    except ValueError as error:
+        raise CannotKnow(f"cases {case.name!r}: command {error}") from None
+    except OSError as error:
+        raise CannotKnow(f"cases {case.name!r}: command cannot be started: {error}") from None
 
 
 @cache  # once, however large the class
@@ -91,7 +118,7 @@ def _spell(value: Value) -> str:
         return " -> ".join(value).upper()
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value).lower()
 
 
 def _plain(value: Value) -> Value:
@@ -121,7 +148,7 @@ def _read_section(section: Section, real: Answer) -> tuple[Answer, dict[str, int
 
 def _idea(exercise: Exercise, case: Case, name: str, given: Value) -> str:
     choices = exercise.fields[name].get("choices")
-    if choices and str(given) not in map(word, choices):
+    if choices and word(_spell(given)) not in map(word, choices):
         return f"{name} must be one of: {', '.join(choices)}."
     return exercise.idea(case, name, given)
 
@@ -134,8 +161,10 @@ def _feedback(exercise: Exercise, case: Case, name: str, given: Value, real: Val
     return f"{what} differs. {_idea(exercise, case, name, given)}"
 
 
-def _refuse_misnamed_sections(exercise: Exercise, sections: dict[str, Section]) -> None:
-    known = {word(case.name) for e in all_exercises() for case in e.cases}
+def _refuse_misnamed_sections(
+    exercise: Exercise, sections: dict[str, Section], course: Course
+) -> None:
+    known = {word(case.name) for e in course.known for case in e.cases}
     for name, section in sections.items():
         if name not in known and any(entry.key in exercise.fields for entry in section.entries):
             names = ", ".join(case.name for case in exercise.cases)

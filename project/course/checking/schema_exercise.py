@@ -1,9 +1,13 @@
-"""Try a learner's input schema on arguments that are made from the task's own rule."""
+"""Try a learner's input schema on good and bad arguments.
+
+An instructor's exercise lists them. For the lab's own, they are made from the task's rule.
+"""
 
 import json
 import re
 import string
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from project.course.exercises import Exercise, Status, Verdict
@@ -41,6 +45,9 @@ JSON_ADVICE = r'JSON has "straight quotes", false for False, \\d for \d, no comm
 
 def check_schema(exercise: Exercise, submission: Submission) -> Verdict:
     text = submission.text(exercise.path).strip() or starter(exercise)
+    unstarted = Verdict(exercise, Status.NOT_STARTED, f"Write your schema in {exercise.path}.")
+    if text.split() == starter(exercise).split():
+        return unstarted
     try:
         schema = parse_data(json.loads, text)
     except json.JSONDecodeError as error:
@@ -48,22 +55,32 @@ def check_schema(exercise: Exercise, submission: Submission) -> Verdict:
         raise ValueError(f"{where}: {error.msg} ({JSON_ADVICE})") from None
     except ValueError as error:
         raise ValueError(f"{exercise.path}: {error}") from None
-    if schema == json.loads(starter(exercise)):
-        return Verdict(exercise, Status.NOT_STARTED, f"Write your schema in {exercise.path}.")
+    with suppress(ValueError):  # An instructor's starter may have gaps to fill.
+        if schema == json.loads(starter(exercise)):
+            return unstarted
 
     validator = Validator(schema)
-    good = [{**GOOD, name: value} for name, values in ALLOWED.items() for value in values]
+    good, bad = _examples(exercise, schema)
     for arguments in good:
         if faults := validator.problems(arguments):
             message = f"It refuses the good {json.dumps(arguments)}: {faults[0]}."
             return Verdict(exercise, Status.FAILED, message)
-    bad = list(_bad_arguments(schema))
     for fault, arguments in bad:
         if not validator.problems(arguments):
             message = f"It accepts {fault}: {json.dumps(arguments)}"
             return Verdict(exercise, Status.FAILED, message, survivors=[fault])
     message = f"It accepts {len(good):,} good sets of arguments, and refuses {len(bad):,} bad ones."
     return Verdict(exercise, Status.PASSED, message)
+
+
+def _examples(exercise: Exercise, schema: Any) -> tuple[list[Any], list[tuple[str, Any]]]:
+    """The good arguments, and the bad ones with what is wrong with each."""
+    if not exercise.examples:
+        good = [{**GOOD, name: value} for name, values in ALLOWED.items() for value in values]
+        return good, list(_bad_arguments(schema))
+    good = [example["arguments"] for example in exercise.examples if example["valid"]]
+    bad = [example["arguments"] for example in exercise.examples if not example["valid"]]
+    return good, [(f"bad example {n}", arguments) for n, arguments in enumerate(bad, start=1)]
 
 
 def _bad_arguments(schema: Any) -> Iterator[tuple[str, Any]]:

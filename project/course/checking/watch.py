@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from project.course.checking.whereabouts import in_other_modules
 from project.course.checking.written import check_written
-from project.course.exercises import Exercise, all_exercises
+from project.course.exercises import Exercise
 from project.course.intake.workbook import Submission
-from project.course.starters import is_untouched
+from project.course.starters import is_as_given
 
 
 def affected(exercises: Sequence[Exercise], before: Submission, now: Submission) -> list[Exercise]:
@@ -27,7 +27,7 @@ def _rests_on(exercise: Exercise, workbook: Submission) -> object:
     # Code rests on the helpers too, and on another exercise's file if it imports that.
     code = workbook.runnable(f"module{exercise.module}")
     text = code.get(exercise.path, "")
-    if exercise.bugs and is_untouched(exercise.path, text):  # Then any test file may be tried.
+    if exercise.kind == "tests" and is_as_given(exercise, text):  # Then any test file may be tried.
         return own, code, in_other_modules(exercise, workbook)
-    apart = {e.path for e in all_exercises() if e.file.partition(".")[0] not in text}
+    apart = {e.path for e in workbook.course.known if e.file.partition(".")[0] not in text}
     return own, {path: code[path] for path in code.keys() - apart}

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from project.course.checking.source import tests_among
-from project.course.exercises import Exercise, all_exercises
+from project.course.exercises import Course, Exercise
 from project.course.intake.slots import module_of_code
 from project.course.intake.workbook import MODULE, Submission
 from project.course.starters import is_untouched
@@ -12,17 +12,16 @@ from project.course.syntax import Function, functions
 
 
 def other_files(
-    exercise: Exercise, sources: dict[str, str], defined: dict[str, list[Function]]
+    exercise: Exercise, sources: dict[str, str], defined: dict[str, list[Function]], course: Course
 ) -> list[str]:
     """The module's other test files: other exercises', and those that the learner named."""
     folder = f"module{exercise.module}"
-    claimed = {other.path for other in all_exercises()}
     found = []
     for path in sorted(defined.keys() - {exercise.path}):
         parent, _, name = path.rpartition("/")
         has_tests = bool(tests_among(defined[path]))
-        if path in claimed:
-            has_tests = has_tests and not is_untouched(path, sources[path])
+        if path in course.by_path:
+            has_tests = has_tests and not is_untouched(path, sources[path], course)
         else:  # If it does not parse, running it will say why.
             has_tests = has_tests or name.startswith("test")
         if parent == folder and has_tests:
@@ -32,8 +31,8 @@ def other_files(
 
 def in_other_modules(exercise: Exercise, submission: Submission) -> list[str]:
     """Test files in another module's folder that bear this exercise's name, or test its module."""
-    claimed = {other.path for other in all_exercises()}
-    ours = {other.file for other in all_exercises() if other.module == exercise.module}
+    claimed = submission.course.by_path
+    ours = {other.file for other in submission.course.known if other.module == exercise.module}
     found = []
     for path in sorted(submission.files):
         place, name = MODULE.match(path), PurePosixPath(path).name
@@ -41,7 +40,9 @@ def in_other_modules(exercise: Exercise, submission: Submission) -> list[str]:
             continue
         with suppress(ValueError):  # Checking its own module says that it cannot be read.
             text = submission.text(path)
-            if name in ours and path not in claimed:
+            if path in claimed and claimed[path].added:  # Its instructor put it in that module.
+                belongs = False
+            elif name in ours and path not in claimed:
                 belongs = name == exercise.file
             else:
                 belongs = module_of_code(text) == exercise.module

@@ -11,13 +11,14 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from project.course.exercises import all_exercises
+from project.course.course_file import lab_course
+from project.course.exercises import Course
 from project.course.intake import trees
 from project.course.intake.slots import TEXT_ENDINGS, module_of_code, slots_for, true_name
 from project.course.intake.trees import ARCHIVE, File, Parts, Tree, files_in, list_tree, plain_name
 from project.course.starters import is_untouched
 from project.course.syntax import functions, python_text
-from project.support.places import PACKAGE, SOLUTIONS
+from project.support.places import CARRIED, PACKAGE, SOLUTIONS
 from project.support.textfiles import MAX_BYTES, as_saved, decode
 
 MAX_WORKBOOK_BYTES = 5_000_000
@@ -56,6 +57,7 @@ class Submission:
     origins: dict[str, str] = field(default_factory=dict)  # where each of `files` was found
     unused: list[Unused] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # how it was read, where that is not obvious
+    course: Course = field(default_factory=lab_course, repr=False)  # what it was read for
 
     def text(self, path: str) -> str:
         read = python_text if path.endswith(".py") else decode
@@ -96,16 +98,16 @@ class _Candidate(NamedTuple):
     root: Parts
 
 
-def read_workbook(path: Path) -> Submission:
+def read_workbook(path: Path, course: Course | None = None) -> Submission:
     """One learner's own workbook. An empty folder is one that was not started."""
     tree = list_tree(path)
     if MODULE.fullmatch(path.name) and path.is_dir() and not module_folders(tree):
         raise ValueError(f"{path} is one module; name the workbook that holds it: {path.parent}")
-    return gather(name_of(path), tree)
+    return gather(name_of(path), tree, course or lab_course())
 
 
-def gather(name: str, tree: Tree) -> Submission:
-    found = Submission(name)
+def gather(name: str, tree: Tree, course: Course) -> Submission:
+    found = Submission(name, course=course)
     files = _without_the_lab(_unpacked(tree, found), found)
     if len(files) > trees.MAX_ZIP_MEMBERS:
         raise ValueError(f"too large: {name} has over {trees.MAX_ZIP_MEMBERS:,} files")
@@ -117,11 +119,14 @@ def gather(name: str, tree: Tree) -> Submission:
 
     claims: dict[str, dict[Parts, _Candidate]] = {}
     for parts in data:
-        for slot in _slots(parts, data[parts]):
-            claims.setdefault(slot, {})[parts] = _candidate(slot, parts, files[parts], data[parts])
+        for slot in _slots(parts, data[parts], course):
+            candidate = _candidate(slot, parts, files[parts], data[parts], course)
+            claims.setdefault(slot, {})[parts] = candidate
     used = {_fill(slot, rivals, files, data, found) for slot, rivals in claims.items()}
     for slot, rivals in claims.items():
         for parts in rivals.keys() - used:
+            if _imports(found.files[slot], parts[-1]):  # agent_tools.py is no copy of agent.py.
+                continue
             why = f"{found.origins[slot]} was read for {slot}. Keep your work in one file."
             same = data[parts] == found.files[slot] or not rivals[parts].has_work
             found.unused.append(Unused(files[parts].origin, why, routine=same))
@@ -131,12 +136,19 @@ def gather(name: str, tree: Tree) -> Submission:
     return found
 
 
+def _imports(code: bytes, name: str) -> bool:
+    stem = re.escape(name.removesuffix(".py"))
+    return name.endswith(".py") and bool(
+        re.search(rf"(?m)^\s*(from|import) .*\b{stem}\b", _text(code))
+    )
+
+
 def work_in(submission: Submission) -> set[str]:
     """The files in which the learner wrote something."""
-    slots = {exercise.path for exercise in all_exercises()}
+    slots = submission.course.by_path.keys()
     work = {path for path in submission.files.keys() - slots if "/test" in path}
     for path in submission.files.keys() & slots:
-        if not is_untouched(path, _text(submission.files[path])):
+        if not is_untouched(path, _text(submission.files[path]), submission.course):
             work.add(path)
     return work
 
@@ -185,11 +197,16 @@ def _without_the_lab(tree: Tree, found: Submission) -> dict[Parts, File]:
         depth, tops, changed = len(clone), set(), []
         for parts in [p for p in files if p[:depth] == clone and p[depth] in LAB]:
             file, inner = files.pop(parts), parts[depth:]
-            if inner[0] != "solutions" and _is_misplaced_work(inner):
+            is_carried = PACKAGE.parent.joinpath(*inner).is_relative_to(CARRIED)
+            if (
+                inner[0] != "solutions"
+                and not is_carried
+                and _is_misplaced_work(inner, found.course)
+            ):
                 files[parts] = replace(file, rank=file.rank - 1)  # The workbook comes first.
                 continue
             tops.add(file.origin.rsplit("/", len(inner) - 1)[0])
-            if why := _change_to_the_lab(inner, file):
+            if not is_carried and (why := _change_to_the_lab(inner, file)):
                 changed.append(Unused(file.origin, why))
         found.unused.extend(Unused(top, "It is the lab's own.", True) for top in sorted(tops))
         edits = [file for file in changed if file.why == EDITED]
@@ -211,9 +228,9 @@ def _clones(files: dict[Parts, File]) -> list[Parts]:
     return sorted(found)
 
 
-def _is_misplaced_work(parts: Parts) -> bool:
+def _is_misplaced_work(parts: Parts, course: Course) -> bool:
     name = true_name(parts[-1]).lower()
-    is_named = any(exercise.path.endswith(f"/{name}") for exercise in all_exercises())
+    is_named = any(exercise.file == name for exercise in course.known)
     # The lab has agents of its own, and each release has had controllers.
     is_the_labs = PACKAGE.parent.joinpath(*parts).is_file() or name == "controller.py"
     return _module(parts)[0] is not None or (is_named and not is_the_labs)
@@ -239,7 +256,8 @@ def _change_to_the_lab(parts: Parts, file: File) -> str:
         return NOT_WORK
     # A handout rewrites the documents, so a change to one counts only if it adds answers.
     is_document = parts[0] != "project"
-    return "" if is_document and _slots(parts, own) == _slots(parts, theirs) else EDITED
+    adds_answers = set(_slots(parts, theirs, lab_course())) - set(_slots(parts, own, lab_course()))
+    return "" if is_document and not adds_answers else EDITED
 
 
 def _test_names(source: bytes) -> set[str]:
@@ -260,7 +278,9 @@ def _read_texts(files: dict[Parts, File], found: Submission) -> dict[Parts, byte
         ending = PurePosixPath(true_name(parts[-1]).lower()).suffix
         is_text = ending in (*TEXT_ENDINGS, ".csv", ".toml", ".js")
         # A large file is read only if its name says that it is work. It then fails by itself.
-        if file.trouble or (is_text and (file.size <= MAX_BYTES or _slots(parts, b""))):
+        if file.trouble or (
+            is_text and (file.size <= MAX_BYTES or _slots(parts, b"", found.course))
+        ):
             try:
                 data[parts] = file(MAX_BYTES + 1)
             except ValueError as error:
@@ -287,15 +307,15 @@ def _text(data: bytes) -> str:
         return ""
 
 
-def _slots(parts: Parts, data: bytes) -> list[str]:
-    return slots_for(parts[-1], _text(data), _module(parts)[0])
+def _slots(parts: Parts, data: bytes, course: Course) -> list[str]:
+    return slots_for(parts[-1], _text(data), _module(parts)[0], course)
 
 
-def _candidate(slot: str, parts: Parts, file: File, data: bytes) -> _Candidate:
+def _candidate(slot: str, parts: Parts, file: File, data: bytes, course: Course) -> _Candidate:
     module, depth = _module(parts)
     text = _text(data)
     return _Candidate(
-        has_work=not is_untouched(slot, text) if text else bool(data.strip()),
+        has_work=not is_untouched(slot, text, course) if text else bool(data.strip()),
         rank=file.rank,
         in_a_module_folder=slot.startswith(f"module{module}/") and depth == len(parts) - 1,
         exact_name=true_name(parts[-1]).lower() == PurePosixPath(slot).name,
@@ -329,6 +349,7 @@ def _add_helpers(rest: dict[Parts, File], data: dict[Parts, bytes], found: Submi
     """Keep the tests under other names, and whatever some code refers to. Name the others."""
     code = "\n".join(_text(data[parts]) for parts in data if ".py" in parts[-1].lower())
     words = set(re.findall(r"\w+", code))
+    words |= {subject.stem for exercise in found.course.added for subject in exercise.subjects}
     folders = {path.partition("/")[0] for path in found.files if path.endswith(".py")}
     for parts, file in sorted(rest.items(), key=lambda item: item[1].rank, reverse=True):
         name, (module, depth) = PurePosixPath(true_name(parts[-1])), _module(parts)

@@ -9,7 +9,7 @@ from project.tests.support import python, quay, scratch
 class Handout(unittest.TestCase):
     def test_the_readmes_commands_and_compare_pass_and_git_tracks_the_workbook(self):
         folder = scratch(self) / "lab"
-        quay("handout", folder)
+        quay("handout", "--skip-proof", folder)
         for command in (
             "project/demo.py",
             "-m unittest discover -s project -v",

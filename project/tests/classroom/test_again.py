@@ -132,7 +132,7 @@ class FullDiskTests(Case):
                 raise OSError(errno.ENOSPC, "No space left on device")
 
         for call in (
-            ["handout"],
+            ["handout", "--skip-proof"],
             ["init"],
             ["audit", "--html"],
             ["diagram", "phases", "--svg"],

@@ -123,7 +123,7 @@ class FeedbackTests(unittest.TestCase):
 
     def test_a_handout_has_no_solutions_and_points_at_none(self):
         folder = scratch(self) / "lab"
-        self.assertEqual([quay("handout", folder).code for _ in range(2)], [0, 2])
+        self.assertEqual([quay("handout", "--skip-proof", folder).code for _ in range(2)], [0, 2])
         self.assertFalse((folder / "solutions").exists())
         self.assertNotIn("workbook", (folder / ".gitignore").read_text())
         for page in [folder / "README.md", folder / "pyproject.toml", *folder.glob("docs/*.md")]:
