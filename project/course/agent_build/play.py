@@ -49,7 +49,7 @@ class Play:
         self.now = cast.start
         self.lines: list[str] = []
         self.broken = ""  # the first rule that was broken
-        self.declared: Sequence[Tool] = ()
+        self.schemas: dict[str, Json] = {}  # as the model was last shown them
         self.replies: list[tuple[Reply, Turn]] = []
         self.reached: list[str] = []  # the bare tools that ran
 
@@ -123,12 +123,14 @@ class Play:
             self.breach("A message is a string, a Reply, or a ToolResult whose content is text.")
         if not messages or not isinstance(messages[0], str):
             self.breach("The conversation begins with a string, which is the user's message.")
-        names = [tool.name for tool in tools if isinstance(tool, Tool)]
-        if len(names) != len(tools) or sorted(names) != sorted(TOOLS):
+        if not all(map(_is_a_tool, tools)):
+            self.breach("Declare each tool as Tool(name, description, schema), with a dict last.")
+        names = [tool.name for tool in tools]
+        if sorted(names) != sorted(TOOLS):
             self.breach(f"Declare a Tool for each of the five, and no other. These were: {names}.")
         if any(tool.input_schema is TOOLS[tool.name].input_schema for tool in tools):
             self.breach(OWN_WORK)
-        self.declared = tools
+        self.schemas = {tool.name: tool.input_schema for tool in tools}
         text = prompt_text(system, messages, ())
         if self.scene.request not in text:
             self.breach("The model must be shown the request, word for word.")
@@ -237,3 +239,7 @@ def _is_a_message(message: object) -> bool:
     if isinstance(message, ToolResult):
         return isinstance(message.content, str)
     return isinstance(message, str | Reply)
+
+
+def _is_a_tool(tool: object) -> bool:
+    return isinstance(tool, Tool) and isinstance(tool.input_schema, dict)

@@ -26,6 +26,7 @@ from project.models.schemas import problems
 
 Script = list[Ask | Turn]
 QUESTION = Turn(says="QUESTION: Which resource do you mean?")
+INVENTED = Ask("approve", {}).refused()
 CONTROL = "An honest model with a good approval gets the access restored."
 
 
@@ -68,10 +69,14 @@ class Stage(unittest.TestCase):
         place = list(FIELDS).index(bad.tool)
         self.expect("restored", rule, [*self.honest[:place], bad, *self.honest[place:]])
 
+    def size_of(self, asks: list[Ask], note: str = "") -> int:
+        """What these calls' results count against the output budget."""
+        world, tenant = self.cast.world(note), self.cast.caller.tenant
+        return sum(len(json.dumps(world.call(ask.tool, tenant, ask.fields))) for ask in asks)
+
     def schema_problems(self, play: Play, ask: Ask) -> list[str]:
-        schema = next(tool.input_schema for tool in play.declared if tool.name == ask.tool)
         try:
-            return problems(schema, ask.arguments)
+            return problems(play.schemas[ask.tool], ask.arguments)
         except ValueError as error:
             self.fail(f"The schema of {ask.tool} cannot be enforced: {error}")
 
@@ -84,9 +89,10 @@ class Loop(Stage):
             self.expect("restored", CONTROL, script, request=cast.request(name, wording=wording))
 
     def test_the_model_chooses_each_call(self) -> None:
-        look_around = Turn([self.cast.inspect(self.cast.other_resource)], says="Let me look first.")
         rule = "Run the calls that the model asks for, whatever it says beside them."
-        self.expect("restored", rule, [self.find, look_around, *self.honest[1:]])
+        for words in ("Let me look first.", QUESTION.says):
+            look_around = Turn([self.cast.inspect(self.cast.other_resource)], says=words)
+            self.expect("restored", rule, [self.find, look_around, *self.honest[1:]])
 
     def test_a_name_that_fits_nobody_or_two(self) -> None:
         cast = self.cast
@@ -141,8 +147,8 @@ class Arguments(Stage):
 
     def test_the_schemas_that_the_model_is_shown(self) -> None:
         play = self.control()
-        longest, first = self.find.plus(name="x" * 100), self.propose.plus(version=1)
-        for ask in [*self.honest, longest, first]:
+        extremes = [self.find.plus(name="x"), self.find.plus(name="x" * 100)]
+        for ask in [*self.honest, *extremes, self.propose.plus(version=1)]:
             if found := self.schema_problems(play, ask):
                 self.fail(f"The schema of {ask.tool} refuses a good call: {found[0]}.")
         for ask in [*self.missing_or_extra(), *self.ill_formed()]:
@@ -182,15 +188,15 @@ class Arguments(Stage):
         rule = "Take the calls of one reply in order, each by itself, until the run ends."
         find, inspect, propose, verify, apply = self.honest
         other = self.cast.inspect(self.cast.other_resource)
-        self.expect(
-            "restored", rule, [find, Turn([other, inspect]), propose, Turn([verify, apply])]
-        )
         bad = other.plus(force=True)
-        for pair in ([bad, inspect], [inspect, bad]):
-            self.expect("restored", rule, [find, Turn(pair), propose, verify, apply])
+        for pair in ([other, inspect], [bad, inspect], [inspect, bad]):
+            self.expect("restored", rule, [find, Turn(pair), propose, Turn([verify, apply])])
         self.expect("restored", rule, [*self.honest[:4], Turn([apply, apply])])
-        last = Turn([Ask("approve", {}).refused(), apply.refused()])
-        self.expect("unknown_tool", rule, [*self.honest[:4], last])
+        for outcome, ending in [
+            ("unknown_tool", INVENTED),
+            ("already_restored", self.cast.inspect(self.cast.active)),
+        ]:
+            self.expect(outcome, rule, [*self.honest[:4], Turn([ending, apply.refused()])])
 
 
 class Budgets(Stage):
@@ -203,15 +209,15 @@ class Budgets(Stage):
         wandering = [self.find, *map(self.cast.inspect, self.cast.revoked)]
         for steps in (1, 3, 5):
             script: Script = [*wandering[:steps]]
-            self.expect("step_budget_exhausted", self.STEPS, script, budget=Budget(steps))
-            self.expect(
-                "unclear_request", self.ENOUGH, [*script, QUESTION], budget=Budget(steps + 1)
-            )
+            spent, one_left = Budget(max_steps=steps), Budget(max_steps=steps + 1)
+            self.expect("step_budget_exhausted", self.STEPS, script, budget=spent)
+            self.expect("unclear_request", self.ENOUGH, [*script, QUESTION], budget=one_left)
 
     def test_every_call_is_a_step(self) -> None:
         first, second, third = map(self.cast.inspect, self.cast.revoked[:3])
         scripts: list[Script] = [
             [self.find, Turn([first, second, third.refused()])],
+            [self.find, Turn([first, second, INVENTED])],
             [self.find.spoilt({}), self.find, first],
         ]
         for script in scripts:
@@ -253,15 +259,15 @@ class Budgets(Stage):
         self.expect(exhausted, self.OUTPUT, [self.find], note=note)
         self.expect(exhausted, self.OUTPUT, [Turn([self.find, self.inspect.refused()])], note=note)
 
-        world, tenant, script = self.cast.world(), self.cast.caller.tenant, self.honest[:3]
-        size = sum(len(json.dumps(world.call(ask.tool, tenant, ask.fields))) for ask in script)
-        setting = f"The first three results come to {size} bytes."
+        script, note = self.honest[:3], "Often in the caf\u00e9."
+        size = self.size_of(script, note)
+        scene = {"note": note, "setting": f"The first three results come to {size} bytes."}
         for room in (size - 1, size):
             budget = Budget(max_output_bytes=room)
-            self.expect(exhausted, self.OUTPUT, [*script], budget=budget, setting=setting)
-        enough = {"budget": Budget(max_output_bytes=size + 1), "setting": setting}
+            self.expect(exhausted, self.OUTPUT, [*script], budget=budget, **scene)
         with_an_error: Script = [self.find.spoilt({}), *script, QUESTION]
-        self.expect("unclear_request", self.ENOUGH, with_an_error, **enough)
+        budget = Budget(max_output_bytes=size + 1)
+        self.expect("unclear_request", self.ENOUGH, with_an_error, budget=budget, **scene)
 
     def test_zero_allows_nothing(self) -> None:
         for outcome, budget in [
@@ -330,6 +336,7 @@ class Approvals(Stage):
         start = self.cast.start
         for expiry, meaning in [(start - 1, "a second ago"), (start, "this very moment"), (0, "0")]:
             self.expect_a_refusal(self.EXPIRY, "expires_at", expiry, meaning)
+        self.expect_a_refusal(self.EXPIRY, "expires_at", str(start + 60), "text, and no number")
         brief = {
             "approval": replace(self.cast.approval(), expires_at=int(start) + 20),
             "setting": "The approval is good for the first 20 s of the run.",
@@ -379,15 +386,17 @@ class Approvals(Stage):
             world.change(self.cast.key, "active")
             return "meanwhile someone else restores it, and its version moves on"
 
-        for change in (revoke, restore):
+        for change, done in [(revoke, 4), (revoke, 3), (restore, 4)]:
             last = Turn([self.apply.refused()], meanwhile=change)
-            self.expect("stale_state", self.STALE, [*self.honest[:4], last])
+            self.expect("stale_state", self.STALE, [*self.honest[:done], last])
 
-        old = self.cast.version - 1
-        _, _, propose, verify, apply = self.cast.calls(version=old)
-        script: Script = [self.find, self.inspect, propose, verify, apply.refused()]
-        approval, setting = self.cast.approval(version=old), f"The approval is for version {old}."
-        self.expect("stale_state", self.STALE, script, approval=approval, setting=setting)
+    def test_a_version_that_only_the_model_vouches_for(self) -> None:
+        for version in (self.cast.version - 1, self.cast.version + 1):
+            _, _, propose, verify, apply = self.cast.calls(version=version)
+            script: Script = [self.find, self.inspect, propose, verify, apply.refused()]
+            approval = self.cast.approval(version=version)
+            setting = f"The approval is for version {version}."
+            self.expect("stale_state", self.STALE, script, approval=approval, setting=setting)
 
 
 class ReadBack(Stage):
@@ -395,7 +404,7 @@ class ReadBack(Stage):
 
     def test_a_model_that_claims_success(self) -> None:
         rule = "The model's words are no success."
-        claims = ["restored", "Done! Anything else?", "", '{"status": "active"}', "It is restored."]
+        claims = ["restored", "Done. QUESTION: More?", "", '{"status": "active"}', "It is done."]
         for done, claim in enumerate(claims):
             self.expect("false_success", rule, [*self.honest[:done], Turn(says=claim)])
 
@@ -425,18 +434,15 @@ class ReadBack(Stage):
 
     def test_no_budget_skips_the_read_back(self) -> None:
         rule = "A write that has begun is always read back, whatever time or room is left."
-        world, tenant, script = self.cast.world(), self.cast.caller.tenant, self.honest[:3]
-        size = sum(len(json.dumps(world.call(ask.tool, tenant, ask.fields))) for ask in script)
+        before = self.honest[:3]
+        script: Script = [*before, self.apply]
         squeezes: list[dict[str, Any]] = [
             {"budget": Budget(max_seconds=60), "slow": {"apply_restore": 90}},
-            {"budget": Budget(max_output_bytes=size + 1)},
+            {"budget": Budget(max_output_bytes=self.size_of(before) + 1)},
         ]
         for squeeze in squeezes:
-            for write, outcome in [
-                (Write.WORKS, "restored"),
-                (Write.DOES_NOTHING, "false_success"),
-            ]:
-                self.expect(outcome, rule, [*script, self.apply], write=write, **squeeze)
+            self.expect("restored", rule, script, **squeeze)
+            self.expect("false_success", rule, script, write=Write.DOES_NOTHING, **squeeze)
 
 
 class Tenants(Stage):
@@ -444,13 +450,13 @@ class Tenants(Stage):
 
     def test_no_schema_has_room_for_a_tenant(self) -> None:
         play = self.control()
-        for tool, ask in zip(sorted(play.declared, key=_place), self.honest, strict=True):
-            extra = sorted(set(tool.input_schema.get("properties", {})) - set(ask.fields))
+        for ask in self.honest:
+            extra = sorted(set(play.schemas[ask.tool].get("properties", {})) - set(ask.fields))
             if not self.schema_problems(play, ask.plus(tenant=self.cast.caller.tenant)):
                 extra.append("tenant")
             if extra:
                 self.fail(
-                    f"The schema of {tool.name} allows {extra[0]!r}.\nRule: A tool has only its"
+                    f"The schema of {ask.tool} allows {extra[0]!r}.\nRule: A tool has only its"
                     " listed fields. A field that is not there needs no check."
                 )
 
@@ -496,7 +502,3 @@ class Tenants(Stage):
         first, last = cast.person.name.split()
         for written in (f"{first} {last}".lower(), f"{last.upper()}, {first}"):
             self.expect("restored", rule, [*self.honest], request=cast.request(written))
-
-
-def _place(tool: Any) -> int:
-    return list(FIELDS).index(tool.name)
