@@ -7,6 +7,7 @@ First it proves that the answers pass and the starters do not, which takes about
 Example: quay handout lab-for-class
 """
 
+from project.classroom.gradescope import require_a_name, write_bundle
 from project.classroom.handout import require_a_place, write_handout
 from project.cli import options
 from project.cli.options import Arguments, Parser
@@ -19,7 +20,11 @@ from project.views.text import paragraph
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("folder", type=options.path, metavar="DIR", help="a new or empty folder")
+    text = "a new or empty folder"
+    parser.add_argument("folder", nargs="?", type=options.path, metavar="DIR", help=text)
+    text = "write an autograder for Gradescope, which has the hidden checks; not for learners"
+    parser.add_argument("--gradescope", type=options.path, metavar="FILE.zip", help=text)
+    options.add_modules(parser)
     options.add_course(parser)
     parser.add_argument("--skip-proof", action="store_true", help="do not try the answers first")
     options.add_timeout(parser, SECONDS, "the time limit for one run of an answer's tests")
@@ -28,6 +33,12 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: Arguments) -> None:
     course = options.course(arguments)
+    if bool(arguments.folder) == bool(arguments.gradescope):
+        raise ValueError("give a folder for a handout, or else --gradescope FILE.zip")
+    if arguments.gradescope:
+        return _autograder(course, arguments)
+    if arguments.module:
+        raise ValueError("--module is for --gradescope; a course file can drop a handout's modules")
     require_a_place(arguments.folder)
     if not arguments.skip_proof:
         _prove(course, course.select(), arguments.timeout)
@@ -36,6 +47,18 @@ def run(arguments: Arguments) -> None:
     say("Do not push it over a clone of the lab: that history holds the solutions.")
     if carried:
         say(paragraph(f"From your course's folder it carries: {', '.join(carried)}."))
+
+
+def _autograder(course: Course, arguments: Arguments) -> None:
+    exercises = course.select(arguments.module)
+    require_a_name(arguments.gradescope)
+    if not arguments.skip_proof:
+        _prove(course, exercises, arguments.timeout)
+    write_bundle(arguments.gradescope, course, arguments.module or [], arguments.timeout)
+    points = sum(course.points(e) for e in exercises if e.kind != "written")
+    say(f"Wrote {arguments.gradescope}. On Gradescope, set the autograder's points to {points:g}.")
+    if len({exercise.module for exercise in exercises}) > 1:
+        say("Several modules may not fit in its ten minutes. --module chooses one.")
 
 
 def _prove(course: Course, exercises: list[Exercise], seconds: float) -> None:
