@@ -15,6 +15,8 @@ class Marking:
         self.notices: list[str] = []
         self.strangers: list[str] = []  # new marks for which there is no line
         self._lines = {place_of(line): line for line in stored.lines}
+        self._exercises = {line.work: line.exercise for line in stored.lines}
+        self._known = {exercise.casefold() for exercise in stored.points}
         self._directory = Directory(stored.entries)
         self._given: dict[Place, list[Mark]] = defaultdict(list)
         for mark in map(self._renamed, stored.marks):
@@ -78,6 +80,9 @@ class Marking:
     def _marks_in(self, path: Path, sheet: str, shown: dict[Place, Mark]) -> Iterator[Mark]:
         for where, cells in read_sheet(path):
             name, id_, exercise, typed, comment = (cells.get(key, "") for key in Mark._fields[:5])
+            if exercise[:1].isdigit() or (exercise and exercise.casefold() not in self._known):
+                # A spreadsheet turns 1.10 into 1.1, and 2-3 into a date.
+                exercise = self._exercises.get(cells.get("work", ""), exercise)
             number = as_text(number_in(typed)) or typed
             mark = self._renamed(Mark(name, id_, exercise, number, comment, "", sheet))
             place, is_blank = place_of(mark), not (typed or comment)

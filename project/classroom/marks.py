@@ -4,6 +4,7 @@ Points are the instructor's. Work that nobody has judged has no mark, which is n
 """
 
 import hashlib
+import json
 import re
 import unicodedata
 from collections import defaultdict
@@ -61,7 +62,7 @@ Place = tuple[str, str, str]
 
 
 def place_of(row: Line | Mark) -> Place:
-    return sheet_key(row.learner), sheet_key(row.learner_id), sheet_key(row.exercise)
+    return sheet_key(row.learner), sheet_key(row.learner_id), row.exercise.casefold()
 
 
 def number_in(text: str) -> float | None:
@@ -86,7 +87,7 @@ def lines_of(results: ClassResults, points: dict[str, float]) -> list[Line]:
                 verdict = verdicts[column]
                 automatic, answer = automatic_mark(verdict, submission, out_of), verdict.answer
                 note, work = _note(verdict, submission), _work(verdict, submission)
-            seen = f"{as_text(out_of)} {as_text(automatic)} {work}".encode(errors="replace")
+            seen = json.dumps([exercise.id, as_text(out_of), as_text(automatic), work]).encode()
             digest = f"w{hashlib.sha256(seen).hexdigest()[:8]}"  # The letter keeps it text.
             who = learner.label, learner.id
             lines.append(Line(*who, exercise.id, out_of, automatic, answer, note, digest))

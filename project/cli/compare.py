@@ -90,6 +90,8 @@ def run(arguments: options.Arguments) -> None:
     require_room(out, stored.learners)
     Marking(stored).read(out / SHEET)  # If it cannot be read, say so before the long wait.
 
+    if earlier and earlier.modules == stored.modules and earlier.points != stored.points:
+        warn("The exercises or their points differ from the last run's. Is --course as it was?")
     warn(f"Layout: {stored.layout}")
     results = _check(stored, course.select(stored.modules), reference, arguments.timeout)
     files = report_files(results, reference, arguments.with_solutions)

@@ -7,7 +7,9 @@ import zipfile
 from pathlib import Path
 from unittest import mock
 
-from project.classroom.stored import STORE
+from project.classroom.stored import STORE, read_stored, verdicts_of
+from project.course.course_file import lab_course
+from project.tests import ROOT
 from project.tests.classroom import term
 from project.tests.classroom.downloads import answer, zipped
 from project.tests.classroom.term import ADA, JO, OTHER_JO, ROSTER, UPLOADS, ZOE, as_csv, essay
@@ -83,7 +85,7 @@ class SheetTests(Case):
             ({"mark": "15"}, "more than the 1"),
             ({"mark": "1", "learner": "Jo Li", "learner_id": ""}, "row .*'Jo Li'"),
             ({"mark": "1", "learner_id": "1002"}, "'Ada Okafor', ID '1002'"),
-            ({"mark": "1", "exercise": "m1-truht"}, "m1-truht"),
+            ({"mark": "1", "exercise": "m1-truht", "work": ""}, "m1-truht"),
             ({"format": "2"}, "newer"),
         ]:
             self.refused(cause, "marks", self.out, self.mark({ADA: cells}, self.home / "a.csv"))
@@ -96,6 +98,27 @@ class SheetTests(Case):
             self.sheet.write_text(text)
             self.refused(cause, "marks", self.out)
             self.refused(cause, "compare", self.download, "--out", self.out)
+
+    def test_a_course_sets_the_points_and_its_ids_may_look_like_numbers(self):
+        table = '[[exercise]]\nmodule = 1\nid = "{}"\nkind = "written"\ntask = "Why?"\n'
+        text = "[points]\nm1-truth = 4\n" + table.format("1.1") + table.format("1.10")
+        course = ["--course", write_folder(self.home, {"c.toml": text.encode()}) / "c.toml"]
+        self.mark({ADA: {"mark": "1"}})
+        self.compare(self.download, *self.roster, *course)
+        self.assertEqual(self.column("flag")[ADA], "changed since it was marked")
+        self.mark({ADA: {"mark": "0.5", "exercise": "1.1"}}, exercise="1.10")
+        self.marks()
+        self.assertRegex(self.page("Ada-Okafor.html"), r"(?s)Total: 1.5 of 15.*1.10: 0.5 of 1")
+        self.refused("same --course", "compare", self.download / UPLOADS[JO], "--out", self.out)
+
+    def test_a_report_in_format_1_still_opens(self):
+        store = (ROOT / "project/tests/data/class-format-1.json").read_bytes()
+        shutil.rmtree(self.out)
+        stored = read_stored(write_folder(self.out, {STORE: store}))
+        (verdict,) = verdicts_of(stored.entries[0], lab_course().select([1], "m1-traces"))
+        self.assertEqual((verdict.score, verdict.misses[0].given), ((0, 4), "7"))
+        self.compare(self.download)
+        self.assertEqual(self.column("mark")["okaforada"], "0.5")
 
     def test_a_change_to_the_wrong_column_is_named(self):
         self.mark({ADA: {"automatic": "1"}})
