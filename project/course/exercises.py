@@ -1,5 +1,6 @@
 """A course, its exercises, and the verdict on one. course_file.py reads them from data."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -100,7 +101,9 @@ class Exercise:
         if self.stage:
             return hint_of(survivor)
         hints = {bug.name: bug.hint for bug in self.bugs}
-        hints |= {group.name: group.hint for group in self.groups}
+        hints |= {group.name: group.hint or self.task for group in self.groups}
+        for number, bad in enumerate([e for e in self.examples if not e["valid"]], start=1):
+            hints[f"bad example {number}"] = f"It must refuse {json.dumps(bad['arguments'])}"
         return hints.get(survivor, "A schema allows whatever it does not forbid.")
 
     def idea(self, case: Case, name: str, wrong: object) -> str:

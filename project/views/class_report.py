@@ -131,6 +131,7 @@ def _topics(results: ClassResults, exercise: Exercise) -> list[Topic]:
     ]
     for name, names in results.survivors(exercise):
         mistake = f"failed with {name}." if exercise.stage else f"did not catch {name}."
+        mistake = f"failed the tests in {name}." if exercise.groups else mistake
         topics.append(Topic(len(names), exercise, mistake, exercise.hint_for(name)))
     for trouble, names in results.troubles(exercise):
         topics.append(

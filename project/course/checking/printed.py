@@ -1,7 +1,7 @@
 """The answer to a prediction about what a command prints.
 
 command = "quay audit --year 1924 --json"
-fields.status = { key = "result.status" }       a value in its JSON; `key` is the name if absent
+fields.year = { key = "draft.catalogue_year" }  a value in its JSON; `key` is the name if absent
 fields.calls = { pattern = 'calls: (\\d+)' }     what the pattern's first group matches
 fields.output = {}                              all of it
 """

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 
 from project import engine
+from project.course.explorer.advice import advice_on
 from project.course.explorer.search import Exploration, explore
 from project.course.explorer.turns import LAB, Subject, describe
 from project.course.syntax import python_text
@@ -99,6 +100,14 @@ def _time_limit(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
+def _what_broke(policy: engine.Policy, found: Exploration) -> str:
+    rule = found.violations[0]
+    lines = [f"With max_steps={policy.max_steps}, your engine breaks this rule: {rule}."]
+    lines += ["The shortest way there, with callers A and B:"] if found.schedule else []
+    lines += [f"  {who}: {story}" for who, story in found.schedule]
+    return "\n".join([*lines, advice_on(rule)]).strip()
+
+
 def main() -> None:
     """The workbook checker's child process. Here the three methods must be the learner's own."""
 
@@ -113,7 +122,6 @@ def main() -> None:
     except (ValueError, TimeoutError) as error:
         report = f"failed\n{error}"
     else:
-        broken = f"With max_steps={policy.max_steps}, this does not hold: "
         sound = f"passed\nNo rule was broken in {found.states:,} states."
-        report = f"failed\n{broken}{found.violations[0]}." if found.violations else sound
+        report = f"failed\n{_what_broke(policy, found)}" if found.violations else sound
     Path("report.txt").write_text(report, encoding="utf-8")

@@ -5,6 +5,7 @@ import signal
 import unittest
 
 from project.course.anchors import edit
+from project.course.explorer.advice import advice_on
 from project.course.starters import starters
 from project.support.places import PACKAGE, SOLUTIONS
 from project.tests.course.classroom import write_folder
@@ -71,7 +72,9 @@ class OwnEngineTests(unittest.TestCase):
         ]:
             tree = ast.parse(SOLUTION.read_bytes())
             edit(tree, f"MyEngine.{within}", find, replace)
-            self.assertIn(broken, str(self.explore(ast.unparse(tree), "--json").json["violations"]))
+            violations = self.explore(ast.unparse(tree), "--json").json["violations"]
+            self.assertIn(broken, str(violations))
+            self.assertTrue(advice_on(violations[0]), violations)
 
     def test_the_exercise_wants_methods_of_the_learners_own(self):
         for source, status in [
