@@ -66,7 +66,9 @@ def collect_attempt(given: Collection, earlier: Stored | None, name: str) -> Sto
         near = " or ".join(get_close_matches(name, labels, cutoff=0.4)) or "a name in marks.csv"
         raise ValueError(f"no one learner of this report has the name or ID {name!r}; try {near}")
     attempt = read_attempt(given.paths, whose, given.course, given.zip_encoding)
-    return replace(earlier, entries=updates.one_attempt(attempt, whose, earlier.entries))
+    return replace(
+        earlier, entries=updates.one_attempt(attempt, given.paths, whose, earlier.entries)
+    )
 
 
 def _is_the_whole_class(given: Collection, arrived: int, earlier: Stored) -> bool:

@@ -24,6 +24,7 @@ class Entry:
     known_as: list[list[str]] = field(default_factory=list)  # each label so far, with its ID
     # If work came apart from the class's download: the digest of each attempt that it replaced.
     replaced: list[str] = field(default_factory=list)
+    absorbed: list[str] = field(default_factory=list)  # rows that turned out to be theirs
     page: str = ""  # where their feedback was last written
 
 

@@ -1,6 +1,7 @@
 """Turn a class's download into one submission a learner, and account for every other file."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -75,6 +76,8 @@ def read_download(
     for number, (name, path) in enumerate(zip(names, paths, strict=True)):
         if path.name not in claimed:
             listed = _tree_of(path, ignore, zip_encoding)
+            if re.fullmatch(NAMES["Moodle"], path.name):  # One learner's folder says whose it is.
+                listed = {(path.name, *parts): file for parts, file in listed.items()}
             tree, beside_reports = without_reports(listed, course)
             if files_in(listed) and not files_in(tree):
                 raise ValueError(f"{path} holds a report, and no submissions")

@@ -8,19 +8,23 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from project.classroom.class_list import Person
 from project.classroom.names import sheet_key
 from project.classroom.roster import has_handed_in, sure_matches
 from project.classroom.stored import Entry
 from project.classroom.submissions import Learner, with_unique_names
-from project.course.intake.workbook import Submission, work_in
+from project.course.intake.workbook import Submission, name_of, work_in
 
 APART = "A new attempt came apart from the class's download, and was used."
+ADDED = "Added to the report. If it is a known learner's, compare it with --learner."
 
 
 def whole_class(arrived: Sequence[Learner], earlier: Sequence[Entry], keep: bool) -> list[Entry]:
     """With `keep`, the work that came apart is still this assignment's."""
+    absorbed = {row for entry in earlier if keep for row in entry.absorbed}
+    arrived = [learner for learner in arrived if not absorbed or _row(learner) not in absorbed]
     pairs = _pairs(arrived, earlier)
     entries = []
     for row, learner in enumerate(arrived):
@@ -31,7 +35,8 @@ def whole_class(arrived: Sequence[Learner], earlier: Sequence[Entry], keep: bool
             if keep and _is_outdated(learner, before):
                 notes = learner.notes if has_handed_in(learner) else before.learner.notes
                 newer = replace(learner, submission=before.learner.submission, notes=notes)
-                entry = replace(entry, learner=newer, replaced=before.replaced)
+                newer = replace(newer, reply_as=learner.reply_as or before.learner.reply_as)
+                entry = replace(before, learner=newer, verdicts=None)
             elif keep and before.replaced and not _is_the_same_work(learner, before.learner):
                 note = "The download has changed, and replaces an attempt that came apart from it."
                 entry = replace(entry, learner=replace(learner, notes=[*learner.notes, note]))
@@ -47,29 +52,36 @@ def some_learners(arrived: Sequence[Learner], earlier: Sequence[Entry], apart: b
     entries, pairs = list(earlier), _pairs(arrived, earlier)
     for row, learner in enumerate(arrived):
         if row not in pairs:
-            note = "Added to the report. If it is a known learner's, compare it with --learner."
-            added = replace(learner, notes=[*learner.notes, note])
+            added = replace(learner, notes=[*learner.notes, ADDED])
             entries.append(Entry(added, replaced=[""] if apart else []))
         elif len(arrived) == 1 or not _is_outdated(learner, earlier[pairs[row]]):
             entries[pairs[row]] = _updated(earlier[pairs[row]], learner, apart)
     return _labelled(entries)
 
 
-def one_attempt(attempt: Learner, whose: Learner, earlier: Sequence[Entry]) -> list[Entry]:
-    """If the same files were added before under a name of their own, that row goes."""
+def one_attempt(
+    attempt: Learner, paths: Sequence[Path], whose: Learner, earlier: Sequence[Entry]
+) -> list[Entry]:
+    """If these very files have a row that was in doubt, it goes, and its marks come along."""
     own = next(entry for entry in earlier if entry.learner is whose)
-    strays = [
-        entry
-        for entry in earlier
-        if entry is not own
-        and entry.replaced == [""]
-        and not entry.learner.id
-        and entry.learner.submission.files == attempt.submission.files
-    ]
+    strays = [e for e in earlier if e is not own and _is_a_stray(e.learner, attempt, paths)]
+    for stray in strays:
+        attempt = replace(attempt, reply_as=stray.learner.reply_as, late=stray.learner.late)
+        absorbed = [*own.absorbed, _row(stray.learner)]
+        own = replace(own, known_as=own.known_as + stray.known_as, absorbed=absorbed)
     updated = _updated(own, attempt, apart=True)
-    names = [name for stray in strays for name in stray.known_as]
-    updated = replace(updated, known_as=updated.known_as + names)
-    return _labelled([updated if e is own else e for e in earlier if e not in strays])
+    return _labelled([updated if e.learner is whose else e for e in earlier if e not in strays])
+
+
+def _is_a_stray(learner: Learner, attempt: Learner, paths: Sequence[Path]) -> bool:
+    is_in_doubt = any(note.startswith(("Doubtful", "Not on", ADDED)) for note in learner.notes)
+    names = {part for origin in origins(learner.submission) for part in origin.split("/")}
+    is_that_path = any(path.name in names or name_of(path) == _upload(learner) for path in paths)
+    return is_in_doubt and is_that_path and _is_the_same_work(learner, attempt)
+
+
+def _row(learner: Learner) -> str:
+    return f"{_upload(learner)} {_digest(learner.submission)}"
 
 
 def _updated(before: Entry, arrived: Learner, apart: bool) -> Entry:
@@ -86,7 +98,7 @@ def _updated(before: Entry, arrived: Learner, apart: bool) -> Entry:
         notes=known.notes if has_handed_in(known) else [],
         reply_as=arrived.reply_as or known.reply_as,
     )
-    return Entry(learner, None, before.known_as, replaced)
+    return replace(before, learner=learner, verdicts=None, replaced=replaced)
 
 
 def _laid_over(new: Submission, old: Submission) -> Submission:
@@ -120,12 +132,13 @@ def _digest(submission: Submission) -> str:
 
 
 def _labelled(entries: list[Entry]) -> list[Entry]:
+    """An earlier label still finds its learner, unless it is now someone else's."""
+    learners = with_unique_names([entry.learner for entry in entries])
+    current = {(learner.label, learner.id) for learner in learners}
     labelled = []
-    for entry, learner in zip(
-        entries, with_unique_names([e.learner for e in entries]), strict=True
-    ):
-        now = [learner.label, learner.id]
-        known_as = entry.known_as if now in entry.known_as else [*entry.known_as, now]
+    for entry, learner in zip(entries, learners, strict=True):
+        former = [known for known in entry.known_as if tuple(known) not in current]
+        known_as = [*former, [learner.label, learner.id]]
         labelled.append(replace(entry, learner=learner, known_as=known_as))
     return labelled
 

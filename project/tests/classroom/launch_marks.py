@@ -214,6 +214,15 @@ class AgainTests(Case):
         self.compare(self.download, *self.roster)
         self.assertEqual(self.column("mark"), TOTALS | {"okaforada": ""})
 
+    def test_a_doubtful_row_can_be_given_to_its_learner_for_good(self):
+        write_folder(self.download, {"zm_1009_59_answers.md": essay("Mine")})
+        self.compare(self.download, *self.roster)
+        self.mark({"zm": {"mark": "1"}})
+        self.compare(self.download / "zm_1009_59_answers.md", "--learner", ZOE)
+        self.compare(self.download, *self.roster)
+        self.assertEqual((self.column("mark"), self.flagged()), (TOTALS | {ZOE: "1"}, []))
+        self.assertNotIn("Not in return.zip", self.marks())
+
     def test_an_emailed_attempt_stands_until_the_download_has_a_newer_one(self):
         work = zipped({"predictions.ini": solutions()["module1/predictions.ini"]})
         email = write_folder(self.home, {"fixed.zip": work}) / "fixed.zip"
@@ -274,7 +283,7 @@ class PlatformTests(Case):
         self.compare(download)
         self.mark({"Jo Li (11)": {"mark": "1"}, "Jo Li (12)": {"mark": "0.5"}})
         write_folder(download, {f"{folders[1]}/answers.md": essay("Again")})
-        self.compare(download / folders[1])
+        self.compare((download / folders[1]).rename(self.home / folders[1]))
         export = (
             'Identifier,"Full name",Grade,"Maximum Grade","Feedback comments"\n'
             '"Participant 12","Jo Li",{},"20,00",\n"Participant 11","Jo Li",{},"20,00","a, b"\n'
