@@ -1,6 +1,7 @@
 """MCP over stdio: JSON-RPC, one message a line. It knows no rule of the help desk."""
 
 import json
+import re
 from typing import IO, Any, NoReturn, Protocol
 
 from project import __version__
@@ -12,6 +13,13 @@ META = "io.modelcontextprotocol/"
 SERVER = {"name": "north-quay-access", "version": __version__}
 MAX_LINE = 100_000  # bytes
 NOT_JSON, BAD_REQUEST, NO_METHOD, BAD_PARAMS, NO_REVISION = -32700, -32600, -32601, -32602, -32022
+
+# Only a request's params can be large or nested, so its id is among the plain members at one end.
+END = 1000  # bytes of each end to look at
+PLAIN = rb'\s*(?:"(?:[^"\\]|\\.)*"|[-+.\w]+)\s*'
+ID = rb'\s*"id"\s*:\s*("(?:[^"\\]|\\.)*"|-?\d+)\s*'
+ID_FIRST = re.compile(rb"[^{\[]*\{(?:%b:%b,)*%b," % (PLAIN, PLAIN, ID))
+ID_LAST = re.compile(rb",%b(?:,%b:%b)*\}\s*\Z" % (ID, PLAIN, PLAIN))
 
 
 class ProtocolError(Exception):
@@ -30,9 +38,12 @@ def serve(service: Service, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
     while line := incoming.readline(MAX_LINE + 1):
         reply: object
         if len(line) > MAX_LINE:
+            head = tail = line
             while line and not line.endswith(b"\n"):
                 line = incoming.readline(MAX_LINE)
-            reply = _failure(None, ProtocolError(BAD_REQUEST, f"over {MAX_LINE:,} bytes"))
+                tail = tail[-END:] + line
+            error = ProtocolError(BAD_REQUEST, f"a message may be {MAX_LINE:,} bytes; send less")
+            reply = _failure(_id_in(head, tail), error)
         else:
             reply = _answer_line(service, line) if line.strip() else None
         if reply:
@@ -43,11 +54,23 @@ def serve(service: Service, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
 def _answer_line(service: Service, line: bytes) -> Json | list[Json] | None:
     try:
         message = json.loads(line.decode("utf-8-sig"), parse_constant=_no_such_number)
+    except json.JSONDecodeError:
+        return _failure(None, ProtocolError(NOT_JSON, "the line is not JSON"))
     except (ValueError, RecursionError):
-        return _failure(None, ProtocolError(NOT_JSON, "the line is not JSON in UTF-8"))
+        detail = "the line is not UTF-8, is nested too deeply, or has a number that cannot be read"
+        return _failure(_id_in(line, line), ProtocolError(NOT_JSON, detail))
     if isinstance(message, list) and message:  # One revision allows a batch.
         return [reply for part in message if (reply := _answer(service, part))]
     return _answer(service, message)
+
+
+def _id_in(head: bytes, tail: bytes) -> object:
+    """The id of a request that cannot be parsed. A client waits until it is answered by its id."""
+    found = ID_FIRST.match(head[:END]) or ID_LAST.search(tail[-END:])
+    try:
+        return json.loads(found[1]) if found else None
+    except ValueError:
+        return None
 
 
 def _answer(service: Service, message: object) -> Json | None:

@@ -27,6 +27,11 @@ from project.support.database import StoreError
 
 RUNNER = "mcp"
 CLIENT = Bundle(provider=RUNNER, model="client")  # The server never learns which model it is.
+# Some hosts show a model only the structured result, so that also says where the run stands.
+STANDING = {
+    "run_status": {"type": "string", "enum": list(Status)},
+    "what_next": {"type": "string", "description": "Who must do what next. Read this first."},
+}
 
 
 def begin(desk: Desk, text: str, budget: Budget) -> Receipt:
@@ -76,7 +81,7 @@ class DeskService:
                 "name": name,
                 "description": tool.description + resources * (name == "inspect_access"),
                 "inputSchema": tool.input_schema,
-                "outputSchema": output_schema(name),
+                "outputSchema": _with_standing(output_schema(name)),
                 "annotations": {
                     "readOnlyHint": name != WRITE,
                     "destructiveHint": False,  # The one write only gives access back.
@@ -119,8 +124,10 @@ class DeskService:
             return _refusal(step["error"], self._standing(run))
         if run.status not in (Status.RUNNING, Status.AWAITING_APPROVAL, Status.COMPLETED):
             return _refusal(self._standing(run))  # such as a write that did not read back
-        content = _texts(json.dumps(step["result"]), self._standing(run))
-        return {"content": content, "structuredContent": step["result"], "isError": False}
+        standing = self._standing(run)
+        result = {**step["result"], "run_status": run.status, "what_next": standing}
+        content = _texts(json.dumps(result), standing)
+        return {"content": content, "structuredContent": result, "isError": False}
 
     def _standing(self, run: Receipt) -> str:
         """Where the run stands, and who must do what next."""
@@ -139,6 +146,11 @@ class DeskService:
     def _how_to_begin(self) -> str:
         command = self.command('run "THE REQUEST" --runner mcp')
         return f"No run has begun. Ask the person to run this in their own terminal: {command}"
+
+
+def _with_standing(schema: Json) -> Json:
+    properties, required = schema["properties"] | STANDING, [*schema["required"], *STANDING]
+    return {**schema, "properties": properties, "required": required}
 
 
 def _refusal(*texts: str) -> Json:

@@ -1,12 +1,14 @@
 """The MCP server, a line at a time. tools_mcp.py drives it with the official client."""
 
 import io
+import itertools
 import json
 import unittest
 
 from project.access.contracts import Caller
 from project.access.mcp.protocol import MAX_LINE, serve
 from project.access.mcp.service import DeskService
+from project.models.schemas import problems
 from project.tests.support import quay, scratch
 
 TARGET = {"employee_id": "E-104", "resource": "vpn"}
@@ -67,6 +69,29 @@ class McpTests(unittest.TestCase):
         receipt = self.person("show", "RUN-1").json
         self.assertEqual((receipt["reason"], receipt["spent"]["steps"]), ("restored", 5))
         self.assertIsNone(receipt["notice"])
+
+    def test_the_structured_result_alone_says_that_the_person_must_act(self):
+        self.begin()
+        result = self.propose()["structuredContent"]
+        self.assertEqual(result["run_status"], "awaiting_approval")
+        self.assertIn("quay access resume RUN-1", result["what_next"])
+        tools = {
+            tool["name"]: tool for tool in self.send(request("tools/list"))[0]["result"]["tools"]
+        }
+        schema = tools["propose_restore"]["outputSchema"]
+        self.assertEqual((problems(schema, result), schema["required"]), ([], list(result)))
+
+    def test_a_request_that_cannot_be_parsed_is_answered_by_its_own_id(self):
+        decoy = '"id": 9, "note": ",\\"id\\": 8}"'
+        sizes = (MAX_LINE - 60, MAX_LINE, 10 * MAX_LINE)
+        for value in ("[" * 20_000 + "]" * 20_000, "NaN", *(f'"{"x" * size}"' for size in sizes)):
+            params = f'"params": {{{decoy}, "name": {value}, {decoy}}}'
+            for key in (0, 'a "b"', None):
+                named = [] if key is None else [f'"id": {json.dumps(key)}']
+                for members in itertools.permutations([*named, params, '"method": "tools/call"']):
+                    line = "{" + ", ".join(members) + "}\r"
+                    error, after = self.send(line.encode(), request("ping"))
+                    self.assertEqual((error["id"], "error" in error, after["id"]), (key, True, 1))
 
     def test_reconnecting_refills_nothing(self):
         self.begin("--max-steps", 2)

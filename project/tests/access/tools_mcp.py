@@ -54,7 +54,7 @@ class OfficialClientTests(unittest.IsolatedAsyncioTestCase):
         for call in (FIND, INSPECT, PROPOSE):
             result = await client.call_tool(*call)
             self.assertFalse(result.is_error, said(result))
-        self.assertIn("their own terminal", said(result))
+        self.assertIn("their own terminal", result.structured_content["what_next"])
         return {"proposal_digest": result.structured_content["proposal_digest"]}
 
     def status(self):
@@ -117,6 +117,13 @@ class OfficialClientTests(unittest.IsolatedAsyncioTestCase):
                 result = await client.call_tool("apply_restore", digest)
                 self.assertTrue(result.is_error and reason in said(result), reason)
                 self.assertEqual(self.status(), "revoked")
+
+    async def test_an_oversized_call_gets_its_error_and_the_run_goes_on(self):
+        self.begin()
+        async with self.client() as client:
+            with self.assertRaisesRegex(MCPError, "100,000 bytes"):
+                await client.call_tool("find_employee", {"name": "x" * 1_000_000})
+            await self.propose(client)
 
     async def test_a_kill_and_a_reconnect_refill_nothing(self):
         run = self.begin("--max-steps", 2)
