@@ -8,7 +8,7 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any, ClassVar
 
-from project.models.answers import is_written_call, without_thoughts
+from project.models.answers import call_in_a_channel, is_written_call, without_thoughts
 from project.models.causes import ENDINGS, cause_in
 from project.models.seam import (
     Bundle,
@@ -57,6 +57,7 @@ class Adapter(ABC):
     ) -> Reply:
         began = monotonic()
         request = self.request(system, messages, tools)
+        request["stream"] = False  # Some gateways stream unless they are told not to.
         if self.bundle.temperature is not None:
             request["temperature"] = self.bundle.temperature
         try:
@@ -71,9 +72,11 @@ class Adapter(ABC):
         calls = reply.calls if outcome is Outcome.FINISHED else ()
         outcome = Outcome.WANTS_TOOLS if calls else outcome
         names = [tool.name for tool in tools]
-        if outcome is Outcome.FINISHED and names and is_written_call(text, names):
-            detail = f"the model wrote a tool call as text, which is never run: {text[:200]!r}"
-            raise ModelError("invalid_tool_call", detail)
+        if outcome is Outcome.FINISHED and names:
+            written = text if is_written_call(text, names) else call_in_a_channel(reply.text)
+            if written:
+                detail = "the model wrote a tool call as text, which is never run"
+                raise ModelError("invalid_tool_call", f"{detail}: {written[:200]!r}")
         return replace(reply, text=text, calls=calls, outcome=outcome, seconds=monotonic() - began)
 
     def usage(self, body: Json) -> Usage:

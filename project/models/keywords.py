@@ -113,7 +113,14 @@ def follow(reference: str, root: Any) -> Any:
 
 # A pattern is JavaScript's. These pieces mean something else in Python.
 SPACES = r" \t-\r\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
+NOT_SPACES = (
+    r"\x00-\x08\x0e-\x1f!-\x9f\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u202a-\u202e\u2030-\u205e"
+    r"\u2060-\u2fff\u3001-\ufefe\uff00-\U0010ffff"
+)
+IN_A_CLASS = {r"\s": SPACES, r"\S": NOT_SPACES}
 IN_PYTHON = {
+    "[]": "(?!)",
+    "[^]": "(?s:.)",
     "$": r"\Z",  # Python's own "$" also matches before a final newline.
     ".": r"[^\n\r\u2028\u2029]",
     r"\s": f"[{SPACES}]",
@@ -127,8 +134,8 @@ PIECE = re.compile(r"\\c[A-Za-z]|\\.|\[(?:\\.|[^\]\\])*\]|\(\?<(?![=!])|.", re.D
 def regex(pattern: str) -> re.Pattern[str]:
     def translate(found: re.Match[str]) -> str:
         piece = found[0]
-        if piece.startswith("["):
-            return re.sub(r"\\.", lambda escape: SPACES if escape[0] == r"\s" else escape[0], piece)
+        if piece.startswith("[") and piece not in IN_PYTHON:
+            return re.sub(r"\\.", lambda escape: IN_A_CLASS.get(escape[0], escape[0]), piece)
         if piece.startswith(r"\c") and len(piece) == 3:
             return chr(ord(piece[2]) % 32)
         return IN_PYTHON.get(piece, piece)

@@ -131,6 +131,7 @@ def strict(provider, *bodies):
     def respond(handler, body):
         try:
             assert handler.headers["Authorization"] == f"Bearer {KEY}" and body["model"]
+            assert body["stream"] is False
             assert "urllib" not in handler.headers["User-Agent"]
             CHECKS[provider](handler, body, sent)
         except (AssertionError, LookupError, ValueError) as error:

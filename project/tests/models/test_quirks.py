@@ -48,6 +48,37 @@ class WireTests(unittest.TestCase):
             self.detail = str(failure)
             return failure.status
 
+    def test_only_the_final_channel_of_gpt_oss_is_the_answer(self):
+        thought, start = "<|channel|>analysis<|message|>Is it `x`", "<|end|><|start|>assistant"
+        final = "<|channel|>final<|message|>It is `y`."
+        quoted = "It writes `<|start|>assistant<|channel|>final<|message|>` and `<|end|>`."
+        for text, answer in {
+            f"{thought}{start}{final}<|return|>": "It is `y`.",
+            f"Its header was in the prompt.{start}{final}": "It is `y`.",
+            f"{thought}{start}<|channel|>commentary<|message|>Wait.{start}{final}": "It is `y`.",
+            "<|channel|>final <|constrain|>json<|message|>{}": "{}",
+            "analysisIs it x?assistantfinalIt is y.": "It is y.",
+            "analysis shows that it is y.": "analysis shows that it is y.",
+            f"It is y.{thought}": "It is y.",
+            thought: "",
+            quoted: quoted,
+        }.items():
+            for provider, build in BUILDERS.items():
+                self.assertEqual(self.reply(provider, build(text)).text, answer)
+
+    def test_a_call_in_a_channel_is_never_run_and_is_no_answer(self):
+        thought = "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant"
+        for text in (
+            thought + "<|channel|>commentary to=functions.look_up <|constrain|>json<|message|>{}",
+            thought + " to=functions.look_up<|channel|>commentary json<|message|>{}<|call|>",
+            " to=functions.look_up<|channel|>analysis<|message|>{}",
+            "<|channel|>commentary to=browser.open<|message|>{}<|channel|>final<|message|>Done.",
+            "analysisHm.assistantcommentary to=functions.look_up json{}",
+        ):
+            for provider, build in BUILDERS.items():
+                self.assertEqual(self.ending(provider, build(text)), "invalid_tool_call", text)
+            self.assertEqual(self.ending("chat", chat(text, CALL)), "wants_tools")
+
     def test_hidden_reasoning_is_charged(self):
         for provider, build in BUILDERS.items():
             body = build("x", usage=usage(provider, 100, 20, total_tokens=1020))

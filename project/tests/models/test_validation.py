@@ -19,6 +19,9 @@ class ValidationTests(unittest.TestCase):
             ({"multipleOf": 0.1}, [0.3], [0.35]),
             ({"pattern": r"^(\d$|\w\w$)"}, ["1", "ab"], ["\u0663", "\u00e9a", "1\n"]),
             ({"pattern": r"^[\s]\s\$$"}, ["\u00a0\u2003$"], ["  "]),
+            ({"pattern": r"^[\S]+$"}, ["a\u00e9\x85\U0001f600"], ["\u00a0", "\ufeff", " "]),
+            ({"pattern": r"^[^\S\n]$"}, ["\u00a0", "\t"], ["\n", "a"]),
+            ({"pattern": r"^[^]$|[]"}, ["\n"], ["ab"]),
             ({"prefixItems": [{"const": 1}], "items": False}, [[], [1]], [[2], [1, 1]]),
             ({"uniqueItems": True, "minItems": 2}, [[1, True]], [[1, 1.0], [1]]),
             (
