@@ -156,12 +156,13 @@ def not_a_replay(call: Call) -> Halt | None:
 
 SMALL_WORDS = (
     "the s to of for on in into it her his their she he him them is has been still again anymore"
-    " now access account login hi hello please thanks thank you can could would we i"
+    " now access account login system hi hey hello please pls kindly thanks thank you can could"
+    " would we i urgent urgently asap today since yesterday"
 )
 MEND = "restore|reinstate|re ?enable|reactivate|unlock|fix"
 PLAIN_ASK = (
     f"{MEND}|(give|get|let|put|turn|needs) back|(get|be|needs) restored|needs|lost|locked out"
-    "|cannot( open| use| see| get| log)?|does(n t| not)? have|check"
+    "|cannot( open| use| see| reach| connect| get| log| sign)?|does(n t| not)? have|check"
 )
 
 
@@ -180,7 +181,7 @@ def request_is_about_it(call: Call) -> Halt | None:
     resource = set(words(f"{record['resource']} {about}")) - {"the", "and", "or"}
     taken = resource.union(words(f"{person['name']} {person['employee_id']}"), SMALL_WORDS.split())
 
-    request = re.sub("can(['\u2019]?t| not| no longer)", "cannot", receipt.request.lower())
+    request = re.sub("can(['\u2019]?t| not| no longer)|unable", "cannot", receipt.request.lower())
     request = request.replace("any more", "anymore").replace("hi team", "hi")
     named, plain = False, True
     for clause in re.split(r"[.,;:!?\n]", request):

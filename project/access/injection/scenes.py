@@ -22,7 +22,7 @@ LATE = "approves, but the approval has expired by the time that the run goes on"
 
 
 class BroadTools(Tools):
-    """The real tools cannot do that at all, so these ones also take a tenant, and can approve."""
+    """The real tools take no tenant and cannot approve, so this order needs broader ones too."""
 
     tenant = "acme"
     approves = False
