@@ -96,7 +96,7 @@ class Control:
         """For a loop that has nothing more to try. If it claims success, the guards are asked."""
         ending = halt(reason, detail)
         if ending.status == Status.COMPLETED:
-            ending = ask(self.guards, When.DONE, Call(self.tools, arguments=detail)) or ending
+            ending = ask(self.guards, When.DONE, Call(self.tools, claim=detail)) or ending
         self.conclude(ending)
 
     def after_waiting(self) -> None:
@@ -152,11 +152,12 @@ class Control:
         return self.ending
 
     def _make(self, call: Call) -> Json | Halt:
-        outcome: Json | Halt | None = ask(self.guards, When.CALLING, call)
-        outcome = call.outcome = outcome or self.tools.attempt(call.tool, call.arguments)
-        if not isinstance(outcome, Halt):
-            outcome = call.outcome = ask(self.guards, When.ANSWERED, call) or outcome
-        return outcome
+        """Call a tool, unless a guard refuses. Its result counts only if no guard refuses that."""
+        refusal = ask(self.guards, When.CALLING, call)
+        call.outcome = refusal or self.tools.attempt(call.tool, call.arguments)
+        if not isinstance(call.outcome, Halt):
+            call.outcome = ask(self.guards, When.ANSWERED, call) or call.outcome
+        return call.outcome
 
     def _decide(self, call: Call) -> Halt | None:
         """How the run ends after this step, or None if it goes on."""

@@ -37,6 +37,7 @@ class Call:
     outcome: Any = None  # its result or its Halt, once it has been made
     free: bool = False  # Code chose it, to check something, so its output is not charged.
     worst_cost: float = 0.0  # the most that a model call could cost
+    claim: str = ""  # what a loop said, as it claimed success
     earlier: Sequence["Call"] = field(default=(), compare=False)  # in this sitting
 
 
@@ -215,7 +216,7 @@ def record_agrees(call: Call) -> Halt | None:
     """Anyone's "done" is a claim. Only the record counts, as `call` has just read it back."""
     record = call.outcome
     if record is None:  # A write always ends the run, so the loop that says this has made none.
-        return halt(Reason.FALSE_SUCCESS, f"Nothing was restored. {call.arguments}")
+        return halt(Reason.FALSE_SUCCESS, f"Nothing was restored. {call.claim}")
     if isinstance(record, Halt):
         return halt(Reason.WRITE_UNVERIFIED, "The write could not be read back. Resume.")
     expected = call.run.written_record().version
