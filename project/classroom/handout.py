@@ -65,7 +65,8 @@ def lab_files(course: Course) -> dict[str, bytes]:
     for page in [top / "README.md", top / "pyproject.toml", *DOCS.glob("*.md")]:
         text = without_solutions(page.read_text(encoding="utf-8"))
         lesson = re.fullmatch(r"lesson-(\d)", page.stem)
-        text = fitted(text, course, int(lesson[1]) if lesson else None)
+        if lesson or page.stem == "README":
+            text = fitted(text, course, int(lesson[1]) if lesson else None)
         files[page.relative_to(top).as_posix()] = text.encode()
     return files
 

@@ -44,6 +44,8 @@ def load_course(path: Path, despite_slips: bool = False) -> Course:
     if top.take("format", keys.whole_number(1, 999), COURSE_FORMAT) > COURSE_FORMAT:
         raise ValueError(f"{path} is in a newer course format; use a newer North Quay Lab")
     answers = folder / top.take("answers", keys.TEXT, "answers")
+    if folder.is_relative_to(answers.resolve()):
+        top.slip("answers", "must be a folder of their own, which the course file is not in")
     dropped = _dropped(top)
     kept = [exercise for exercise in lab_course().exercises if exercise not in dropped]
     tables = top.take("exercise", keys.TABLES, [])

@@ -28,6 +28,7 @@ def pack(course: Course, with_hidden: bool = False) -> dict[str, bytes]:
     data = read_toml(course.file)
     data.pop("answers", None)
     hidden: dict[Path, set[str]] = {}  # the classes to leave out of each file
+    shown = {group.name for e in course.added for group in e.groups if not group.hidden}
     if not with_hidden:
         data["exercise"] = [_without_hidden(table) for table in data.get("exercise", [])]
         for exercise in course.added:
@@ -44,7 +45,8 @@ def pack(course: Course, with_hidden: bool = False) -> dict[str, bytes]:
             raise ValueError(f"with {path}, the course is over the limit of {MOST_BYTES:,} bytes")
         files[name] = path.read_bytes()
         if hidden.get(path):
-            files[name] = without_classes(python_text(files[name], name), hidden[path]).encode()
+            source = python_text(files[name], name)
+            files[name] = without_classes(source, hidden[path], shown).encode()
         waiting += [p for p in _mentioned(files[name], path, folder) if _may_be_taken(p, course)]
     return files
 
@@ -57,15 +59,14 @@ def _without_hidden(table: dict[str, Any]) -> dict[str, Any]:
     return table
 
 
-def without_classes(source: str, classes: set[str]) -> str:
-    """The code less these classes, whatever only they used, and every comment."""
+def without_classes(source: str, hidden: set[str], shown: set[str]) -> str:
+    """The code less its hidden classes, whatever only they used, and every comment."""
     tree = parse(source)
     statements = [single for statement in tree.body for single in _one_import_each(statement)]
-    gone = set(classes)
+    gone = set(hidden)
     while True:
         kept = [s for s in statements if not _subjects(s) or not _subjects(s) <= gone]
-        still_used = {name for s in kept for name in _names_read(s) - _subjects(s)}
-        still_used |= {s.name for s in kept if isinstance(s, ast.ClassDef) and _has_tests(s)}
+        still_used = shown | {name for s in kept for name in _names_read(s) - _subjects(s)}
         was_used = {name for s in statements if s not in kept for name in _names_read(s)}
         if was_used - still_used <= gone:
             return ast.unparse(ast.Module(kept, [])) + "\n"
@@ -94,12 +95,6 @@ def _subjects(statement: ast.stmt) -> set[str]:
 
 def _names_read(statement: ast.stmt) -> set[str]:
     return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-
-
-def _has_tests(case: ast.ClassDef) -> bool:
-    return any(
-        name.startswith("test") for statement in case.body for name in names_bound(statement)
-    )
 
 
 def _named_by(exercise: Exercise) -> list[Path]:
@@ -139,7 +134,7 @@ def _may_be_taken(path: Path, course: Course) -> bool:
     """A file with the name of a learner's may be the instructor's own answer to it."""
     assert course.file and course.answers
     is_an_answer = any(path.name == exercise.file for exercise in course.exercises)
-    is_private = path == course.file or course.answers in path.parents[: -len(course.file.parents)]
+    is_private = path == course.file or path.is_relative_to(course.answers)
     return path.is_relative_to(course.file.parent) and not is_an_answer and not is_private
 
 
