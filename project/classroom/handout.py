@@ -9,12 +9,11 @@ from project.course.exercises import Course
 from project.course.lessons import fitted
 from project.course.packing import pack
 from project.course.starters import starters
-from project.support.places import CARRIED, DOCS, PACKAGE
+from project.support.places import CARRIED, DOCS, EXAMPLE, PACKAGE
 from project.support.writing import put_all
 
 DATA = Path(__file__).parent / "data"
 LEFT_OUT = re.compile(r"__pycache__|bundled|\..*|.*\.db.*")
-EXAMPLE = PACKAGE / "course" / "example"  # It has answers too.
 FOR_GIT = {
     ".github/workflows/check.yml": "check.yml",
     ".gitignore": "gitignore.txt",

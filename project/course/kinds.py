@@ -31,12 +31,13 @@ def read_exercise(table: Table, folder: Path) -> Exercise | None:
     name = table.take("id", keys.ID)
     module = table.take("module", keys.whole_number(1, 9))
     kind = table.take("kind", keys.one_of(KINDS))
+    task = _flowing(table.take("task", TEXT) or "")
     exercise = Exercise(
         id=name or "",
         module=module or 0,
         kind=kind or "written",
-        title=table.take("title", LINE, name or ""),
-        task=_flowing(table.take("task", TEXT) or ""),
+        title=table.take("title", LINE, _opening_words(task)),
+        task=task,
         hints=table.take("hints", TEXTS, []),
         file="answers.md",
         stretch=table.take("stretch", FLAG, False),
@@ -202,6 +203,11 @@ def _stem(exercise: Exercise) -> str:
 
 def _is_a_command(value: object) -> bool:
     return LINE.fits(value) or (bool(value) and TEXTS.fits(value))
+
+
+def _opening_words(task: str) -> str:
+    line = task.partition("\n")[0]
+    return line if len(line) <= 50 else f"{line[:50].rsplit(' ', 1)[0]}..."
 
 
 def _flowing(task: str) -> str:

@@ -85,14 +85,14 @@ def _with_any_id(line: str, exercise: Exercise, is_marked: bool) -> Heading | No
     spelling = r"[\W_]+".join(re.findall(r"[^\W_]+", exercise.id))
     opening = re.fullmatch(rf"(?i)[\W_]*{spelling}(?![^\W_])(?P<rest>.*)", line)
     if not opening:  # Its ID may be mistyped or gone, and its title still there.
-        has_its_title = is_marked and title != name and f"_{word(line)}".endswith(f"_{title}")
+        has_its_title = is_marked and title and f"_{word(line)}".endswith(f"_{title}")
         return Heading(name, Plainness.ROUGH, "") if has_its_title else None
     if word(opening["rest"]) in ("", title):
         return Heading(name, Plainness.MARKED if is_marked else Plainness.LABEL, "")
     label = re.fullmatch(r"[^\w:]*:[*_\s]*(.*)", opening["rest"])
-    if is_marked:
-        return Heading(name, Plainness.ROUGH, label[1] if label else opening["rest"])
-    return Heading(name, Plainness.LABEL, label[1]) if label else None
+    if label:
+        return Heading(name, Plainness.MARKED if is_marked else Plainness.LABEL, label[1])
+    return Heading(name, Plainness.ROUGH, opening["rest"]) if is_marked else None
 
 
 def without_comments(section: str) -> str:

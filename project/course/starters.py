@@ -134,12 +134,9 @@ def starter(exercise: Exercise) -> str:
         fillings |= {"path": exercise.path, "quoted_task": json.dumps(exercise.task)}
         return Template(text).safe_substitute(fillings)
     if exercise.kind == "written":
-        heading = (
-            exercise.id if exercise.title == exercise.id else f"{exercise.id}: {exercise.title}"
-        )
         length = "Write {} to {} words below this comment.".format(*exercise.words)
         comment = f"{task}\n{length}".replace("-->", "->").replace("<!--", "<!-")
-        return f"\n## {heading}\n\n<!--\n{comment}\n-->\n\n"
+        return f"\n## {exercise.id}: {exercise.title}\n\n<!--\n{comment}\n-->\n\n"
     lines = ["", _comment(f"{exercise.id}: {exercise.task}")]
     for name, field in exercise.fields.items():
         if form := field.get("form") or ", ".join(field.get("choices", [])):

@@ -9,6 +9,7 @@ _TOP = PACKAGE / "bundled" if INSTALLED else PACKAGE.parent
 DOCS = _TOP / "docs"
 SOLUTIONS = _TOP / "solutions"
 CARRIED = PACKAGE / "course" / "carried"  # In a handout, the instructor's course is here.
+EXAMPLE = PACKAGE / "course" / "example"  # a course with its answers
 
 # How to spell a suggested command so that it works when pasted.
 QUAY = "quay" if INSTALLED else "py -m project" if os.name == "nt" else "python3 -m project"

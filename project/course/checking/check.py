@@ -81,7 +81,8 @@ def check_module(
     for kind, group in by_kind.items():
         verdicts += _contained(checkers[kind], group, submission)
     verdicts = [_with_what_was_overlooked(_scored(verdict), submission) for verdict in verdicts]
-    return sorted(map(_with_hidden_checks, verdicts), key=lambda v: exercises.index(v.exercise))
+    verdicts = [_with_what_the_course_adds(verdict, submission) for verdict in verdicts]
+    return sorted(verdicts, key=lambda v: exercises.index(v.exercise))
 
 
 def _each(
@@ -111,10 +112,14 @@ def _contained(checker: Checker, exercises: list[Exercise], work: Submission) ->
         return [Verdict(exercises[0], Status.NOT_CHECKED, not_your_fault(cause))]
 
 
-def _with_hidden_checks(verdict: Verdict) -> Verdict:
-    if not verdict.exercise.hidden_checks:
-        return verdict
-    return replace(verdict, message=f"{verdict.message}\n{HIDDEN}")
+def _with_what_the_course_adds(verdict: Verdict, submission: Submission) -> Verdict:
+    exercise, lines = verdict.exercise, [verdict.message]
+    is_unstarted = verdict.status == Status.NOT_STARTED and not verdict.absent
+    if exercise.added and is_unstarted and not _has(submission, exercise):
+        lines.append("This workbook has no place for it yet. The init command adds one.")
+    if exercise.hidden_checks:
+        lines.append(HIDDEN)
+    return replace(verdict, message="\n".join(lines))
 
 
 def _scored(verdict: Verdict) -> Verdict:
@@ -151,6 +156,7 @@ def _is_newer_than(exercise: Exercise, submission: Submission) -> bool:
         for e in submission.course.exercises
         if e.since >= exercise.since and e.path not in old_files
     ]
+    as_new += submission.course.added  # Only today's init writes those.
     return not any(_has(submission, e) or f"module{e.module}" in new_folders for e in as_new)
 
 

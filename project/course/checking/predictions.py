@@ -74,7 +74,8 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
             troubles=troubles,
             score=(right, len(mine)),
         )
-    return Verdict(exercise, Status.PASSED, f"All {len(mine)} cases agree with the real code.")
+    agreeing = f"All {len(mine)} cases agree" if len(mine) > 1 else "It agrees"
+    return Verdict(exercise, Status.PASSED, f"{agreeing} with the real code.")
 
 
 def real_answer(exercise: Exercise, case: Case) -> Answer:

@@ -18,7 +18,7 @@ from project.course.intake.slots import TEXT_ENDINGS, module_of_code, slots_for,
 from project.course.intake.trees import ARCHIVE, File, Parts, Tree, files_in, list_tree, plain_name
 from project.course.starters import is_untouched
 from project.course.syntax import functions, python_text
-from project.support.places import CARRIED, PACKAGE, SOLUTIONS
+from project.support.places import CARRIED, EXAMPLE, PACKAGE, SOLUTIONS
 from project.support.textfiles import MAX_BYTES, as_saved, decode
 
 MAX_WORKBOOK_BYTES = 5_000_000
@@ -197,16 +197,19 @@ def _without_the_lab(tree: Tree, found: Submission) -> dict[Parts, File]:
         depth, tops, changed = len(clone), set(), []
         for parts in [p for p in files if p[:depth] == clone and p[depth] in LAB]:
             file, inner = files.pop(parts), parts[depth:]
-            is_carried = PACKAGE.parent.joinpath(*inner).is_relative_to(CARRIED)
+            # A course's starters and answers look like work, and are not.
+            is_a_course = any(
+                map(PACKAGE.parent.joinpath(*inner).is_relative_to, (CARRIED, EXAMPLE))
+            )
             if (
                 inner[0] != "solutions"
-                and not is_carried
+                and not is_a_course
                 and _is_misplaced_work(inner, found.course)
             ):
                 files[parts] = replace(file, rank=file.rank - 1)  # The workbook comes first.
                 continue
             tops.add(file.origin.rsplit("/", len(inner) - 1)[0])
-            if not is_carried and (why := _change_to_the_lab(inner, file)):
+            if not is_a_course and (why := _change_to_the_lab(inner, file)):
                 changed.append(Unused(file.origin, why))
         found.unused.extend(Unused(top, "It is the lab's own.", True) for top in sorted(tops))
         edits = [file for file in changed if file.why == EDITED]
