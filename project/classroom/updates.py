@@ -19,6 +19,7 @@ from project.course.intake.workbook import Submission, name_of, work_in
 
 APART = "A new attempt came apart from the class's download, and was used."
 ADDED = "Added to the report. If it is a known learner's, compare it with --learner."
+OVERTAKEN = "The download has changed, and replaces an attempt that came apart from it."
 
 
 def whole_class(arrived: Sequence[Learner], earlier: Sequence[Entry], keep: bool) -> list[Entry]:
@@ -28,19 +29,8 @@ def whole_class(arrived: Sequence[Learner], earlier: Sequence[Entry], keep: bool
     pairs = _pairs(arrived, earlier)
     entries = []
     for row, learner in enumerate(arrived):
-        entry = Entry(learner)
-        if row in pairs:
-            before = earlier[pairs[row]]
-            entry = replace(entry, known_as=before.known_as)
-            if keep and _is_outdated(learner, before):
-                notes = learner.notes if has_handed_in(learner) else before.learner.notes
-                newer = replace(learner, submission=before.learner.submission, notes=notes)
-                newer = replace(newer, reply_as=learner.reply_as or before.learner.reply_as)
-                entry = replace(before, learner=newer, verdicts=None)
-            elif keep and before.replaced and not _is_the_same_work(learner, before.learner):
-                note = "The download has changed, and replaces an attempt that came apart from it."
-                entry = replace(entry, learner=replace(learner, notes=[*learner.notes, note]))
-        entries.append(entry)
+        before = earlier[pairs[row]] if row in pairs else Entry(learner)
+        entries.append(_again(before if keep else replace(before, replaced=[]), learner))
     if keep and pairs:
         paired = set(pairs.values())
         absent = [entry for index, entry in enumerate(earlier) if index not in paired]
@@ -48,12 +38,24 @@ def whole_class(arrived: Sequence[Learner], earlier: Sequence[Entry], keep: bool
     return _labelled(entries)
 
 
+def _again(before: Entry, arrived: Learner) -> Entry:
+    known = before.learner
+    if _is_outdated(arrived, before):
+        notes = arrived.notes if has_handed_in(arrived) else known.notes
+        reply_as = arrived.reply_as or known.reply_as
+        learner = replace(arrived, submission=known.submission, notes=notes, reply_as=reply_as)
+        return replace(before, learner=learner, verdicts=None)
+    if before.replaced and not _is_the_same_work(arrived, known):
+        arrived = replace(arrived, notes=[*arrived.notes, OVERTAKEN])
+    return Entry(arrived, known_as=before.known_as)
+
+
 def some_learners(arrived: Sequence[Learner], earlier: Sequence[Entry], apart: bool) -> list[Entry]:
     entries, pairs = list(earlier), _pairs(arrived, earlier)
     for row, learner in enumerate(arrived):
         if row not in pairs:
             added = replace(learner, notes=[*learner.notes, ADDED])
-            entries.append(Entry(added, replaced=[""] if apart else []))
+            entries.append(Entry(added, replaced=["nothing"] if apart else []))
         elif len(arrived) == 1 or not _is_outdated(learner, earlier[pairs[row]]):
             entries[pairs[row]] = _updated(earlier[pairs[row]], learner, apart)
     return _labelled(entries)

@@ -26,6 +26,7 @@ from project.classroom.results import ClassResults
 from project.classroom.roster import NOTHING, UNMATCHED
 from project.classroom.sheets import SHEET
 from project.classroom.stored import Stored, read_stored, verdicts_of
+from project.classroom.updates import ADDED, OVERTAKEN
 from project.cli import options
 from project.course import answers
 from project.course.checking.check import SECONDS, check_all
@@ -159,7 +160,7 @@ def _summarise(results: ClassResults, stored: Stored) -> None:
         say(f"On the roster with nothing handed in: {absent}.")
     for learner in new:
         for note in learner.notes:
-            if note.startswith(("Doubtful", "Not on", "Added", "The download")):
+            if note.startswith(("Doubtful", "Not on", ADDED, OVERTAKEN)):
                 say(paragraph(f"{learner.label}: {note}"))
     if unused := results.overlooked():
         more = f", and {len(unused) - 10} more (see the report)" if unused[10:] else ""
