@@ -8,6 +8,7 @@ from project.trial.crashtest.verdicts import Status, status_of
 from project.trial.play import Played
 from project.trial.schedules import Json
 from project.views.console import printable
+from project.views.page import tag
 from project.views.sequence import story_section, trial_page, verdict_table
 from project.views.text import counted, paragraph, table
 from project.views.trials import account
@@ -67,8 +68,9 @@ def as_page(report: Report, file: str, commands: dict[str, str]) -> bytes:
         story_section(told, caption, commands.get(name)),
     ]
     if rows := _worth_a_line(report):
-        parts.append(verdict_table(["schedule", "status", "effects"], rows))
-    about = " ".join([f"A clean run makes {in_words(report.clean)}.", *_notes(report)])
+        heading = tag("h2", "Every schedule that needs a look")
+        parts += [heading, verdict_table(["schedule", "status", "effects"], rows)]
+    about = " ".join([f"The effects of a clean run: {in_words(report.clean)}.", *_notes(report)])
     return trial_page(f"Crashtest of {file}", about, *parts)
 
 

@@ -64,7 +64,9 @@ def _diagram(played: Played) -> Markup:
         elif event.kind is Kind.REPLY:
             shape, y = _arrow(text, other, own, y)
         elif event.kind is Kind.EFFECT:
-            line = f"M{other} {arrived.get(event.cause, y)}h14V{y + 3}"  # down from its request
+            sent = arrived.get(event.cause, y)
+            aside = 14 if y - sent <= 10 else LANE // 2 - 1  # A late one goes round the boxes.
+            line = f"M{other} {sent}h{aside}V{y + 12}H{other}"
             shape, y = _box(text, other, LANE - 8, y)
             shape = join(tag("path", d=line, class_="link"), shape)
         else:

@@ -77,7 +77,7 @@ def differences(first: Reading, second: Reading, letter: Callable[[str], str]) -
     keys = [key_in_words(reading, letter) for reading in (first, second)]
     key = first.key() or second.key()
     if key is None:
-        verdict = "There was no key in either."
+        verdict = "There was no key in either: no field is named for idempotency."
     elif keys[0] == keys[1]:
         verdict = f"Both had {keys[0]}, in {key}, and the service did not take it for a repeat."
     else:

@@ -6,7 +6,7 @@ from itertools import combinations
 from project.trial.crashtest.reading import differences
 from project.trial.history import Breach, Event, Kind, Letters
 from project.trial.play import Played
-from project.trial.schedules import Deliver
+from project.trial.schedules import Deliver, Lands
 from project.trial.subject import Ending
 
 Counts = dict[str, int]
@@ -59,6 +59,10 @@ def the_repeat(history: list[Event], effect: str, letter: Letters) -> str:
     makers = [landing.cause for landing in landings]
     requests = [event for event in history if event.kind is Kind.REQUEST]
     pairs = list(combinations([request for request in requests if request in makers], 2))
+    if not pairs:  # The effect showed only some time after its request.
+        arrived = [r for r in requests if not (r.fault and r.fault.lands is Lands.NEVER)]
+        writes = [request for request in arrived if request.data["reading"].might_write]
+        pairs = [(one, other) for one, other in combinations(writes, 2) if one.name == other.name]
     if not pairs:
         return ""
 

@@ -15,6 +15,7 @@ from project.trial.museum.stages import (
     CATALOGUE_TROUBLES,
     ORDER,
     OTHER_CARD,
+    READ,
     SHOP_DOWN,
     after_approval,
     approved,
@@ -38,6 +39,7 @@ from project.trial.schedules import (
 from project.trial.search import Chooser, Draw
 
 NOTE_CARD, OTHER_NOTE = ({"request_id": "AUDIT-001", "note": note} for note in NOTES)
+OUTAGE = (1, 2, 3)  # the order requests that fail when the shop stays down
 TEN_MINUTES, A_MONTH = 600, 30 * 24 * 3600
 
 
@@ -76,7 +78,7 @@ class Life:
         return Schedule("", "", [*steps, *self.ending()], {"keys": keys})
 
     def troubled_draft(self) -> list[Step]:
-        if self.choose("card", fields=3, note=1) == "note":
+        if self.choose("card", fields=3, note=2) == "note":
             self.card = NOTE_CARD
         steps = self.trouble(alone=7)
         usual = {"drafts": 2, "new_catalogue": 3, "more_trouble": 1}
@@ -128,7 +130,10 @@ class Life:
     def trouble(self, alone: int) -> list[Step]:
         kind = self.choose("trouble", alone=alone, two_copies=2, three_copies=1, two_jobs=2)
         if kind == "alone":
-            return [self.launch(*self.faults())]
+            faults = self.faults()
+            # An outage lasts until the budget is spent, even at one request for each launch.
+            is_long = len(faults) == len(OUTAGE) and Point(Ask.ORDER, 2) not in self.points.retrying
+            return [self.launch(*faults)] * (3 if is_long and self.approval else 1)
         steps: list[Step] = [self.copy(is_held=True)]
         if kind == "two_jobs":
             return [*steps, *self.neighbour(), Go.RELEASE]
@@ -168,7 +173,7 @@ class Life:
         if kind == "then_dies":
             return [failure, self.death(places[first + 1 : first + 3] or [Point(Ask.OUTCOME)])]
         if kind == "stays_down":
-            return [failure, *(shop_fails(What.ERROR, failure.lands, number) for number in (2, 3))]
+            return [failure, *(shop_fails(What.ERROR, failure.lands, n) for n in OUTAGE[1:])]
         self.is_open = False
         return [failure]
 
@@ -185,7 +190,7 @@ class Life:
             return Fault(point, What.KILL, Lands.LATE)
         how = self.choose("death", kill=4, start=2, middle=1, end=3)  # the last three are tears
         self.is_torn |= how != "kill"
-        self.choose.note(f"at {point.request}")
+        self.choose.note(f"at {point}")
         return Fault(point, What.KILL) if how == "kill" else Fault(point, What.TEAR, detail=how)
 
     # Between two attempts, the world moves on in several ways at once.
@@ -263,6 +268,8 @@ class Life:
     def place(self, places: list[Point]) -> Point:
         """Most often in the middle of its work, when it knows something and has not reported."""
         weights = [{Ask.DELIVERY: 2, Ask.OUTCOME: 1}.get(Ask(p.request), 4) for p in places]
+        if READ in places[:-2]:  # It has a fact, and something more to do with it.
+            weights[places.index(READ) + 1] *= 3
         return self.chance.choices(places, weights)[0]
 
     def new_catalogue(self) -> Change:
