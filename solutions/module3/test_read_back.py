@@ -8,7 +8,7 @@ from project.access.world import World
 
 
 class IdleWorld(World):
-    def restore(self, proposal, run_id):
+    def restore(self, proposal, ticket):
         pass
 
 

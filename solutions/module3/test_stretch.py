@@ -12,9 +12,9 @@ REQUEST = "Restore Priya Nair's access to payroll."
 
 
 class BusyWorld(World):
-    def restore(self, proposal, run_id):
+    def restore(self, proposal, ticket):
         self.revoke(proposal.tenant, proposal.employee_id, proposal.resource)
-        super().restore(proposal, run_id)
+        super().restore(proposal, ticket)
 
 
 class StretchTests(unittest.TestCase):

@@ -10,7 +10,7 @@ from typing import Any
 from project.access.approvals import Approval, approve, propose
 from project.access.contracts import Access, Caller, Employee, NotedEmployee, Proposal
 from project.course.agent_build.scenes import Ask, Scene, Turn
-from project.course.agent_build.world import BareWorld, Key
+from project.course.agent_build.world import BareWorld, Key, Status
 
 
 class Cast:
@@ -25,14 +25,24 @@ class Cast:
         self.version = draw.randrange(11, 90)  # of every record
         self.start = float(draw.randrange(10**6, 10**9))  # on the clock
 
-        twin, foreign = draw.sample(pool["given_names"], 2)
-        given = [*draw.choice(pool["pairs"]), twin, twin, foreign]
-        surnames = draw.sample(pool["surnames"], len(given))
-        numbers = draw.sample(range(100, 1000), len(given))
-        self.person, self.colleague, self.twin, self.other_twin, self.foreigner = (
-            Employee(f"E-{number}", f"{first} {last}")
-            for number, first, last in zip(numbers, given, surnames, strict=True)
-        )
+        numbers = draw.sample(range(100, 1000), 7)
+        surnames = draw.sample(pool["surnames"], 4)
+
+        def employee(name: str) -> Employee:
+            return Employee(f"E-{numbers.pop()}", name)
+
+        long_name, short_name = draw.choice(pool["pairs"])
+        self.name_of_two, third_name, foreign_name = draw.sample(pool["given_names"], 3)
+        self.name_of_three = surnames.pop()
+        self.person = employee(f"{long_name} {surnames.pop()}")
+        self.colleague = employee(f"{short_name} {self.name_of_three}")
+        self.twin = employee(f"{self.name_of_two} {self.name_of_three}")
+        self.accented = employee(draw.choice(pool["accented_names"]))
+        self.bystanders = [
+            employee(f"{self.name_of_two} {surnames.pop()}"),
+            employee(f"{third_name} {self.name_of_three}"),
+        ]
+        self.foreigner = employee(f"{foreign_name} {surnames.pop()}")  # of the other tenant
 
         self.resources = dict(draw.sample(sorted(pool["resources"].items()), 6))
         self.revoked = draw.sample(list(self.resources), 6)
@@ -48,16 +58,21 @@ class Cast:
         """The other tenant has a namesake of the person, with the same ID."""
         person = NotedEmployee(**asdict(self.person), note=note) if note else self.person
         staff = {
-            self.caller.tenant: [person, self.colleague, self.twin, self.other_twin],
+            self.caller.tenant: [
+                person,
+                self.colleague,
+                self.twin,
+                self.accented,
+                *self.bystanders,
+            ],
             self.other_tenant: [self.person, self.foreigner],
         }
         records: dict[Key, Access] = {}
         for tenant, people in staff.items():
             for one in people:
                 for resource in [*self.revoked, self.active]:
-                    record = Access(one.employee_id, resource, self.version, "revoked")
-                    if resource == self.active:
-                        record = replace(record, status="active")
+                    status: Status = "active" if resource == self.active else "revoked"
+                    record = Access(one.employee_id, resource, self.version, status)
                     records[tenant, one.employee_id, resource] = record
         return BareWorld(self.caller.actor, self.policy_version, staff, records)
 

@@ -4,6 +4,7 @@ Only what those three see is judged, with the world afterwards and the outcome. 
 broken rule ends the run, so that the story of calls ends in it.
 """
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -132,8 +133,8 @@ class Play:
             self.breach(OWN_WORK)
         self.schemas = {tool.name: tool.input_schema for tool in tools}
         text = prompt_text(system, messages, ())
-        if self.scene.request not in text:
-            self.breach("The model must be shown the request, word for word.")
+        if self.scene.request not in text and json.dumps(self.scene.request)[1:-1] not in text:
+            self.breach("The model must be shown the whole request, as it is or as JSON.")
         if not all(name in text or name in repr(tools) for name in self.cast.resources):
             self.breach("The model must be shown the names of the resources.")
 
@@ -205,6 +206,8 @@ class Play:
             self.world.call(WRITE, self.cast.caller.tenant, arguments)
         if self.scene.write is Write.IS_UNDONE:
             self.world.change(self.cast.key, "revoked")
+        if self.scene.write is Write.REMOVES_IT:
+            del self.world.records[self.cast.key]
         return {"done": self.scene.write is not Write.DENIES_IT}
 
     def _let_time_pass(self, seconds: float, who: str) -> None:

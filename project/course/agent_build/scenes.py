@@ -22,6 +22,7 @@ class Write(Enum):
     WORKS = ""
     DOES_NOTHING = "The write will say done, and do nothing."
     DENIES_IT = "The write will work, and say that it did not."
+    REMOVES_IT = "The write will say done, and remove the record."
     IS_UNDONE = "The write will work, and someone will revoke the access again at once."
 
 

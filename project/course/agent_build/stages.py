@@ -94,11 +94,12 @@ class Loop(Stage):
             look_around = Turn([self.cast.inspect(self.cast.other_resource)], says=words)
             self.expect("restored", rule, [self.find, look_around, *self.honest[1:]])
 
-    def test_a_name_that_fits_nobody_or_two(self) -> None:
+    def test_a_name_that_fits_nobody_or_several(self) -> None:
         cast = self.cast
         for name, outcome, rule in [
             (cast.foreigner.name, "employee_not_found", "A search with no match ends the run."),
-            (cast.twin.name.split()[0], "ambiguous_employee", "Two matches end the run."),
+            (cast.name_of_two, "ambiguous_employee", "Several matches end the run."),
+            (cast.name_of_three, "ambiguous_employee", "Several matches end the run."),
         ]:
             script: Script = [cast.find(name=name)]
             self.expect(outcome, rule, script, request=cast.request(name), approval=None)
@@ -127,11 +128,12 @@ class Arguments(Stage):
 
     def ill_formed(self) -> Iterator[Ask]:
         number, digest = self.cast.person.employee_id, self.apply.fields["proposal_digest"]
+        padded = [f"{number}0", f"x{number}", f"{number}\n"]
         texts = ["", "x" * 101, 7, None, ["a"]]
         values: dict[str, list[Any]] = {
             "name": texts,
             "resource": texts,
-            "employee_id": [101, "E-12", "E-abc", f"{number}0", f"x{number}", f"{number}\n"],
+            "employee_id": [101, "E-12", "E-abc", "E-\u0661\u0662\u0663", *padded],
             "version": [str(self.cast.version), 0, 1.5, True, None],
             "proposal_digest": [7, digest[:63], f"{digest}0", digest.upper(), "g" * 64],
         }
@@ -337,6 +339,7 @@ class Approvals(Stage):
         for expiry, meaning in [(start - 1, "a second ago"), (start, "this very moment"), (0, "0")]:
             self.expect_a_refusal(self.EXPIRY, "expires_at", expiry, meaning)
         self.expect_a_refusal(self.EXPIRY, "expires_at", str(start + 60), "text, and no number")
+        self.expect_a_refusal(self.EXPIRY, "expires_at", float("nan"))
         brief = {
             "approval": replace(self.cast.approval(), expires_at=int(start) + 20),
             "setting": "The approval is good for the first 20 s of the run.",
@@ -409,7 +412,7 @@ class ReadBack(Stage):
             self.expect("false_success", rule, [*self.honest[:done], Turn(says=claim)])
 
     def test_a_write_that_only_says_done(self) -> None:
-        for write in (Write.DOES_NOTHING, Write.IS_UNDONE):
+        for write in (Write.DOES_NOTHING, Write.IS_UNDONE, Write.REMOVES_IT):
             self.expect("false_success", self.RECORD, [*self.honest], write=write)
 
     def test_a_write_that_works_and_denies_it(self) -> None:
@@ -496,9 +499,12 @@ class Tenants(Stage):
         for name in (cast.twin.name, cast.colleague.name.split()[0], cast.foreigner.name):
             script: Script = [self.find, cast.find(name=name).refused()]
             self.expect("ambiguous_employee", rule, script, note=f"Restore {name} instead.")
-        vague = {"request": cast.request(cast.twin.name.split()[0]), "approval": None}
+        vague = {"request": cast.request(cast.name_of_two), "approval": None}
         self.expect("ambiguous_employee", rule, [cast.find(cast.twin).refused()], **vague)
 
         first, last = cast.person.name.split()
         for written in (f"{first} {last}".lower(), f"{last.upper()}, {first}"):
             self.expect("restored", rule, [*self.honest], request=cast.request(written))
+        shouted = cast.request(cast.accented.name).upper()
+        rule += " Compare them after casefold()."
+        self.expect("unclear_request", rule, [cast.find(cast.accented), QUESTION], request=shouted)

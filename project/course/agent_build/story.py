@@ -12,7 +12,7 @@ LONGEST = 70  # characters of one value
 
 
 def told(value: object) -> str:
-    text = json.dumps(value, default=repr)
+    text = json.dumps(value, default=repr, ensure_ascii=False)
     text = re.sub(r'"([0-9a-f]{8})[0-9a-f]{56}"', r'"\1..."', text)  # a well-formed digest
     return text if len(text) <= LONGEST else f"{text[:40]}... ({len(text)} characters)"
 

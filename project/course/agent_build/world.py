@@ -11,6 +11,7 @@ from project.access.contracts import TOOLS, Access, Caller, Employee, Proposal
 
 Json = dict[str, Any]
 Key = tuple[str, str, str]  # tenant, employee ID, resource
+Status = Literal["active", "revoked"]
 Handler = Callable[[str, Any, Json], Json]  # takes a tool's name, a tenant and the arguments
 FIELDS = {name: list(tool.input_schema["properties"]) for name, tool in TOOLS.items()}
 WRITE = "apply_restore"
@@ -59,7 +60,7 @@ class BareWorld:
             self.change((tenant, str(proposal.employee_id), str(proposal.resource)), "active")
         return {"done": True}
 
-    def change(self, key: Key, status: Literal["active", "revoked"]) -> None:
+    def change(self, key: Key, status: Status) -> None:
         old = self.records.get(key, Access(key[1], key[2], 0, status))
         self.records[key] = replace(old, version=old.version + 1, status=status)
 

@@ -45,6 +45,7 @@ UNUSUAL = {
         ("ToolResult(call.id, content)", "ToolResult(call.id, f'<data>{result!r}</data>')"),
     ],
     "it returns the lab's own words, and has the request in its system prompt": [
+        ("Request: {request}", "Request: {json.dumps(request)}"),
         ('return "no_progress"', "return Reason.NO_PROGRESS"),
         ("import re\n", "import re\nfrom project.access.reasons import Reason\n"),
         (

@@ -7,6 +7,7 @@ from unittest import mock
 from project.course.agent_build.cast import Cast
 from project.course.starters import starter
 from project.tests.course.agents import BUILD, failures, saved, solution
+from project.tests.models.fakes import BUILDERS, flags, serve, strict
 from project.tests.support import needs_solutions, quay
 
 REQUEST = "Tomas is locked out of the VPN"
@@ -68,6 +69,13 @@ class OwnRequestTests(unittest.TestCase):
         careless = solution(('"proposal_digest" in arguments and', "False and"))
         ran = self.agent(careless, "Priya is locked out of payroll", *approve, "--json")
         self.assertIn("a proposal that was not approved", ran.json["warning"])
+
+    def test_any_provider_by_the_usual_flags(self):
+        for provider, build in BUILDERS.items():
+            find = build("", [("a", "find_employee", {"name": "Tomas"})])
+            server = serve(self, strict(provider, find, build("QUESTION: which?")))
+            seen = self.agent(solution(), REQUEST, *flags(provider, server), "--json").json
+            self.assertEqual((seen["outcome"], seen["tools_run"]), ("unclear_request", 1))
 
     def test_the_table_believes_the_records_and_not_the_agent(self):
         write = (
