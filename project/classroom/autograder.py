@@ -85,10 +85,9 @@ def _write(
         if exercise.kind != "written":
             tests.append(_test(exercise, verdict, submission, course.points(exercise)))
         elif verdict:
-            summary = verdict.message.partition("\n")[0].partition(" Check that")[0]
-            notes.append(f"{exercise.id} is written, and is not scored here. {summary}")
+            notes.append(f"{exercise.id} is written, and is not scored here. {verdict.message}")
     results: dict[str, object] = {
-        "output": "\n".join(notes),
+        "output": "\n\n".join(notes),
         "output_format": "text",
         "tests": tests,
     }
