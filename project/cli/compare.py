@@ -36,7 +36,7 @@ from project.support.places import QUAY, SOLUTIONS
 from project.support.textfiles import read_text
 from project.views.class_report import FEEDBACK
 from project.views.console import progress, say, warn
-from project.views.marks_summary import name_all, name_the_doubtful
+from project.views.marks_summary import name_all, name_the_doubtful, name_the_losses
 from project.views.report_folder import claim, report_files, require_room, save_report
 from project.views.text import paragraph, table
 
@@ -104,6 +104,7 @@ def run(arguments: options.Arguments) -> None:
     _summarise(results, stored)
     if marks:
         say(f"Rows of {SHEET} whose mark and comment are kept: {len(marks)}.")
+    name_the_losses(earlier.lines if earlier else [], stored.lines)
     name_the_doubtful(stored.lines, marks)
     name_all("In the sheet", marking.notices)
     name_all("Out of date, and so removed", removed)

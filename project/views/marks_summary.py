@@ -45,6 +45,18 @@ def name_the_doubtful(lines: Sequence[Line], marks: dict[Place, Mark]) -> None:
     name_all("Marks that are kept, but count for nothing in this report", _by_learner(orphans))
 
 
+def name_the_losses(earlier: Sequence[Line], lines: Sequence[Line]) -> None:
+    """A new attempt may lack an answer that the last one had."""
+    before = {place_of(line): line for line in earlier}
+    losses = []
+    for line in lines:
+        old = before.get(place_of(line), line)
+        has_fallen = old.out_of == line.out_of and (line.automatic or 0) < (old.automatic or 0)
+        if has_fallen or (old.answer and not line.answer):
+            losses.append(line)
+    name_all("Earns less than in the last run, or is no longer answered", _by_learner(losses))
+
+
 def _by_learner(rows: Sequence[Line | Mark]) -> list[str]:
     exercises = defaultdict(list)
     for row in rows:

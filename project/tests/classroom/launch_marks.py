@@ -117,8 +117,9 @@ class SheetTests(Case):
         stored = read_stored(write_folder(self.out, {STORE: store}))
         (verdict,) = verdicts_of(stored.entries[0], lab_course().select([1], "m1-traces"))
         self.assertEqual((verdict.score, verdict.misses[0].given), ((0, 4), "7"))
-        self.compare(self.download)
-        self.assertEqual(self.column("mark")["okaforada"], "0.5")
+        same = stored.learners[0].submission.files["module1/answers.md"]
+        self.compare(write_folder(self.download, {UPLOADS[ADA]: same}))
+        self.assertEqual([self.column(name)["okaforada"] for name in ("mark", "flag")], ["0.5", ""])
 
     def test_a_change_to_the_wrong_column_is_named(self):
         self.mark({ADA: {"automatic": "1"}})
@@ -222,6 +223,11 @@ class AgainTests(Case):
         self.compare(self.download, *self.roster)
         self.assertEqual((self.column("mark"), self.flagged()), (TOTALS | {ZOE: "1"}, []))
         self.assertNotIn("Not in return.zip", self.marks())
+
+    def test_an_answer_that_a_new_attempt_lacks_is_named(self):
+        email = write_folder(self.home / "email", {"answers.md": answer("Only this", "m1-model")})
+        said = self.compare(email, "--learner", ADA)
+        self.assertIn(f"no longer answered:\n  {ADA}: m1-truth\n", said)
 
     def test_an_emailed_attempt_stands_until_the_download_has_a_newer_one(self):
         work = zipped({"predictions.ini": solutions()["module1/predictions.ini"]})
