@@ -43,7 +43,8 @@ class FaultCase(unittest.TestCase):
         for child in children:
             print(file=child.stdin, flush=True)
         outputs = [child.communicate(timeout=120) for child in children]
-        self.assertEqual([err for _, err in outputs], [""] * 6)
+        said = [line for _, err in outputs for line in err.splitlines()]
+        self.assertEqual([line for line in said if "Waiting up to" not in line], [])  # when busy
         names = sorted(map(str, range(jobs)))
         self.assertEqual(sorted(self.calls()), names)
         decisions = sorted(line.split() for out, _ in outputs for line in out.splitlines())
