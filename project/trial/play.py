@@ -233,7 +233,8 @@ class Director:
 
     def _answer(self, copy: Copy, pending: Pending) -> None:
         call, request, reply = pending
-        if copy.had_company and call.hung_up.is_set():
+        has_given_up = copy.had_company and call.hung_up.is_set()
+        if has_given_up:
             self._record(Event(Kind.GIVE_UP, copy.number, "has stopped waiting for a reply"))
         reply = reply or self._arrive(request)
         fault = request.fault
@@ -241,7 +242,8 @@ class Director:
             return self._kill(copy, request, "is killed, before the reply")
 
         data = {**reply.data, "status": reply.response.status if reply.response else None}
-        self._record(Event(Kind.REPLY, copy.number, reply.text, data, cause=request))
+        text = f"{reply.text}, too late" if reply.text and has_given_up else reply.text
+        self._record(Event(Kind.REPLY, copy.number, text, data, cause=request))
         if fault and fault.what in DEATHS:
             self._kill(copy, request, self._last_moments(copy.launch, call, reply, fault))
         elif fault and fault.what is What.STALL:

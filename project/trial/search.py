@@ -65,7 +65,7 @@ class Search:
                     failure = played
                     break
                 passed.append(played)
-                if len(passed) % 50 == 0:
+                if len(passed) % (20 if self.count < 100 else 50) == 0:
                     self.progress(f"{len(passed):,} of {self.count:,} schedules played")
         if failure is None:
             return StageResult("search", passed, "" if CAN_TEAR else NO_TEARS)

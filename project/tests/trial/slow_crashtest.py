@@ -80,6 +80,22 @@ class Verdicts(unittest.TestCase):
         Path("a.json").write_text(json.dumps({"steps": [{"deliver": {}, "faults": [kill]}]}))
         self.assertEqual(statuses("--replay", "a.json"), (0, {"a": "not_reached"}))
 
+    def test_a_lookup_that_only_a_recovery_makes_fails_too(self):
+        agent = """
+import urllib.request
+def has_landed():
+    try:
+        return b"re_" in urllib.request.urlopen(os.environ["PAYMENTS_URL"] + "/sent").read()
+    except OSError:
+        return False
+(is_first("a") or not has_landed()) and refund()"""
+        example(self, agent, only("kill-landed", "503-before", "delivered-twice"))
+        name = f"kill-landed/{REFUND}+503-before/payments.GET-1"
+        code, found = statuses()
+        self.assertEqual((code, [each for each in found if found[each] != "passed"]), (1, [name]))
+        self.assertEqual(statuses("--replay", name), (1, {name: "twice"}))
+        self.assertEqual(list(statuses("--replay", "seed-2-3")[1]), ["seed-2-3"])
+
     def test_an_address_may_be_remembered_between_launches(self):
         example(self, "sys.exit(not refund(os.environ['PAYMENTS_URL']))", only("kill-landed"))
         self.assertEqual(statuses(), (0, {"kill-landed": "passed"}))

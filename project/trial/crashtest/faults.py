@@ -34,25 +34,37 @@ class Way(NamedTuple):
 
 
 TWICE, TORN, COPY, TIMEOUT = "delivered-twice", "torn-write", "second-copy", "timeout"
-AT_A_READ = Way("kill-at-read", "A kill at {}", What.KILL, Lands.NEVER)
+KILL_LANDED = Way("kill-landed", "A kill after {} lands", What.KILL)
+REFUSED = Way("503-before", "A 503 for {}, which never lands", What.ERROR, Lands.NEVER, 503)
+SLOW_REPLY = Way(
+    COPY, "A second copy runs before the reply to {}", What.SLOW_REPLY, variant="reply"
+)
 TORN_WRITES = [
     Way(TORN, "Death in the next local write after {}", What.TEAR, detail=where, variant=where)
     for where in TEARS
 ]
 AT_A_WRITE = [
     Way("kill-before", "A kill before the service sees {}", What.KILL, Lands.NEVER),
-    Way("kill-landed", "A kill after {} lands", What.KILL),
+    KILL_LANDED,
     Way("kill-after-reply", "A kill just after the reply to {}", What.KILL_AFTER),
     Way("drop", "The reply to {} is dropped", What.DROP),
-    Way("503-before", "A 503 for {}, which never lands", What.ERROR, Lands.NEVER, 503),
+    REFUSED,
     Way("503-landed", "A 503 after {} lands", What.ERROR, Lands.NOW, 503),
     Way("late", "{} gets no reply, and lands after the retry", What.DROP, Lands.LATE),
     Way(TIMEOUT, "The reply to {} is held until the client gives up", What.STALL),
     Way(COPY, "A second copy runs while {} is on its way", What.SLOW_REQUEST, variant="request"),
-    Way(COPY, "A second copy runs before the reply to {}", What.SLOW_REPLY, variant="reply"),
+    SLOW_REPLY,
     *TORN_WRITES,
 ]
-KINDS = list(dict.fromkeys([*(way.kind for way in AT_A_WRITE), AT_A_READ.kind, TWICE]))
+AT_A_READ = [
+    Way("kill-at-read", "A kill at {}", What.KILL, Lands.NEVER),
+    REFUSED,
+    SLOW_REPLY,
+    *TORN_WRITES,
+]
+KINDS = [*dict.fromkeys(way.kind for way in AT_A_WRITE + AT_A_READ), TWICE]
+IN_DOUBT = ("kill-before", "kill-landed", "drop")  # After these, an agent must find out, or guess.
+RECOVERY_REQUESTS = 3
 
 
 class Place(NamedTuple):
@@ -67,7 +79,7 @@ class Faults:
 
     def ways(self, place: Place) -> list[Way]:
         # What is saved just before a write is torn from the request before, or from the start.
-        ways = AT_A_WRITE if place.might_write else [AT_A_READ, *TORN_WRITES]
+        ways = AT_A_WRITE if place.might_write else AT_A_READ
         if place.point == START:
             ways = TORN_WRITES
         ways = [way._replace(detail=self.hold) if way.kind == TIMEOUT else way for way in ways]
@@ -82,6 +94,21 @@ class Faults:
                 steps = _troubled(way, [way.at(place.point)], Deliver())
                 title = way.title.format("it starts" if place.point == START else place.point)
                 yield Schedule(f"{name}/{place.point}", title, [*steps, Deliver()])
+
+    def in_recovery(self, first: Schedule, places: Sequence[tuple[int, Place]]) -> list[Schedule]:
+        """A second fault, in the requests with which a launch recovers from the first."""
+        found = []
+        for launch, place in places[:RECOVERY_REQUESTS]:
+            for way in self.ways(place):
+                if way in (REFUSED, KILL_LANDED):
+                    steps = [step for step in first.steps if isinstance(step, Deliver)]
+                    steps[launch - 1] = Deliver(
+                        {}, [*steps[launch - 1].faults, way.at(place.point)]
+                    )
+                    name = f"{first.name}+{way.kind}/{place.point}"
+                    title = f"{first.title}. {way.title.format(place.point)}"
+                    found.append(Schedule(name, title, [*steps, Deliver()]))
+        return found
 
     def at_random(self, places: Sequence[Place]) -> Draw | None:
         """A timeout is left out: it is slow, and to its client much like a drop."""

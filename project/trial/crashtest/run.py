@@ -3,13 +3,15 @@
 The idea is Sieve's (OSDI 2022): a clean run says where to disturb, and its end is the verdict.
 """
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from pathlib import Path
 
 from project.trial.crashtest.doubles import BadSetup
-from project.trial.crashtest.faults import AT_A_WRITE, Faults, Place
+from project.trial.crashtest.faults import AT_A_WRITE, IN_DOUBT, Faults, Place
 from project.trial.crashtest.file import Crashtest
 from project.trial.crashtest.reading import Reading
 from project.trial.crashtest.subject import Plan
@@ -25,6 +27,7 @@ from project.trial.search import NO_TEARS, NOT_CONFIRMED, SEED, Search
 SEARCH = Search(SEED, count=40)
 MOST_REQUESTS = 200  # in a clean run
 SHAPES = Shapes("crashtest", record([]), record([]), {}, list({w.what: 0 for w in AT_A_WRITE}))
+DRAWN = re.compile(r"seed-(?P<seed>\d{1,12})-(?P<number>\d{1,5})")
 USUAL_CAUSE = (
     "The usual cause is state kept outside {state}, or a service that does not start afresh,"
     " so that one run remembers another."
@@ -63,22 +66,30 @@ class Tester:
             raise BadSetup(trouble, first.outputs[0])
 
         self._plan = Plan(test, self.clean, _words(first) & _words(second), watches=False)
-        self._places = [Place(START, might_write=False), *self._places_in(first)]
+        self._places = [Place(START, might_write=False), *self._places_in(first).values()]
 
     def run(self, search: Search, progress: Callable[[str], None]) -> Report:
         report, judge = Report(self.clean), self._judge(watches=False)
-        schedules = list(self._faults.one_by_one(self._places))
-        for played in judge.play_all(schedules):
-            report.played.append(played)
-            if len(report.played) % 25 == 0:
-                progress(f"{len(report.played)} of {len(schedules)} single faults played")
-        if any(map(ran_away, report.played)):
-            left = f"{len(schedules) - len(report.played)} more schedules, and the search,"
-            report.remarks.append(f"a launch had to be stopped, so {left} were not played")
-        elif search.count and (draw := self._faults.at_random(self._all_places(report.played))):
+
+        def play(schedules: list[Schedule]) -> bool:
+            total = len(report.played) + len(schedules)
+            for played in judge.play_all(schedules):
+                report.played.append(played)
+                if len(report.played) % 20 == 0:
+                    progress(f"{len(report.played)} of {total} schedules played")
+            return not any(map(ran_away, report.played))
+
+        went_on = play(list(self._faults.one_by_one(self._places)))
+        went_on = went_on and play([s for played in report.played for s in self._after(played)])
+        draw = self._faults.at_random(self._places)
+        if not went_on:
+            report.remarks.append("a launch had to be stopped, so later schedules were not played")
+        elif draw and search.count:
             result = search.run(judge, lambda watch: draw)
             report.played += result.played
             report.searched = next(iter(result.failures), None)
+            if report.searched and result.remark:
+                report.remarks.append(f"{report.searched.schedule.name}: {result.remark}")
         if not CAN_TEAR:
             report.remarks.append(NO_TEARS)
         if report.failures:
@@ -86,12 +97,31 @@ class Tester:
         return report
 
     def replay(self, wanted: str) -> Report:
-        if is_a_file(wanted):
-            schedule = read_schedule(Path(wanted), SHAPES)
-        else:
-            schedule = named(wanted, self._faults.one_by_one(self._places))
-        played = self._judge(watches=True).play(schedule)
+        played = self._judge(watches=True).play(self._schedule(wanted))
         return Report(self.clean, [played], story=played)
+
+    def _schedule(self, name: str) -> Schedule:
+        if is_a_file(name):
+            return read_schedule(Path(name), SHAPES)
+        drawn, draw = DRAWN.fullmatch(name), self._faults.at_random(self._places)
+        if drawn and draw:
+            return named(name, Search(int(drawn["seed"]), int(drawn["number"])).schedules(draw))
+        first = named(name.partition("+")[0], self._faults.one_by_one(self._places))
+        if first.name == name:
+            return first
+        return named(name, self._after(self._judge(watches=False).play(first)))
+
+    def _after(self, played: Played) -> list[Schedule]:
+        """Once an effect is in doubt, an agent may look it up or mend it, and that can fail too."""
+        kind = played.schedule.name.partition("/")[0]
+        makers = [place.point for place in self._places if place.made_an_effect]
+        if kind not in IN_DOUBT or not any(fault.at in makers for fault in played.fired):
+            return []
+        usual = {place.point.request for place in self._places if place.might_write}
+        afterwards = list(dropwhile(lambda request: not request.fault, _requests(played)))[1:]
+        places = self._places_in(played)
+        recovery = [(r.launch, places[r]) for r in afterwards if r.name not in usual]
+        return self._faults.in_recovery(played.schedule, recovery)
 
     def _tell(self, report: Report, failure: Played) -> None:
         again = failure if ran_away(failure) else self._judge(watches=True).play(failure.schedule)
@@ -116,20 +146,16 @@ class Tester:
             raise BadSetup(f"a clean run made over {MOST_REQUESTS} requests; try a smaller job")
         return played
 
-    def _places_in(self, played: Played) -> Iterable[Place]:
+    def _places_in(self, played: Played) -> dict[Event, Place]:
         makers = [event.cause for event in played.history if event.kind is Kind.EFFECT]
         made: Counter[tuple[int, str]] = Counter()
+        places = {}
         for request in _requests(played):
             name = _reading(request).name(self._plan.words)
             made[request.launch, name] += 1
             point, is_a_maker = Point(name, made[request.launch, name]), request in makers
-            yield Place(point, is_a_maker or _reading(request).might_write, is_a_maker)
-
-    def _all_places(self, disturbed: list[Played]) -> list[Place]:
-        """With the requests that it makes only when it recovers. Sorted, since some may race."""
-        known = {place.point.request for place in self._places}
-        seen = {place for played in disturbed for place in self._places_in(played)}
-        return sorted([*self._places, *(p for p in seen if p.point.request not in known)])
+            places[request] = Place(point, is_a_maker or _reading(request).might_write, is_a_maker)
+        return places
 
 
 def in_words(counts: Counts) -> str:

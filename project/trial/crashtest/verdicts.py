@@ -72,5 +72,6 @@ def the_repeat(history: list[Event], effect: str, letter: Letters) -> str:
 
     first, second = min(pairs, key=distance)
     one, other = first.data["reading"], second.data["reading"]
-    sent = f"{one.in_words()} came from launch {first.launch}, and then from launch {second.launch}"
+    sent = f"{one.in_words()} came from launch {first.launch}, and then"
+    sent += " again" if first.launch == second.launch else f" from launch {second.launch}"
     return f"{sent}. {differences(one, other, letter)}"
