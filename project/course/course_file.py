@@ -41,6 +41,8 @@ def load_course(path: Path, despite_slips: bool = False) -> Course:
     folder = path.parent.resolve()
     slips: list[str] = []
     top = Table(read_toml(path), slips)
+    if not top.entries:
+        raise ValueError(f"{path} is empty; a course file has at least the line: format = 1")
     if top.take("format", keys.whole_number(1, 999), COURSE_FORMAT) > COURSE_FORMAT:
         raise ValueError(f"{path} is in a newer course format; use a newer North Quay Lab")
     answers = folder / top.take("answers", keys.TEXT, "answers")

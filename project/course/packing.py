@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from project.course.checking.printed import words_of
-from project.course.course_file import read_toml
+from project.course.course_file import COURSE_FORMAT, read_toml
 from project.course.exercises import Course, Exercise
 from project.course.syntax import NOT_PYTHON, names_bound, parse, python_text
 
@@ -25,7 +25,7 @@ def pack(course: Course, with_hidden: bool = False) -> dict[str, bytes]:
     if course.file is None:
         return {}
     folder = course.file.parent
-    data = read_toml(course.file)
+    data: dict[str, Any] = {"format": COURSE_FORMAT, **read_toml(course.file)}
     data.pop("answers", None)
     hidden: dict[Path, set[str]] = {}  # the classes to leave out of each file
     shown = {group.name for e in course.added for group in e.groups if not group.hidden}

@@ -9,6 +9,7 @@ import unittest
 from importlib import import_module
 
 from project.course.bugs import Bug, planted
+from project.course.course_file import lab_course
 from project.support.moved import MOVED
 from project.support.places import PACKAGE
 from project.support.retired import RETIRED
@@ -221,3 +222,12 @@ class RetiredNames(unittest.TestCase):
         with contextlib.redirect_stderr(io.StringIO()):
             save_page(str(path), b"<p>Hello")
         self.assertEqual(path.read_bytes(), b"<p>Hello")
+
+
+class ExerciseListTests(unittest.TestCase):
+    def test_the_one_list_is_the_labs_course(self):
+        old = import_module("project.course.exercises")
+        self.assertEqual(old.all_exercises(), lab_course().exercises)
+        self.assertEqual([e.id for e in old.select(1, "M1-Bounds")], ["m1-bounds"])
+        self.assertEqual(old.select_modules([2, 1]), old.select(1) + old.select(2))
+        self.assertEqual(old.all_bugs()["table-not-consulted"].file, "engine.py")

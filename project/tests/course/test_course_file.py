@@ -96,6 +96,10 @@ class LoadingTests(unittest.TestCase):
             with self.assertRaisesRegex(ValueError, told):
                 load_course(saved(self, table(), **top), despite_slips=True)
 
+    def test_an_empty_file_is_not_taken_for_the_labs_course(self):
+        with self.assertRaisesRegex(ValueError, "is empty"):
+            load_course(saved(self))
+
     def test_a_checker_that_breaks_costs_one_verdict(self):
         course = load_course(saved(self, table(**ORACLE)))
         work = Submission("x", {"module1/predictions.ini": b"[c]\ncalls = 1"}, course=course)
