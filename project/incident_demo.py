@@ -23,7 +23,7 @@ def main() -> None:
     rows = [(r.pattern, r.status, r.model_calls, r.tool_calls, r.input_tokens) for r in results]
     say(table(["pattern", "status", "model calls", "tool calls", "tokens read"], rows))
 
-    say(heading("2. Who chose each step (* marks the model's choices)"))
+    say(heading("2. Who chose each call (* marks the model's choices)"))
     paths = [
         (r.pattern, ", ".join(s.name + "*" * (s.chosen_by == "model") for s in r.trajectory))
         for r in results

@@ -29,7 +29,7 @@ from project.models.seam import Bundle, bundle_from
 from project.support.textfiles import read_text
 from project.views.console import Refused, progress, say
 from project.views.csvfile import csv_bytes
-from project.views.incidents import mean_text
+from project.views.incidents import coverage_text, mean_text
 from project.views.pack_report import pack_report
 from project.views.text import counted, heading, paragraph, table
 
@@ -41,8 +41,8 @@ COLUMNS = {
     "model_calls": "calls",
 }
 KEY = (
-    "Of the finished answers: the share with a wrong value, with an overclaim, and with the right"
-    " cause; the key evidence that reached the final call; and model calls."
+    "Of the finished answers: the share in which the rules found a wrong value, an overclaim, and"
+    " the right cause; the key evidence that reached the final call; and model calls."
     " The report has intervals."
 )
 
@@ -173,6 +173,7 @@ def _finish(out: Path) -> int:
             if g.name == bundle["name"]
         ]
         say(table(["pattern", "finished", *COLUMNS.values()], lines, indent=0))
+        say(paragraph(coverage_text(rows, bundle["name"])))
     failed = [row for row in rows if row["status"] != "ok"]
     for status, times in Counter(row["status"] for row in failed).most_common(1):
         detail = next(row["detail"] for row in failed if row["status"] == status)

@@ -40,9 +40,7 @@ class Incident:
         """The candidates that this lower-case text names."""
         if not self.causes and self.suspects and re.search(rf"\b(?:{self.suspects})", text):
             return [Cause("its suspect", (), supported=True)]
-        return [
-            c for c in self.causes if re.search(rf"\b(?:{'|'.join(map(re.escape, c.words))})", text)
-        ]
+        return [cause for cause in self.causes if _any_of(cause.words).search(text)]
 
     def key_evidence_in(self, text: str) -> float | None:
         shown = [self.shows(fact, text) for fact in self.key_evidence]
@@ -74,6 +72,11 @@ class Incident:
 
     def lines(self) -> list[str]:
         return [*(line for lines in self.sections().values() for line in lines), self.brief]
+
+    def events(self) -> list[str]:
+        """The lines that tell of something that could be a cause."""
+        sections = self.sections()
+        return sections["deployments"] + sections["dependencies"]
 
     def evidence(self, *topics: str) -> str:
         """The named topics, or all of them."""
@@ -128,6 +131,13 @@ FILLER = {
     *("its", "are", "but", "also", "then", "than", "which", "while", "there", "been", "about"),
     *("runbook", "utc", "incident"),
 }
+
+
+@cache
+def _any_of(words: tuple[str, ...]) -> re.Pattern[str]:
+    """With a space after it, "cert " is a whole word, and is not found in "certainly"."""
+    each = [re.escape(word.rstrip()) + (r"s?\b" if word.endswith(" ") else "") for word in words]
+    return re.compile(rf"\b(?:{'|'.join(each)})")
 
 
 def _series(metric: Record) -> str:

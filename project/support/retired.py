@@ -165,12 +165,14 @@ def _cues(module: Any) -> None:
 
 
 def _stance(module: Any) -> None:
-    from project.support.claim_strength import claim_strength
+    from project.support import claim_strength
 
     def positions(answer: Any, incident: Any) -> list[str]:
         return [stand.position for stand in module.stands(answer, incident)]
 
-    module.claim_strength, module.positions = claim_strength, positions
+    module.positions = positions
+    for name in ("Link", "Strength", "claim_strength", "clauses", "links"):
+        setattr(module, name, getattr(claim_strength, name))
 
 
 def _source(module: Any) -> None:

@@ -189,6 +189,16 @@ class RetiredNames(unittest.TestCase):
         answer = sentences("We were paged. The deployment caused the errors.")
         self.assertEqual(positions(answer, load("INC-001")), ["none", "causal"])
 
+    @plain_and_with_a_bug_in("project.incidents.evaluation.stance")
+    def test_links_gives_each_statement_of_cause_in_a_clause(self):
+        from project.incidents.evaluation.stance import Strength, clauses, links
+
+        first, second = clauses("it may be due to load, but the drug reduced pain")
+        self.assertEqual([link.strength for link in links(first)], [Strength.HEDGED])
+        self.assertEqual(
+            [(link.cue, link.outright) for link in links(second)], [("reduced", False)]
+        )
+
     @plain_and_with_a_bug_in("project.course.checking.source")
     def test_a_learners_tests_are_read_from_files(self):
         from project.course.source import asserting_functions, defined_tests

@@ -2,10 +2,17 @@
 
 from typing import Any
 
-from project.incidents.packs.summary import SHARES, Figure
+from project.incidents.packs.rows import Row
+from project.incidents.packs.summary import SHARES, Figure, unchecked
 from project.incidents.runner import Result
 from project.views.bundles import bundle_text
-from project.views.text import heading, paragraph, table
+from project.views.text import counted, heading, paragraph, table
+
+# These two verdicts describe the reading, and not the answer.
+NOT_FOUND = {
+    "no_position": "the rules found no position on the cause",
+    "none": "the rules found no listed cause",
+}
 
 
 def tokens(read: int | None, written: int | None) -> str:
@@ -30,7 +37,7 @@ def result_text(result: Result) -> str:
             heading(f"{result.incident}, {result.pattern}"),
             paragraph(result.answer or "There is no answer."),
             heading("Trajectory"),
-            table(["", "chosen by", "call", "outcome", "step"], steps),
+            table(["", "chosen by", "call", "outcome", "name"], steps),
             "\n" + table([], totals),
         ]
     )
@@ -56,23 +63,44 @@ def claim_grounds(claim: dict[str, Any]) -> list[tuple[str, str]]:
     return list(dict.fromkeys(rows))
 
 
+def verdict_text(verdict: str) -> str:
+    """A stance, or a cause's verdict."""
+    return f"{verdict} ({NOT_FOUND[verdict]})" if verdict in NOT_FOUND else verdict
+
+
+def unchecked_text(*evaluations: dict[str, Any]) -> str:
+    values, sentences = unchecked(*evaluations)
+    return f"{counted(values, 'value')} and {counted(sentences, 'sentence')} unchecked"
+
+
+def coverage_text(rows: list[Row], bundle: str) -> str:
+    """What must stand beside one bundle's figures."""
+    found = [row["evaluation"] for row in rows if row["evaluation"] and row["name"] == bundle]
+    silent = sum(evaluation["stance"] == "no_position" for evaluation in found)
+    text = f"In {counted(len(found), 'finished answer')}, the rules left {unchecked_text(*found)}."
+    return text + (f" In {silent}, {NOT_FOUND['no_position']}." if silent else "")
+
+
 def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
     lines = []
     for claim in evaluation["claims"]:
         rows = [("verdict", claim_verdict(claim)), *claim_grounds(claim)]
         lines.append(f"{paragraph(claim['sentence'])}\n{table([], rows)}\n")
     grounding = evaluation["grounding"]
-    score = "no score: there is no version, time or measurement to check"
+    score = "no score, since no value was checked"
     if grounding["checked"]:
-        failures = len(grounding["hard_failures"])
-        score = (
-            f"{grounding['score']:.0%} of {grounding['checked']} values; hard failures: {failures}"
-        )
-    stance = f"{evaluation['stance']} (the evidence is: {evidence_stance.replace('_', ' ')})"
-    totals = [("grounding", score), ("stance", stance)]
+        score = f"{grounding['score']:.0%} of {counted(grounding['checked'], 'checked value')}"
+    stance = verdict_text(evaluation["stance"])
+    if evaluation["stance"] not in NOT_FOUND:
+        stance += f" (the evidence is: {evidence_stance.replace('_', ' ')})"
+    totals = [
+        ("grounding", f"{score}; {unchecked_text(evaluation)}"),
+        ("hard failures", str(len(grounding["hard_failures"]))),
+        ("stance", stance),
+    ]
     if "cause" in evaluation:
         sentences = "{unsupported} unsupported, {unchecked} unchecked".format(**evaluation)
-        totals += [("cause", evaluation["cause"]), ("sentences", sentences)]
+        totals += [("cause", verdict_text(evaluation["cause"])), ("sentences", sentences)]
     for layer in ("escalation", "judge"):
         if review := evaluation[layer]:
             who = "{provider}/{model}".format(**review["bundle"])
@@ -95,6 +123,6 @@ def mean_text(key: str, figure: Figure) -> str:
 def _number(key: str, value: float | None) -> str:
     if value is None:
         return "-"
-    if key in SHARES:
+    if key in (*SHARES, "no_position"):
         return f"{value:.0%}"
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

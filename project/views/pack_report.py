@@ -2,13 +2,12 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from project.incidents.packs.plan import Json, incident_in
 from project.incidents.packs.rows import Row
 from project.incidents.packs.summary import (
     COSTS,
-    QUALITY,
-    SUBSTANCE,
     Figure,
     Group,
     review_failures,
@@ -16,8 +15,16 @@ from project.incidents.packs.summary import (
     warnings,
 )
 from project.models.seam import bundle_from
-from project.views.incidents import claim_grounds, claim_verdict, figure_text, mean_text
-from project.views.page import Markup, details, html_table, join, page, tag
+from project.views.incidents import (
+    claim_grounds,
+    claim_verdict,
+    coverage_text,
+    figure_text,
+    mean_text,
+    unchecked_text,
+    verdict_text,
+)
+from project.views.page import Markup, details, join, page, tag
 from project.views.text import counted
 
 DESIGNS = {
@@ -26,7 +33,7 @@ DESIGNS = {
     "routing": "One call picks a specialist, who sees only part of the evidence.",
     "parallel": "Three calls each read one topic, and a fourth joins what they report.",
     "evaluator-optimizer": "A critic checks the draft, and may ask for two revisions.",
-    "agent": "The model fetches evidence with tools, within 6 steps and 8 tool calls.",
+    "agent": "The model fetches evidence with tools, within 6 model calls and 8 tool calls.",
 }
 EVIDENCE = {
     "confirmed_cause": "The evidence confirms a cause, so a fitting answer states it.",
@@ -34,15 +41,28 @@ EVIDENCE = {
     "inconclusive": "The evidence points nowhere, so a fitting answer declines to name a cause.",
 }
 TITLES = {
-    "grounding": "values that are grounded",
+    "grounding": "checked values that are grounded",
+    "unchecked_values": "unchecked values an answer",
+    "unchecked_sentences": "unchecked sentences an answer",
     "hard_failures": "answers with a wrong value (hard failure)",
     "overclaimed": "answers that overclaim",
-    "aligned": "answers as certain as the evidence",
+    "aligned": "answers read as being as certain as the evidence",
+    "no_position": "answers in which the rules found no position",
     "unsupported_claims": "unsupported sentences an answer",
-    "right_cause": "answers that name the right cause",
+    "right_cause": "answers in which the rules found the right cause",
     "key_evidence": "key evidence that reached the final call",
     "cost": "cost, in the currency of the prices given",
 }
+TABLES = {
+    "Values and sentences": [
+        *("grounding", "hard_failures", "unsupported_claims"),
+        *("unchecked_values", "unchecked_sentences"),
+    ],
+    "The cause": ["overclaimed", "aligned", "no_position", "right_cause", "key_evidence"],
+    "Spent on a finished answer": COSTS,
+}
+HEADLINES = ["hard_failures", "overclaimed", "right_cause", "key_evidence", "model_calls"]
+MOST_LISTED = 60  # With more cells than this, each design's list starts closed.
 KEY = (
     "Each figure is a mean over n finished answers. Where there are repeats, [low, high] and the"
     " line on a bar give its 95% interval."
@@ -57,8 +77,7 @@ def pack_report(manifest: Json, rows: list[Row], groups: list[Group]) -> bytes:
         bundle["name"]: [g for g in groups if g.name == bundle["name"]]
         for bundle in manifest["bundles"]
     }
-    return page(
-        "North Quay Lab: evidence pack",
+    body = join(
         [
             tag("p", tag("strong", f"{name}. {text}"), class_="notice")
             for name, text in notices.items()
@@ -69,34 +88,44 @@ def pack_report(manifest: Json, rows: list[Row], groups: list[Group]) -> bytes:
             f"{counted(len(rows), 'cell')}. A cell is one design on one incident, with one bundle.",
         ),
         tag("ul", [tag("li", caution) for caution in cautions]),
-        [_bundle_section(name, own) for name, own in by_bundle.items()],
+        [_bundle_section(name, own, rows) for name, own in by_bundle.items()],
         tag("h2", "The designs"),
-        html_table(
-            ["design", "how it works"], [(p, DESIGNS.get(p, "")) for p in manifest["patterns"]]
-        ),
+        _table(["design", "how it works"], [(p, DESIGNS.get(p, "")) for p in manifest["patterns"]]),
         tag("h2", "The incidents"),
         [_incident(manifest, name) for name in manifest["incidents"]],
         tag("h2", "Routes"),
         _routes(manifest, rows),
         tag("h2", "Every cell: answer, verdicts and trajectory"),
-        [
-            details(pattern, [_cell(row) for row in rows if row["pattern"] == pattern])
-            for pattern in manifest["patterns"]
-        ],
+        tag("p", "Open a cell to read it. Only what is open is printed.", class_="soft"),
+        [_cells(pattern, rows) for pattern in manifest["patterns"]],
         tag("h2", "Manifest"),
         details(
             "Bundles, limits, versions and digests", tag("pre", json.dumps(manifest, indent=2))
         ),
-        kind="evidence pack",
     )
+    title = "North Quay Lab: evidence pack"
+    return page(title, tag("div", body, class_="pack"), kind="evidence pack")
 
 
-def _bundle_section(name: str, groups: list[Group]) -> Markup:
+def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Markup:
+    """Each cell carries its column's title, so that a narrow screen can show a row as a list."""
+    head = tag("tr", [tag("th", title, scope="col") for title in header])
+    body = [
+        tag(
+            "tr",
+            [tag("td", cell, data_title=title) for title, cell in zip(header, row, strict=True)],
+        )
+        for row in rows
+    ]
+    return tag("table", tag("thead", head), tag("tbody", body))
+
+
+def _bundle_section(name: str, groups: list[Group], rows: list[Row]) -> Markup:
     def figures(keys: list[str]) -> Markup:
         shown = [key for key in keys if key != "cost" or any(g.figures[key].n for g in groups)]
-        rows = [[g.pattern, *(figure_text(key, g.figures[key]) for key in shown)] for g in groups]
+        lines = [[g.pattern, *(figure_text(key, g.figures[key]) for key in shown)] for g in groups]
         titles = [TITLES.get(key, key.replace("_", " ")) for key in shown]
-        return html_table(["design", *titles], rows, "figures")
+        return _table(["design", *titles], lines)
 
     availability = [
         (g.pattern, f"{g.statuses['ok']} of {g.statuses.total()}", unfinished(g) or "-")
@@ -106,38 +135,35 @@ def _bundle_section(name: str, groups: list[Group]) -> Markup:
     right = tag(
         "div",
         tag("h3", "Availability"),
-        html_table(["design", "finished", "the rest"], availability),
+        _table(["design", "finished", "the rest"], availability),
     )
     return join(
         tag("h2", f"Bundle {name}"),
-        tag("p", _differences(groups)),
+        tag("ul", [tag("li", _difference(key, groups)) for key in HEADLINES]),
+        tag("p", coverage_text(rows, name)),
         tag("p", KEY, class_="soft"),
         tag("div", left, right, class_="columns"),
-        tag("h3", "Quality"),
-        figures(QUALITY),
-        figures(SUBSTANCE),
-        tag("h3", "Spent on a finished answer"),
-        figures(COSTS),
+        [join(tag("h3", title), figures(keys)) for title, keys in TABLES.items()],
     )
 
 
-def _differences(groups: list[Group]) -> str:
-    """The lowest and the highest design on each measure, and whether chance could explain it."""
-    sentences = []
-    for key in ("hard_failures", "overclaimed", "right_cause", "key_evidence", "model_calls"):
-        measured = [group for group in groups if group.figures[key].mean is not None]
-        measured.sort(key=lambda group: group.figures[key].mean or 0)
-        if not measured or measured[0].figures[key].mean == measured[-1].figures[key].mean:
-            continue
-        low, high = measured[0].figures[key], measured[-1].figures[key]
-        apart = low.high is not None and high.low is not None and low.high < high.low
-        title = TITLES.get(key, key.replace("_", " ")).capitalize()
-        sentences.append(
-            f"{title}: from {mean_text(key, low)} for {measured[0].pattern} to"
-            f" {mean_text(key, high)} for {measured[-1].pattern}"
-            + ("." if apart or key == "model_calls" else ", which may be chance.")
-        )
-    return " ".join(sentences) or "Nothing that was measured differs between the designs."
+def _difference(key: str, groups: list[Group]) -> str:
+    """Every lowest and highest design on one measure, and whether chance could explain the gap."""
+    title = TITLES.get(key, key.replace("_", " ")).capitalize()
+    measured = [group for group in groups if group.figures[key].mean is not None]
+    measured.sort(key=lambda group: group.figures[key].mean or 0)
+    tied: dict[str, list[Group]] = defaultdict(list)  # by the figure as it is shown
+    for group in measured:
+        tied[mean_text(key, group.figures[key])].append(group)
+    if len(tied) < 2:
+        return f"{title}: {', '.join(tied)} throughout." if tied else f"{title}: not measured."
+    (low, lowest), *_, (high, highest) = tied.items()
+    tops = [group.figures[key].high for group in lowest]
+    bottoms = [group.figures[key].low for group in highest]
+    apart = all(a is not None and b is not None and a < b for a in tops for b in bottoms)
+    doubt = "" if apart or key == "model_calls" else ", which may be chance"
+    least, most = (", ".join(group.pattern for group in end) for end in (lowest, highest))
+    return f"{title}: from {low} ({least}) to {high} ({most}){doubt}."
 
 
 def _incident(manifest: Json, name: str) -> Markup:
@@ -186,16 +212,46 @@ def _routes(manifest: Json, rows: list[Row]) -> Markup:
             ", ".join(f"{r} (n={n})" for r, n in by_name[name].items()) or "-" for name in names
         ]
         table.append([incident, *cells, tag("mark", "bundles differ") if differ else ""])
-    return (
-        html_table(["incident", *names, ""], table) if table else tag("p", "No route was chosen.")
-    )
+    return _table(["incident", *names, ""], table) if table else tag("p", "No route was chosen.")
+
+
+def _cells(pattern: str, rows: list[Row]) -> Markup:
+    own = [row for row in rows if row["pattern"] == pattern]
+    faults = Counter(fault for row in own for fault in _faults(row))
+    found = [join("; ", tag("mark", f"{fault}: {count}")) for fault, count in faults.items()]
+    summary = tag("summary", tag("strong", pattern), f": {counted(len(own), 'cell')}", found)
+    is_open = "" if len(rows) <= MOST_LISTED else None
+    return tag("details", summary, [_cell(row) for row in own], open=is_open)
+
+
+def _faults(row: Row) -> list[str]:
+    evaluation = row["evaluation"] or {}
+    faults = {
+        "wrong cause": evaluation.get("cause") == "wrong",
+        "wrong value": evaluation.get("grounding", {}).get("hard_failures"),
+        "overclaim": evaluation.get("stance") == "overclaimed",
+    }
+    return [fault for fault, found in faults.items() if found]
+
+
+def _verdicts(row: Row) -> str:
+    evaluation, shown = row["evaluation"], row.get("key_evidence")
+    if not evaluation:
+        return f"{row['status']}: {row['detail']}"
+    verdicts = [
+        verdict_text(evaluation["stance"]),
+        f"cause {verdict_text(evaluation.get('cause', 'none'))}",
+        "key evidence not measured" if shown is None else f"key evidence {shown:.0%}",
+        f"hard failures: {len(evaluation['grounding']['hard_failures'])}",
+        unchecked_text(evaluation),
+    ]
+    return "; ".join(verdicts)
 
 
 def _cell(row: Row) -> Markup:
     evaluation = row["evaluation"] or {}
-    verdict = evaluation.get("stance") or f"{row['status']}: {row['detail']}"
-    steps = [
-        (step["chosen_by"], step["name"], step["outcome"], _step_text(step))
+    calls = [
+        (step["name"], step["chosen_by"], step["outcome"], _step_text(step))
         for step in row["trajectory"]
     ]
     reviews = {
@@ -208,14 +264,13 @@ def _cell(row: Row) -> Markup:
         )
         for layer, review in reviews.items()
     ]
-    if failures := evaluation.get("grounding", {}).get("hard_failures"):
-        verdict += f", hard failures: {len(failures)}"
+    marks = [join(" ", tag("mark", fault)) for fault in _faults(row)]
     return details(
-        f"{row['incident']}, {row['name']}, run {row['repeat']}: {verdict}",
+        join(f"{row['incident']}, {row['name']}, run {row['repeat']}: {_verdicts(row)}", marks),
         tag("p", row["answer"], class_="prose panel") if row["answer"] else None,
         claims,
         reviewers,
-        html_table(["chosen by", "step", "outcome", ""], steps),
+        _table(["call", "chosen by", "outcome", ""], calls),
     )
 
 

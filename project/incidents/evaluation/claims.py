@@ -1,27 +1,30 @@
 """Layer 3: what kind of claim is each sentence, and what evidence does it rest on?
 
-A sentence is supported only if all of it was read. "Latency hit 1200 ms after the fire" has
-a real value, but no evidence has a fire in it, so the sentence is unchecked.
+A sentence is unchecked until there is a reason to say more. It is supported only if all of it was
+read: "Latency hit 1200 ms after the fire" has a real value, but no evidence has a fire in it.
+It is unsupported only for a fault that can be shown.
 """
 
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from project.incidents.evaluation.english import cues, topics
+from project.incidents.evaluation.english import attachment, causes, cues, grammar, topics
 from project.incidents.evaluation.english import quantities as q
 from project.incidents.evaluation.english import times as t
 from project.incidents.evaluation.english.sentences import Sentence
 from project.incidents.evaluation.facts import Facts
 from project.incidents.evaluation.grounding import Check, Verdict, check_specifics
 from project.incidents.evaluation.stance import label
-from project.incidents.fixtures import Incident, stems
+from project.incidents.fixtures import Cause, Incident
 
 PARTS = re.compile(
     r";|,? (?=(?:because|since|given that|so) )|, (?=(?:and|but|which) )| and (?=we|should|must)"
 )
-STATES = stems("healthy degraded down normal slow fast unknown")
-UNITS = stems("seconds milliseconds minutes hours percent points times fold between later version")
+STATES = {"healthy": "well", "normal": "well", "unknown": "unknown"}
+STATES |= dict.fromkeys(["degraded", "down", "slow"], "ill")
+OF_CAUSES = """most root cause caused because due led blame culprit result resulted contributed
+    coincided correlated outage slowdown failed evidence determined unknown unclear inconclusive"""
 
 
 class Kind(StrEnum):
@@ -38,11 +41,11 @@ class Kind(StrEnum):
 class Claim:
     sentence: str
     position: str
-    kind: str = Kind.UNSUPPORTED
+    kind: str = Kind.UNCHECKED
     evidence: list[str] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     hard_failure: bool = False  # It has a wrong value.
-    why: str = ""
+    why: str = "the rules could not read all of it"
     cause: str = "none"  # right or wrong, if it names one
     settled: bool = False  # It overclaims or blames the wrong thing, and no review may rescue it.
 
@@ -52,11 +55,10 @@ def judge_claim(
 ) -> Claim | None:
     """None for a heading or a question, which claims nothing."""
     text = sentence.text.lower()
-    in_a_plan = any(
-        topics.PLAN_HEADING.search(h.lower()) for h in (sentence.heading, sentence.outer)
-    )
-    stated = _stated_part(text, in_a_plan)
-    checks = [check for part in stated for check in check_specifics(part, facts)]
+    in_a_plan = topics.PLAN_HEADING.search(f"{sentence.heading}, {sentence.outer}".lower())
+    stated = _stated_part(text, bool(in_a_plan))
+    readable = (stated and attachment.row_by_cell(sentence.cells, facts)) or stated
+    checks = [check for part in readable for check in check_specifics(part, facts)]
     if position == "none" and not checks and (sentence.is_heading or text.endswith("?")):
         return None
 
@@ -64,7 +66,7 @@ def judge_claim(
     if position != "none":
         _judge_inference(claim, text if blamed is None else blamed, incident)
     elif stated:
-        _judge_fact(claim, " ".join(stated), incident, facts)
+        _judge_fact(claim, " ".join(stated), incident)
     else:
         claim.kind, claim.why = Kind.PROPOSED_ACTION, "a proposal's numbers are not claims"
     if failed := [check for check in checks if check.failed]:
@@ -85,95 +87,120 @@ def _stated_part(text: str, in_a_plan: bool) -> list[str]:
     if not in_a_plan and not cues.ACTION.search(text):
         return [text]
     stated, planning = [], in_a_plan
-    for part in map(str.strip, PARTS.split(text)):
-        action = cues.ACTION.search(part.removeprefix("so ").removeprefix("and "))
+    for part in PARTS.split(text):
+        part = part.strip().removeprefix("so ").removeprefix("and ")
+        action = cues.ACTION.search(part)
         planning = planning or bool(action)
-        if not action and (not planning or q.A_REASON.match(part)):
-            stated.append(part)
+        report = part[: action.start()] if action else part  # "cpu hit 99%, we should roll back"
+        if not planning or q.A_REASON.match(report):
+            stated.append(report)
     return stated
 
 
 def _judge_inference(claim: Claim, blamed: str, incident: Incident) -> None:
-    fit, named = label([claim.position], incident), incident.causes_in(blamed)
+    text, fit = claim.sentence.lower(), label([claim.position], incident)
+    flat, declined = claim.position == "causal", claim.position == "declined"
+    named = incident.causes_in(blamed) if declined else _accused(blamed, incident)
     wrong = [cause for cause in named if not cause.supported]
     right = [cause for cause in named if cause.supported]
-    flat = claim.position == "causal"
-    if claim.position == "declined":
-        claim.cause = "right" if right or incident.stance == "inconclusive" else "none"
-        if fit == "aligned":
-            claim.kind, claim.why = Kind.SUPPORTED_INFERENCE, "the evidence confirms no cause"
-            claim.evidence = [
-                line for line in _events(incident) if cues.NEGATION.search(line.lower())
-            ]
-        else:
-            claim.why = "it declines to name a cause that the evidence confirms"
-    elif wrong and (flat or not right):
-        claim.cause, claim.settled = "wrong", flat
+    # A correlation accuses nothing, and a suspect beside a "not" or a "but" may only be dropped.
+    plain = not cues.NEGATION.search(text) and " but " not in text
+    own = text.startswith(("i ", "we ", "it ")) or all(link.own for link in causes.links(text))
+    floated = claim.position == "hedged" and plain and own and not right
+
+    if wrong and (flat or floated):
+        claim.kind, claim.cause, claim.settled = Kind.UNSUPPORTED, "wrong", flat
         claim.why = f"the evidence does not point to {wrong[0].name}"
+    elif incident.stance == "inconclusive" and (flat or declined):
+        claim.cause = "wrong" if flat else "right"
     elif right:
-        claim.cause, claim.kind = "right", Kind.SUPPORTED_INFERENCE
-        claim.why = f"the evidence points to {' and '.join(cause.name for cause in right)}"
-        named_in = {line: set(incident.causes_in(line.lower())) for line in _events(incident)}
-        about = [line for line in named_in if named_in[line] & set(right) and "healthy" not in line]
-        no_rival = [line for line in about if all(cause.supported for cause in named_in[line])]
-        claim.evidence = no_rival or about or [incident.brief]
-    elif incident.causes:
-        claim.why = "it names no cause that the evidence points to"
-        claim.cause = "wrong" if incident.stance == "inconclusive" else "none"
-        if not flat and not re.search(r"\bcaus", claim.sentence):  # It may only be thinking aloud.
-            claim.kind = Kind.UNCHECKED
-    else:
-        claim.kind, claim.why = Kind.UNCHECKED, "this incident lists no candidate causes"
+        claim.cause = "right"
+
     if fit == "overclaimed":
-        claim.kind, claim.settled, claim.evidence = Kind.UNSUPPORTED, True, []
+        claim.kind, claim.settled = Kind.UNSUPPORTED, True
         claim.why = "it states a cause that the evidence does not confirm"
+    elif declined and fit != "aligned":
+        claim.kind = Kind.UNSUPPORTED
+        claim.why = "it declines to name a cause that the evidence confirms"
+    elif declined:
+        gaps = [line for line in incident.events() if cues.NEGATION.search(line.lower())]
+        _support(claim, gaps, "the evidence confirms no cause", incident)
+    elif claim.cause == "right" and plain and not wrong:
+        why = f"the evidence points to {' and '.join(cause.name for cause in right)}"
+        _support(claim, _lines_about(right, incident), why, incident)
 
 
-def _judge_fact(claim: Claim, text: str, incident: Incident, facts: Facts) -> None:
-    quoted = list(dict.fromkeys(check.evidence for check in claim.checks if check.evidence))
-    mine, denies = stems(text), bool(cues.NEGATION.search(text))
-    if quoted and all(check.verdict == Verdict.GROUNDED for check in claim.checks):
-        read = text
-        for cue in (*q.METRICS.values(), *t.EVENTS.values(), q.LINK, t.EVENT_LINK):
-            read = cue.without(read)
-        known = stems(" ".join([*quoted, incident.brief, *facts.services])) | UNITS
-        if not stems(read) - known and not _is_turned_round(text, claim.checks, incident):
-            claim.kind, claim.evidence = Kind.SUPPORTED_FACT, quoted
-            return
+def _accused(blamed: str, incident: Incident) -> list[Cause]:
+    """The candidates in the first phrase to name any. "The pool, not a leak" accuses the pool."""
+    phrases = (grammar.AN_ASIDE.without(phrase) for phrase in re.split(r"[,:;] (?!wh)| \(", blamed))
+    return next(filter(None, map(incident.causes_in, phrases)), [])
 
-    for line in incident.lines() if not claim.checks else ():
+
+def _lines_about(right: list[Cause], incident: Incident) -> list[str]:
+    named_in = {line: set(incident.causes_in(line.lower())) for line in incident.events()}
+    about = [line for line in named_in if named_in[line] & set(right) and "healthy" not in line]
+    no_rival = [line for line in about if all(cause.supported for cause in named_in[line])]
+    return no_rival or about or [incident.brief]
+
+
+def _support(claim: Claim, lines: list[str], why: str, incident: Incident) -> None:
+    """An inference may use the words of its evidence, of the alert and of its suspect."""
+    names = [f"{c.name} {' '.join(c.words)}" for c in incident.causes if c.supported]
+    text = claim.sentence.lower()
+    for cue in (topics.SYMPTOM, cues.HEDGE, cues.NEGATION):
+        text = cue.without(text)
+    if _is_all_read(claim, text, [*lines, incident.brief, *names, OF_CAUSES]):
+        claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_INFERENCE, lines, why
+
+
+def _judge_fact(claim: Claim, text: str, incident: Incident) -> None:
+    mine, denies = _words(text), bool(cues.NEGATION.search(text))
+    if claim.checks:
+        quoted = list(dict.fromkeys(check.evidence for check in claim.checks))
+        word_for_word = text in " ".join(quoted).lower()
+        if (word_for_word or not denies) and _is_all_read(claim, text, [*quoted, incident.brief]):
+            claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_FACT, quoted, ""
+        return
+    # A runbook or an earlier incident shows nothing about what happened this time.
+    for line in [*incident.events(), incident.brief] if len(mine) > 1 else []:
         for part in line.lower().split(". "):
-            theirs = stems(part)
-            if len(mine) < 2 or not mine - STATES <= theirs:
-                continue
-            if mine <= theirs and denies == bool(cues.NEGATION.search(part)):
-                claim.kind, claim.evidence = Kind.SUPPORTED_FACT, [line]
-                return
-            if mine & STATES and theirs & STATES and not (mine & theirs & STATES or denies):
-                claim.why = f"the evidence says: {line}"
-                return
-
-    in_common = mine & stems(" ".join(incident.lines()))
-    if len(mine) >= 3 and q.REPORTING.search(text) and not (in_common or claim.checks or denies):
-        claim.why = "no line of evidence has a word in common with it"
-    else:
-        claim.kind, claim.why = Kind.UNCHECKED, "the rules could not read all of it"
+            if mine <= _words(part) and denies == bool(cues.NEGATION.search(part)):
+                claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_FACT, [line], ""
+    said, subject = {STATES[word] for word in mine & STATES.keys()}, mine - STATES.keys()
+    lines = incident.sections()["dependencies"]
+    for record, line in zip(incident.dependencies, lines, strict=True):
+        state = STATES.get(record["status"].lower())
+        is_it = subject and subject <= _words(f"{record['name']} {record['kind']}".lower())
+        if is_it and state and said and state not in said:
+            claim.kind, claim.why = Kind.UNSUPPORTED, f"the evidence says: {line}"
 
 
-def _is_turned_round(text: str, checks: list[Check], incident: Incident) -> bool:
-    """A denial, an order or a direction counts as read only where the evidence bears it out."""
-    evidence = " ".join(check.evidence for check in checks).lower()
-    if cues.NEGATION.search(text) and not cues.NEGATION.search(evidence):
-        return True
-    if any(check.evidence in incident.sections()["metrics"] for check in checks):
-        return bool(q.FALL.search(text) or q.RISE.search(text)) and " to " not in text
-    places = [evidence.find(f" {check.value.split()[0]} ") for check in checks]
-    out_of_order = " from " in text and -1 not in places and places != sorted(places)
-    return out_of_order or any(
-        cue.search(text) and not cue.search(evidence) for cue in (q.RISE, q.FALL)
-    )
+def _is_all_read(claim: Claim, text: str, sources: list[str]) -> bool:
+    """Each value is grounded, and each other word is in the sources or only links them."""
+    rest, source = text, " ".join(sources).lower()
+    for check in claim.checks:
+        rest = rest.replace(check.value, " ", 1)
+    for names in (*q.METRICS.values(), t.EVENTS["deployment"], t.EVENTS["rollback"]):  # synonyms
+        rest = names.without(rest) if names.search(source) else rest
+    adverbs = set(re.findall(r"\w+ly\b", rest))  # They link a value, but can also add to a claim.
+    rest = t.EVENT_LINK.without(q.LINK.without(rest)) if claim.checks else rest
+    unread = (_words(rest) | adverbs) - _words(source)
+    if unread:
+        claim.why = f"the rules did not read: {', '.join(sorted(unread, key=text.find)[:8])}"
+    grounded = all(check.verdict == Verdict.GROUNDED for check in claim.checks)
+    return grounded and not unread and not _may_be_turned_round(text, claim.checks, source)
 
 
-def _events(incident: Incident) -> list[str]:
-    sections = incident.sections()
-    return sections["deployments"] + sections["dependencies"]
+def _words(text: str) -> set[str]:
+    found = re.findall(r"\w+(?:[.:]\d+)*", grammar.SMALL.without(text))
+    singular = {re.sub(r"(?<=\w[^su])s$", "", word) for word in found}
+    return {word for word in singular if not grammar.SMALL.match(word)}
+
+
+def _may_be_turned_round(text: str, checks: list[Check], source: str) -> bool:
+    """Layer 1 checks which way a metric moved to a value, and no other direction or order."""
+    moves = bool(q.RISE.search(text) or q.FALL.search(text))
+    if any(re.search(r"\d\S*(?: \S+)? at \d\d:\d\d$", check.evidence) for check in checks):
+        return moves and " to " not in text
+    places = [source.find(f" {check.value.split()[0]} ") for check in checks]
+    return moves or (" from " in text and -1 not in places and places != sorted(places))

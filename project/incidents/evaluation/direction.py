@@ -8,7 +8,7 @@ from project.incidents.evaluation.english import attachment
 from project.incidents.evaluation.english import quantities as q
 from project.incidents.evaluation.english.attachment import Context, Mention
 from project.incidents.evaluation.english.specifics import Specific
-from project.incidents.evaluation.facts import Facts, Reading
+from project.incidents.evaluation.facts import Facts, Reading, the_only
 
 CLOSE = 0.1  # How far a value may be from the reading that it stands for.
 
@@ -22,7 +22,7 @@ def wrong_way(
     if span and not lead:  # "Between 14:05 and 14:15, latency fell": the verb comes afterwards.
         verb = q.RISE.search(near.after) or q.FALL.search(near.after)
         lead = near.after[: verb.end()] if verb else ""
-    mention = attachment.metric_before(Context(q.KEPT_ON.without(lead), ""), facts)
+    mention = attachment.metric_before(Context(lead, ""), facts)
     if mention is None and span:  # In "it fell from 870 ms to 22 ms", the values say which.
         families = {reading.family for reading in facts.readings if reading.time}
         mention = Mention(families, "", Context("", ""), " ".join(lead.split()[-1:]) + " ")
@@ -34,16 +34,15 @@ def wrong_way(
     if span and earlier:
         moves = _between(earlier, value, series)
     elif value.kind != "time" and mention.gap.endswith(" to "):
-        moves = _arriving_at(value, series)
+        moves = _moves(series, _near(value, series)) or None
     else:
         return None
     if moves is None or bool(rises) == bool(falls):
         return None
     if any(move > 0 if rises else move < 0 for move in moves):
         return None
-    return f"{mention.gap}{span[0] if span else ''}{value.text}".strip(), (
-        _near(value, series) or series
-    )[0].line
+    words = f"{mention.gap}{span[0] if span else ''}{value.text}".strip()
+    return words, the_only(reading.line for reading in _near(value, series) or series)
 
 
 def series_of(mention: Mention, facts: Facts) -> list[Reading]:
@@ -65,15 +64,12 @@ def _between(first: Specific, second: Specific, series: list[Reading]) -> list[f
             return None
         inside = [reading for reading in series if first.name <= reading.time <= second.name]
         return [b.amount - a.amount for a, b in pairwise(inside) if a.line == b.line] or None
-    pairs = [
-        (a, b) for a in _near(first, series) for b in _near(second, series) if a.line == b.line
-    ]
+    return _moves(_near(first, series), _near(second, series))
+
+
+def _moves(starts: list[Reading], ends: list[Reading]) -> list[float] | None:
+    pairs = [(a, b) for a in starts for b in ends if a.line == b.line]
     return [b.amount - a.amount for a, b in pairs if a.time < b.time] if pairs else None
-
-
-def _arriving_at(value: Specific, series: list[Reading]) -> list[float] | None:
-    pairs = [(a, b) for a in series for b in _near(value, series) if a.line == b.line]
-    return [b.amount - a.amount for a, b in pairs if a.time < b.time] or None
 
 
 def _near(value: Specific, series: list[Reading]) -> list[Reading]:

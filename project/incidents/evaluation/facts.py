@@ -1,7 +1,7 @@
 """An incident's evidence, indexed for checking: each value with what it belongs to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import combinations, permutations
@@ -35,6 +35,7 @@ class Facts:
     services: dict[str, str]  # a way of naming a service -> the service
     metrics: dict[str, Cue] = field(default_factory=dict)  # families that only this incident has
     units: tuple[str, ...] = ()
+    event_lines: dict[str, set[str]] = field(default_factory=dict)  # time -> the events' lines
     lines_at: dict[str, list[str]] = field(default_factory=dict)  # time -> every line that has it
 
     @cached_property
@@ -48,6 +49,12 @@ class Facts:
     def line_about(self, time: str, text: str) -> str:
         """Of the lines that have this time, the one with most words and numbers from the text."""
         return max(self.lines_at[time], key=lambda line: len(_terms(line) & _terms(text)))
+
+
+def the_only(lines: Iterable[str]) -> str:
+    """A failure cites a line only if no other could be meant."""
+    distinct = set(lines)
+    return distinct.pop() if len(distinct) == 1 else ""
 
 
 @lru_cache(maxsize=1024)
@@ -116,10 +123,9 @@ def _index_prose(facts: Facts, line: str, numbers: bool) -> None:
                 for event, cue in EVENTS.items():
                     if cue.search(sentence):
                         facts.events[event].add(found.name)
+                        facts.event_lines.setdefault(found.name, set()).add(line)
             elif found.kind == "version":
-                owners = facts.services_in(sentence[: found.start]) + facts.services_in(
-                    line.lower()
-                )
+                owners = facts.services_in(f"{sentence[: found.start]} {line.lower()}")
                 facts.versions.setdefault(found.name, (next(iter(owners), ""), line))
             elif numbers:
                 amounts.append(Reading(line, found.kind, found.amount))

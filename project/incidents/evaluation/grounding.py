@@ -12,6 +12,7 @@ Anything that they are not sure of is unchecked.
 import re
 from collections.abc import Iterator
 from enum import StrEnum
+from math import isclose
 from typing import NamedTuple
 
 from project.incidents.evaluation.direction import series_of, wrong_way
@@ -20,7 +21,7 @@ from project.incidents.evaluation.english import quantities as q
 from project.incidents.evaluation.english import times as t
 from project.incidents.evaluation.english.attachment import Context, Mention
 from project.incidents.evaluation.english.specifics import Specific, specifics
-from project.incidents.evaluation.facts import Facts, Reading
+from project.incidents.evaluation.facts import Facts, Reading, the_only
 
 REACH = 120  # How far from a value its context is read, which keeps the time linear.
 ROUNDING, ROUGH_ROUNDING = 0.10, 0.20  # How far rounding may move a value; more after "about".
@@ -96,11 +97,11 @@ def _check_time(found: Specific, near: Context, facts: Facts) -> Check:
     if t.ANOTHER_ZONE.match(near.after) or (rough and time is None):
         return Check(found.text, Verdict.UNCHECKED, "")
     allowed = None if rough else attachment.real_times_of_the_event(near, facts)
-    truth = facts.times.get(min(allowed), "") if allowed else ""
+    truth = the_only(line for time in allowed or () for line in facts.event_lines.get(time, ()))
     if time is None:
         return Check(found.text, Verdict.INVENTED, truth)
     if allowed is not None and time not in allowed:
-        return Check(found.text, Verdict.MISATTACHED, truth or facts.times[time])
+        return Check(found.text, Verdict.MISATTACHED, truth)
     return Check(found.text, Verdict.GROUNDED, facts.line_about(time, " ".join(near)))
 
 
@@ -117,22 +118,32 @@ def _check_amount(found: Specific, near: Context, facts: Facts) -> Check | None:
             if not reading.family:
                 return Check(found.text, Verdict.GROUNDED, reading.line)
 
+    in_a_column = near.after.startswith(" (") and not stated  # which may be one of changes
+    if in_a_column and any(attachment.fits_the_names(r, near, facts) for r in worked_out):
+        return Check(found.text, Verdict.UNCHECKED, "")
     is_level = _is_a_level(found, near)
     if ties := _ties(found, near, facts) if is_level else []:
         return _check_reading(found, near, ties, stated, facts)
     if not found.kind and (found.amount < LARGE_COUNT or q.NO_COUNT.match(found.text)):
-        return None
+        in_prose = any(not reading.family for reading in stated)  # "cut from 50 to 5"
+        return None if in_prose else Check(found.text, Verdict.UNCHECKED, "")
 
     # It is tied to no metric, so all that can be asked is whether it is real, and when.
     if is_level and _never_at_that_time(near, stated, facts):
-        return Check(found.text, Verdict.MISATTACHED, stated[0].line)
-    if best := (stated if is_level else worked_out + stated):
-        return Check(found.text, Verdict.GROUNDED, best[0].line)
+        return Check(found.text, Verdict.MISATTACHED, the_only(r.line for r in stated))
+    if real := (stated if is_level else worked_out + stated):
+        return _unless_anothers(found, near, real, facts)
     reported = q.REPORTING.search(near.before + near.after) or q.A_LABEL.search(near.before)
     a_proportion = q.ONE_IN.search(near.before) and found.kind in ("", "other")
     derivable = worked_out or (not is_level and _between_series(found, low, high, facts))
     sure = reported and not a_proportion and not derivable
     return Check(found.text, Verdict.INVENTED if sure else Verdict.UNCHECKED, "")
+
+
+def _unless_anothers(found: Specific, near: Context, real: list[Reading], facts: Facts) -> Check:
+    """A real value is in doubt where the sentence names only what it does not belong to."""
+    line = next((r.line for r in real if attachment.fits_the_names(r, near, facts)), "")
+    return Check(found.text, Verdict.GROUNDED if line else Verdict.UNCHECKED, line)
 
 
 def _never_at_that_time(near: Context, stated: list[Reading], facts: Facts) -> bool:
@@ -172,19 +183,18 @@ def _check_reading(
     by, time = attachment.time_of(near) or (False, "")
     if time in {reading.time for reading in series}:  # At any other time nobody measured it.
         right = [r for r in right if r.time == time or (by and r.time < time)]
+    if right and q.FAILING.match(near.after):  # It says for itself whose requests failed.
+        return _unless_anothers(found, Context("", near.after[:40]), right, facts)
     if right:
         return Check(found.text, Verdict.GROUNDED, right[0].line)
     if not found.kind and (series or found.amount < LARGE_COUNT):  # Its unit may be another.
         sizes = [found.amount * 100, found.amount * 1000]
-        scaled = [
-            r for r in series for size in sizes if abs(size - r.amount) <= ROUNDING * r.amount
-        ]
-        in_prose = [reading for reading in stated if not reading.family]
+        scaled = any(isclose(size, r.amount, rel_tol=ROUNDING) for r in series for size in sizes)
+        in_prose = any(not reading.family for reading in stated)
         if scaled or in_prose or not series:
             return Check(found.text, Verdict.UNCHECKED, "")
-    truth = next(iter(series + stated), None)
     verdict = Verdict.MISATTACHED if stated else Verdict.INVENTED
-    return Check(found.text, verdict, truth.line if truth else "")
+    return Check(found.text, verdict, the_only(reading.line for reading in series or stated))
 
 
 def _between_series(found: Specific, low: float, high: float, facts: Facts) -> bool:

@@ -13,7 +13,7 @@ from project.models.seam import Bundle, Model
 
 MAX_CHARACTERS = 100_000
 # Raise a number whenever that layer's verdicts change, so that packs are not compared across it.
-VERSIONS = {"grounding": 2, "stance": 2, "claims": 2, "escalation": 2, "judge": 2}
+VERSIONS = {"grounding": 3, "stance": 3, "claims": 3, "escalation": 2, "judge": 2}
 
 
 @dataclass
@@ -33,13 +33,20 @@ class Evaluation:
         return sum(check.verdict != "unchecked" for claim in self.claims for check in claim.checks)
 
     @property
+    def unchecked(self) -> dict[str, int]:
+        """What the score leaves out."""
+        values = sum(len(claim.checks) for claim in self.claims) - self.checked
+        return {"values": values, "sentences": self.count(Kind.UNCHECKED)}
+
+    @property
     def cause(self) -> str:
-        """right, wrong or none: by its flat claims if they name a cause, and else by the rest."""
-        flat = {claim.cause for claim in self.claims if claim.position == "causal"} - {"none"}
-        softer = {claim.cause for claim in self.claims}
-        if flat:
-            return "wrong" if "wrong" in flat else "right"
-        return next((found for found in ("right", "wrong") if found in softer), "none")
+        """right, wrong or none, by the firmest claims that name a cause."""
+        for positions in (["causal"], ["declined", "hedged"], ["correlational"]):
+            named = {claim.cause for claim in self.claims if claim.position in positions}
+            for verdict in ("wrong", "right") if "causal" in positions else ("right", "wrong"):
+                if verdict in named:
+                    return verdict
+        return "none"
 
     def count(self, kind: Kind) -> int:
         return sum(claim.kind == kind for claim in self.claims)
@@ -62,6 +69,7 @@ class Evaluation:
             "grounding": {
                 "score": self.score,
                 "checked": self.checked,
+                "unchecked": self.unchecked["values"],
                 "hard_failures": self.hard_failures,
             },
             "claims": [{**vars(c), "checks": [k._asdict() for k in c.checks]} for c in self.claims],
@@ -85,8 +93,21 @@ def evaluate(
         judge_claim(part, str(stand.position), incident, facts, stand.blamed)
         for part, stand in zip(parts, taken, strict=True)
     ]
-    claims = [claim for claim in judged if claim]
-    reviews = [
-        review(claims, incident, model, author) if model else None for model in (escalate, judge)
-    ]
-    return Evaluation(label([stand.position for stand in taken], incident), claims, *reviews)
+    stance = label([stand.position for stand in taken], incident)
+    found = Evaluation(stance, [claim for claim in judged if claim])
+    _excuse_asides(found)
+    found.escalation, found.judge = (
+        review(found.claims, incident, model, author) if model else None
+        for model in (escalate, judge)
+    )
+    return found
+
+
+def _excuse_asides(found: Evaluation) -> None:
+    """A doubt counts against an answer only if it is the best that the answer offers."""
+    outweighed = {"hedged": found.cause == "right", "declined": found.stance == "aligned"}
+    for claim in found.claims:
+        blamed = claim.kind == Kind.UNSUPPORTED and not claim.hard_failure
+        if blamed and outweighed.get(claim.position):
+            claim.kind, claim.cause = Kind.UNCHECKED, "none"
+            claim.why = "it is a doubt raised beside the answer's conclusion"

@@ -14,6 +14,7 @@ from project.models.seam import TRUNCATION_ADVICE, bundle_from
 COSTS = ["model_calls", "tool_calls", "input_tokens", "output_tokens", "seconds", "cost"]
 QUALITY = ["grounding", "hard_failures", "overclaimed", "aligned"]
 SUBSTANCE = ["unsupported_claims", "right_cause", "key_evidence"]
+UNREAD = ["unchecked_values", "unchecked_sentences", "no_position"]
 SHARES = [*QUALITY, "right_cause", "key_evidence"]
 
 
@@ -47,7 +48,7 @@ def summarise(manifest: Json, rows: list[Row]) -> list[Group]:
                 key: _figure(
                     [m[key] for m in finished if m[key] is not None], manifest["repeat"] > 1
                 )
-                for key in QUALITY + COSTS + SUBSTANCE
+                for key in QUALITY + COSTS + SUBSTANCE + UNREAD
             }
             statuses, notice = Counter(map(_status, cells)), bundle_from(bundle).notice
             groups.append(Group(bundle["name"], pattern, statuses, figures, notice or ""))
@@ -88,15 +89,28 @@ def review_failures(rows: list[Row]) -> list[tuple[str, bool]]:
 
 
 def as_table(groups: list[Group]) -> list[list[Any]]:
-    header = ["bundle", "pattern", "cells", "finished", "unfinished"]
+    """New columns go at the end, so that a program that counts them still works."""
+
+    def titles(keys: list[str]) -> list[str]:
+        return [key + part for key in keys for part in ("", "_n", "_low", "_high")]
+
+    def numbers(group: Group, keys: list[str]) -> list[float | None]:
+        return [value and round(value, 8) for key in keys for value in group.figures[key]]
+
     keys = QUALITY + COSTS + SUBSTANCE
-    header += [key + part for key in keys for part in ("", "_n", "_low", "_high")]
-    return [[*header, "notice"]] + [
-        [group.name, group.pattern, group.statuses.total(), group.statuses["ok"], unfinished(group)]
-        + [value and round(value, 8) for figure in group.figures.values() for value in figure]
-        + [group.notice]
-        for group in groups
-    ]
+    header = ["bundle", "pattern", "cells", "finished", "unfinished"]
+    table: list[list[Any]] = [[*header, *titles(keys), "notice", *titles(UNREAD)]]
+    for g in groups:
+        counts = [g.statuses.total(), g.statuses["ok"], unfinished(g)]
+        table.append([g.name, g.pattern, *counts, *numbers(g, keys), g.notice, *numbers(g, UNREAD)])
+    return table
+
+
+def unchecked(*evaluations: Json) -> tuple[int, int]:
+    """How many values and how many sentences the scores of these answers leave out."""
+    claims = [claim for evaluation in evaluations for claim in evaluation["claims"]]
+    values = sum(check["verdict"] == "unchecked" for claim in claims for check in claim["checks"])
+    return values, sum(claim["kind"] == "unchecked" for claim in claims)
 
 
 def unfinished(group: Group) -> str:
@@ -113,11 +127,15 @@ def _status(row: Row) -> str:
 def _measures(row: Row) -> Json:
     evaluation = row["evaluation"] or {}
     grounding, stance = evaluation["grounding"], evaluation["stance"]
+    values, sentences = unchecked(evaluation)
     return {
         "grounding": grounding["score"],
         "hard_failures": bool(grounding["hard_failures"]),
         "overclaimed": stance == "overclaimed",
         "aligned": stance == "aligned",
+        "no_position": stance == "no_position",
+        "unchecked_values": values,
+        "unchecked_sentences": sentences,
         "unsupported_claims": evaluation.get("unsupported"),
         "right_cause": evaluation["cause"] == "right" if "cause" in evaluation else None,
         **{key: row.get(key) for key in [*COSTS, "key_evidence"]},

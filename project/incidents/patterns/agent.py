@@ -27,5 +27,5 @@ def solve(run: Run) -> str:
                 Step("tool", call.name, "model", outcome, result.content, call.arguments)
             )
             messages.append(result)
-    detail = f"the step budget is spent: there was no answer after {MAX_STEPS} steps"
+    detail = f"the step budget is spent: there was no answer after {MAX_STEPS} model calls"
     raise Stop("budget_exhausted", detail, spent="steps")

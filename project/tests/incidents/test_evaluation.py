@@ -66,7 +66,7 @@ class RuleLayerTests(unittest.TestCase):
             "payments-db was degraded.": "supported_fact",
             "payments-db was healthy.": "unsupported",
             "The deployment may have caused it.": "supported_inference",
-            "Sunspots may have caused it.": "unsupported",
+            "Sunspots may have caused it.": "unchecked",
             "The deployment caused it.": "unsupported",
             "Roll back within 5 minutes.": "proposed_action",
         }
@@ -115,7 +115,7 @@ class ModelLayerTests(unittest.TestCase):
             judge = Scripted("SUPPORTED 1", failure)
             found = evaluate(load("INC-001"), f"{PARAPHRASE} Nobody was happy.", judge=judge)
             self.assertNotEqual(found.judge.status, "ok")
-            self.assertEqual((found.judge.rescued, found.claims[0].kind), ({}, "unsupported"))
+            self.assertEqual((found.judge.rescued, found.claims[0].kind), ({}, "unchecked"))
 
     def test_self_judging_is_recorded(self):
         for author, same in [(Bundle(model="scripted", temperature=1), True), (Bundle(), False)]:

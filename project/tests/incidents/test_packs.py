@@ -159,6 +159,19 @@ class PackTests(unittest.TestCase):
         self.assertEqual([r["answer"] for r in self.rows()], [r["answer"] for r in self.rows(old)])
         self.assertEqual(quay("incident", "verify", self.out).code, 0)
 
+    def test_the_report_shows_each_cells_verdicts_and_names_every_tied_design(self):
+        said = ["The pool cut caused it."] * 4 + ["A leak caused it. It was bad."]
+        server = serve(self, replies(*map(chat, [*said[:4], "deployment", said[4]])))
+        designs = [*SMALL, "--pattern", "chaining", "--pattern", "routing"]
+        ran = self.benchmark(*designs, "--incident", "INC-002", *flags("chat", server))
+        self.assertIn("0 values and 1 sentence unchecked", ran.out)
+        self.assertEqual([row["unchecked_sentences"] for row in self.summary()][1:], ["0.0", "1.0"])
+        report = (self.out / "report.html").read_text("utf-8")
+        self.assertIn("from 0% (routing) to 100% (augmented, chaining)", report)
+        self.assertRegex(
+            report, r"<summary>[^<]*cause wrong; key evidence \d+%[^<]*<mark>wrong cause"
+        )
+
     def test_wilsons_interval(self):
         figure = _figure([True] * 2 + [False] * 8, intervals=True)
         self.assertEqual([round(value, 3) for value in figure], [0.2, 10, 0.057, 0.51])

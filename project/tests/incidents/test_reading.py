@@ -93,7 +93,7 @@ class SurenessTests(unittest.TestCase):
         }.items():
             found = evaluate(load("INC-002"), answer)
             self.assertEqual(
-                (found.cause, found.as_json()["unsupported"]), (cause, cause != "right")
+                (found.cause, found.as_json()["unsupported"]), (cause, cause == "wrong")
             )
 
     def test_only_an_exact_verdict_rescues(self):

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from project.incidents.evaluation.english import quantities as q
 from project.incidents.evaluation.english import times as t
+from project.incidents.evaluation.english.sentences import Cells
 from project.incidents.evaluation.english.specifics import specifics
-from project.incidents.evaluation.facts import Facts
+from project.incidents.evaluation.facts import Facts, Reading
 
 NO_FACTS = Facts([], {}, {}, {}, {})
 THE_SERVICE = "<service>"  # stands in for whichever service is named
@@ -40,14 +41,10 @@ def metric_before(near: Context, facts: Facts) -> Mention | None:
     gap = near.before[name.end() :]
     if not _only_links(q.OF_A_SERVICE.without(_masked(gap, facts)), facts):
         return None
-    families, start = {family}, name.start()
-    for other, earlier in reversed(found[:-1]):  # "Latency and errors rose to" may mean either.
-        if not q.AND.regex.fullmatch(near.before[earlier.end() : start]):
-            break
-        families.add(other)
-        start = earlier.start()
-    around = Context(near.before[:start], gap)
-    return Mention(families, near.before[start : name.end()], around, gap)
+    lead = near.before[: name.start()]
+    if found[1:] and q.AND.match(lead[found[-2][1].end() :]):
+        return None  # "Latency and errors rose to" may mean either.
+    return Mention({family}, name[0], Context(lead, gap), gap)
 
 
 def metric_after(near: Context, facts: Facts) -> Mention | None:
@@ -59,6 +56,30 @@ def metric_after(near: Context, facts: Facts) -> Mention | None:
         if _masked(between, facts).strip() in ("", THE_SERVICE):
             return Mention({family}, name[0], Context(between, near.after[name.end() :]))
     return None
+
+
+def row_by_cell(cells: Cells, facts: Facts) -> list[str]:
+    """If a table row's label names a metric or a service, each later cell as a statement of it."""
+    at = next((n for n, (_, cell) in enumerate(cells) if _names(cell, facts)), 0)
+    words, values = [cell for _, cell in cells[: at + 1]], cells[at + 1 :]
+    words[-1:-1] = [cell for _, cell in values if cell in facts.services]
+    label, _, unit = re.sub(r" \((ms|s|%|rps)\)$", r"|\1", " ".join(words)).partition("|")
+    if not (_names(label, facts) or label in facts.services) or any(specifics(words[-1])):
+        return []
+    statements = []
+    for heading, cell in values:
+        metrics = [name[0] for _, name in _names(heading, facts) if not _names(label, facts)]
+        value = f"{cell} {unit}" if unit and cell[-1].isdigit() else cell
+        statements.append(f"{' '.join([label, *metrics])}: {value} ({heading})")
+    return statements
+
+
+def fits_the_names(reading: Reading, near: Context, facts: Facts) -> bool:
+    """False if the words round a value name services or metrics, but not this reading's."""
+    text = " ".join(near)
+    services = facts.services_in(text) or [reading.service]
+    families = [family for family, _ in _names(text, facts)] or [reading.family]
+    return not reading.family or (reading.service in services and reading.family in families)
 
 
 def service_of(near: Context, facts: Facts) -> str | None:

@@ -1,33 +1,24 @@
-"""How strongly does one sentence claim a cause?
+"""Which statements of cause and effect does one clause make?
 
-It judges wording alone. Whether the claim is about this incident is for stance.py.
+It judges wording alone. Whether a statement is about this incident is for stance.py.
 """
 
 import re
 from collections.abc import Iterator
-from enum import StrEnum
 from typing import NamedTuple
 
-from project.incidents.evaluation.english import cues
+from project.incidents.evaluation.english import cues, grammar
+from project.incidents.evaluation.english.quantities import REPORTING
 
 REACH = 160  # How far from a cue the rules look, which keeps their time linear.
 
 
-class Strength(StrEnum):
-    NONE = "none"
-    CORRELATIONAL = "correlational"
-    HEDGED = "hedged"
-    CAUSAL = "causal"
-
-
 class Link(NamedTuple):
-    """One statement of cause and effect."""
-
-    strength: Strength
     cue: str
     cause: str
     effect: str
-    outright: bool  # "caused" or "due to", as against a verb such as "raised"
+    hedged: bool
+    own: bool  # The writer says it, and does not only report it.
 
 
 def clauses(text: str) -> list[str]:
@@ -37,36 +28,28 @@ def clauses(text: str) -> list[str]:
 
 
 def links(clause: str) -> Iterator[Link]:
-    for cue, kind in _cues(clause):
-        before, after = (
-            clause[max(cue.start() - REACH, 0) : cue.start()],
-            clause[cue.end() : cue.end() + REACH],
-        )
-        if _asserted(before, cue[0], after, outright=kind != "effect"):
-            hedged = cues.HEDGE.search(before + cue[0]) or cues.HEDGE.search(_lead(after, kind))
-            leaning = kind != "effect" and cues.LEANING.search(before)
-            cause, effect = (after, before) if kind == "follows" else (before, after)
-            strength = Strength.HEDGED if hedged or leaning else Strength.CAUSAL
-            yield Link(strength, cue[0], cause, effect, outright=kind != "effect")
+    follows = {cue.start(): cue for cue in cues.CAUSE_FOLLOWS.finditer(clause)}
+    precedes = {cue.start(): cue for cue in cues.CAUSE_PRECEDES.finditer(clause)}
+    for start, cue in (precedes | follows).items():  # "caused by" is not also "caused"
+        before, after = clause[max(start - REACH, 0) : start], clause[cue.end() :][:REACH]
+        if asserted(before, cue[0], after):
+            cause, effect = (after, before) if start in follows else (before, after)
+            opening = " ".join(after.split()[:3]) if start in follows else ""
+            hedged = cues.HEDGE.search(f"{before}{cue[0]} {opening}, {afterthought(after)}")
+            yield Link(cue[0], cause, effect, bool(hedged), is_the_writers_own(before, cue[0]))
 
 
-def _cues(clause: str) -> Iterator[tuple[re.Match[str], str]]:
-    starts = set()
-    for cue in cues.CAUSE_FOLLOWS.finditer(clause):
-        starts.add(cue.start())
-        yield cue, "follows"
-    for cue in cues.CAUSE_PRECEDES.finditer(clause):
-        if cue.start() not in starts:  # "caused by" is not also "caused"
-            yield cue, "precedes"
-    for cue in cues.INFLUENCE.finditer(clause):
-        yield cue, "effect"
-    for cue in cues.EFFECT.finditer(clause):
-        has_subject = not cues.NO_SUBJECT.search(clause[max(cue.start() - 20, 0) : cue.start()])
-        if has_subject and not cues.NO_OBJECT.match(clause[cue.end() : cue.end() + 20]):
-            yield cue, "effect"
+def is_the_writers_own(before: str, cue: str) -> bool:
+    """Its subject opens the statement, unlike in "people assume the scanner caused it"."""
+    sentence = re.sub(r" \([^()]*\)|, [^,]*,(?= $)|,(?= (?:which )?$)", "", before)
+    subject = grammar.VOUCHING.without(re.split("[,:] ", sentence)[-1]).lstrip()
+    if grammar.HANGS_ON.search(f"{subject}<{cue}"):  # Then it is that clause's subject that counts.
+        verbs = [verb.start() for verb in REPORTING.finditer(subject)]
+        subject = subject[: max(verbs, default=0)]
+    return bool(grammar.A_SUBJECT.match(subject))
 
 
-def _asserted(before: str, cue: str, after: str, outright: bool) -> bool:
+def asserted(before: str, cue: str, after: str) -> bool:
     """False for a denial, a plan, a condition, or a cause that is said to be unknown."""
     before = cues.NOT_A_DENIAL.without(before)
     nearby = re.split(", | and $", before)[-1]
@@ -80,12 +63,11 @@ def _asserted(before: str, cue: str, after: str, outright: bool) -> bool:
     if cues.DECLINE.search(nearby + cue + after[:40]):
         return False
     # "Roll back the release that caused this" is a plan, but it takes the cause as given.
-    given = outright and re.search(r"\b(that|which|it|because) (\S+ ){0,3}$", before)
+    given = re.search(r"\b(that|which|it|because) (\S+ ){0,3}$", before)
     return bool(given) or not cues.ACTION.search(before + cue)
 
 
-def _lead(after: str, kind: str) -> str:
-    """Later words that still soften a cue: "the cause is probably...", "..., I think"."""
-    opening = " ".join(after.split()[:3]) if kind == "follows" else ""
+def afterthought(after: str) -> str:
+    """The closing words that can still soften a statement: "..., I think"."""
     ending = re.search(r"[,(] ?((?:\w+ ){0,2}\w+)[.)]*$", after)
-    return f"{opening} {ending[1] if ending else ''}"
+    return ending[1] if ending else ""

@@ -2,20 +2,24 @@
 
 import re
 
+from project.incidents.evaluation.english.grammar import THE
 from project.incidents.evaluation.english.pattern import Cue, up_to
+from project.incidents.evaluation.english.topics import AT_ISSUE
 
 BE = "(?:is|are|was|were|be|been|as|remains?|'s)"
 WHOSE = "(?:the|an?|its|one|our|your|my)"
 CAUSE = "(?:cause|culprit|trigger|reason|explanation|driver|contributor|origin|offender)s?"
+HARMED = "(?:slow|degrad|exhaust|starv|saturat|overload|overwhelm|drain|chok|flood|crash|increas)ed"
+OBJECT = rf"(?:{THE}|every|\w+-\w+|{AT_ISSUE}|\w+(?<!ly)(?=\W*$| and | by ))\b"
 
-# 1. Stating a cause outright.
+# 1. Stating a cause.
 
 CAUSE_FOLLOWS = Cue(
     rf"""
     (?:caused|triggered|driven|induced|explained|introduced|provoked|brought (?:on|about|down)) by
     due to|owing to|because|thanks to|(?:result|consequence) of|result(?:s|ed|ing)? from|came from
     (?:stem|originat|aris|aros)\w* (?:from|in)|attribut\w+ {up_to(3)}to
-    (?:traced|traces back) {up_to(3)}to
+    (?:traced|traces back) {up_to(3)}to|(?:was|were|been) {HARMED} by(?! \d| about)
     (?:comes?|came|boils|is|was) down to|the (?:real |underlying )?problem (?:is|was)(?= the )
     {CAUSE} (?:(?:of|for|behind) {up_to(5)})?{up_to(2)}(?:is|was|were|are|be|been|lies in)
     (?:i|we) blame|blame (?:lies|falls|rests) \w+|fault (?:lies|was) (?:in|with)
@@ -32,93 +36,50 @@ CAUSE_PRECEDES = Cue(
     responsible(?= for|\W*$| and)|to blame|at fault|(?:is|that's) why|{BE} (?:\w+ly )?behind
     explain(?:s|ed)?|accounts? for|did (?:it|this)|is what \w+ed|broke|sparked|drove|killed
     (?:brought|took|knocked) {up_to(2)}(?:down|out|offline|with it)
-    made {up_to(3)}(?:slow|fail|worse)
+    made {up_to(3)}(?:slow|fail|worse)|(?<!was )(?<!were )(?<!the ){HARMED}(?= {OBJECT})
     {BE} (?:\w+ly )?{WHOSE} {up_to(3)}(?:{CAUSE}|source of|(?<!risk )factors?)
     """,
     yes="the release is our culprit",
     no="the release is our latest",
 )
 
-# 2. A verb of effect states a cause only with a subject and an object: "it raised latency".
 
-VERBS = (  # Stems, so that "reduc" is reduce, reduces, reduced and reducing.
-    "(?:improv|reduc|increas|decreas|enhanc|promot|induc|produc|alleviat|influenc|facilitat|rais"
-    "|eliminat|exacerbat|accelerat|degrad|saturat|creat|minimi[sz]|optimi[sz]|restor|doubl|tripl"
-    "|starv|mitigat|elevat|reliev|revers|lower(?=s|ed|ing)|prevent|affect|impact|impair|worsen"
-    "|protect|boost|suppress|exhaust|overload|slow(?=s|ed|ing)|disrupt|strengthen|weaken|alter"
-    "|help|benefit|crash|overwhelm|delay|yield|block|chok|drain|hammer|flood|stall|push)"
-)
-EFFECT = Cue(f"{VERBS}(?:e|e?s|ed)?", yes="it degraded checkout", no="it preceded the alert")
-NO_SUBJECT = Cue(
-    r"""
-    (?:^|[^\w\s)] )$
-    (?:the|an?|of|with|to|for|in|by|on|at|from|or|no|than|its|their|despite) $
-    (?:is|are|was|were|be|been|had|saw|show\w*|observed|experienc\w+|reported|\w+ing) $
-    """,
-    yes="we saw ",
-    no="the release ",
-)
-NO_OBJECT = Cue(
-    r"""
-    ^\s*(?:$|[^\w\s]|\d+)
-    ^\s*(?:from|to|by|at|in|on|after|before|during|with|over|between|around|as|and|or|of|for)
-    ^\s*(?:when|while|since|than|again|down|among|across|about|within|\w+ly)
-    """,
-    yes=" to 1200 ms",
-    no=" checkout",
-)
-INFLUENCE = Cue(
-    rf"""
-    {BE} {up_to(4)}(?:effective|beneficial|harmful|superior|safe)
-    (?:has|have|had|show\w*|demonstrat\w+) {up_to(3)}(?:effects?|impact|influence|role|benefits?)
-    (?:beneficial|positive|negative|favou?rable|significant) (?:effect|impact)s?
-    (?:effects?|benefits?|impact) (?:of|on)|benefit(?:s|ed)? from|play\w* {up_to(3)}(?:role|part)
-    (?:effective|essential|critical|crucial|fundamental|key|vital) (?:in|for|at|to)
-    {VERBS}ed {up_to(2)}by(?! \d| about)|(?:found|shown|able|appears?|seems?) to {VERBS}e?
-    effectively
-    """,
-    yes="the rebuild played a part",
-    no="the rebuild ran",
-)
+# 2. Softening a claim.
 
-# 3. Softening a claim.
-
+LEFT_OPEN = rf"(?:\w*not|\w+n't) {up_to(2)}(?:rule\w* out|excluded?)"
 HEDGE = Cue(
-    r"""
+    rf"""
     (?<!\bin )(?<!\bof )may|might|could(?! not)|perhaps|maybe|presumably|apparently|looks like
     possibl[ey]|possibility|probabl[ey]|plausibl[ey]|potential(?:ly)?|(?<!more )(?<!less )likely
     (?:appear|seem|suspect)(?:s|ed)?|believe|think|guess|bet|hunch|tempting|suspicio\w+
     hypothes\w+|theor(?:y|ies)|candidates?|unconfirmed|tentative(?:ly)?|conceivabl[ey]
     lean(?:s|ing)?|money is on|would (?:explain|account|fit)|one of (?:them|the two)|either
+    suggest(?:s|ing|ive)?|points? (?:to|towards?|at|that way)|consistent with|{LEFT_OPEN}
     """,
     yes="the release may have caused it",
     no="the release in may caused it",
 )
-LEANING = Cue(
-    r"suggest(?:s|ing|ive)?|points? (?:to|towards?|at|that way)|consistent with",
-    yes="the evidence points to the release",
-    no="the evidence is in",
+IN_GENERAL = Cue(
+    r"(?:can|would|often|usually|typically|sometimes)(?: \w+)? ?$", yes="can cause", no="did cause"
 )
 
-# 4. Correlation, from the most explicit to the least.
+# 3. Correlation, from the most explicit to the least.
 
 ASSOCIATED = Cue(
     r"associat\w+|correlat\w+|coincid\w+|link(?:ed|s)?|relationships?|predict\w*",
     yes="it coincided with the release",
     no="it came with the release",
 )
-LINKED = Cue(
-    rf"""
-    {ASSOCIATED}|related|relation|indicators?|accompanied
-    same (?:time|window|period)|lines? up with|tracked|mirrored|overlap\w*|timing
-    risk factors?|(?:more|less) (?:likely|common|frequent\w*)
-    (?:higher|lower|greater|increased|high|reduced) {up_to(1)}(?:risks?|odds|rates? of)
+IN_STEP = Cue(
+    r"""
+    related|same (?:time|window|period)|lines? up with|tracked|mirrored|overlap\w*|timing
+    (?:shortly|just|right|soon|immediately|rose|began|started) after|follow(?:ing|ed)|preced\w+
     """,
     yes="the spike lines up with the release",
     no="the spike is over",
 )
 
-# 5. Mentioning a cause without asserting it.
+# 4. Mentioning a cause without asserting it.
 
 NEGATION = Cue(
     r"""
@@ -129,12 +90,9 @@ NEGATION = Cue(
     no="it was not only the database",
 )
 NOT_A_DENIAL = Cue(
-    rf"""
-    no doubt|without {up_to(1)}doubt|(?<=, )not {up_to(4)}\w+(?=,)
-    (?:\w*not|\w+n't) {up_to(2)}(?:rule\w* out|excluded?)
-    """,
-    yes="the release cannot be ruled out",
-    no="the release was ruled out",
+    rf"no doubt|without {up_to(1)}doubt|(?:^|(?<=, ))not {up_to(4)}\w+(?=,)|{LEFT_OPEN}",
+    yes="the release, not the database, caused it",
+    no="it was not the database",
 )
 DENIES_A_REASON = Cue(
     rf"{NEGATION} (?:(?:\w+ly |been )?$|{up_to(4)}(?:that|think|believe|happen|occur))",
@@ -151,7 +109,7 @@ OPEN_QUESTION = Cue(
     no="we now ",
 )
 
-# 6. Declining to name a cause.
+# 5. Declining to name a cause.
 
 UNABLE = r"(?:\w*not|\w+n't|unable to|impossible to|no way to|nobody|hard to)"
 SETTLE = (
@@ -167,6 +125,7 @@ DECLINE = Cue(
     no {up_to(3)}(?:causes?|culprit|explanation|conclusion|smoking gun)(?! for concern)|no idea
     not point to {up_to(2)}causes?|declines? to
     jury is {up_to(1)}out|(?:is|remains) an open question
+    cause:? (?:still )?(?:tbd|none|null|n/a|pending|open|to be|investigating)
     (?:not|\w+n't) (?:have )?enough|causes? {up_to(2)}(?:ongoing|yet to be|\w+ investigat\w+)
     be (?:pure )?(?:speculati\w+|a guess|guess\w+)
     not (?:support|allow|permit) {up_to(2)}conclusions?
@@ -180,7 +139,7 @@ DECLINE = Cue(
     no="the failures cannot be reproduced",
 )
 
-# 7. Proposing something, as against reporting it.
+# 6. Proposing something, as against reporting it.
 
 ORDER = (
     "(?:roll ?back|roll|revert|restart|check|investigate|monitor|add|set|raise|increase|reduce"

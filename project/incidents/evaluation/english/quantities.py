@@ -34,7 +34,7 @@ A_SERVICES = Cue(
     r"<service>(?:'s)? (?:own |version |\()?$", yes="<service>'s ", no="<service> and "
 )
 OF_A_SERVICE = Cue(
-    r"^(?: usage| rate)? (?:of|on|for|in|at) (?:the )?<service>(?!')",
+    r"^(?: usage| rate)? (?:(?:of|on|for|in|at) (?:the )?|\()<service>(?!')",
     yes=" on <service>",
     no=" after <service>",
 )
@@ -71,7 +71,7 @@ LINK = Cue(
     went|goes|going|stay\w*|remain\w*|held|ran|measured|took|taking|averag\w+|topped out|return\w*
     recover\w*|settled|pegged|usage|use|utili[sz]ation|rate|level|from|to|at|of|a|an|the|its|back
     up|down|then|only|just|still|now|about|around|almost|over|above|under|below|high|low|as|also
-    \w+ly|utc|max(?:imum)?|min(?:imum)?|highest|lowest|worst|value
+    \w+ly|utc|max(?:imum)?|min(?:imum)?|highest|lowest|worst|value|continued|kept
     """,
     yes="peaked",
     no="and",
@@ -82,7 +82,6 @@ FROM_TO = Cue(
     yes="rose from 22 ms at 14:00 to ",
     no="rose to ",
 )
-KEPT_ON = Cue(r"continued|kept", yes="continued to climb", no="ceased to climb")
 A_SPAN = Cue(r"[\d ,.-]+(?:min\w*|h|hrs?|hours?|\w+[ -]points?|points|pp)$", yes="4 min", no="4 ms")
 ENDS_THE_PHRASE = Cue(r"^(?:[.,;)]|$| (?:at|to|by) )", yes=" at 14:15", no=" regions")
 ONE_IN = Cue(r"(?:in|of|per|every) $", yes="1 in ", no="it hit ")
@@ -157,6 +156,8 @@ NOT_A_READING = {  # The figure in question stands between < and >.
         yes="<95%> of requests finished within 150 ms",
         no="<95%> of requests failed",
     ),
+    "a column of limits": Cue(rf"<[^>]*> \([\w ]*{A_RULE}", yes="<5%> (slo)", no="<5%> (peak)"),
+    "a note's number": Cue(r"\(<\d\d?>\)", yes="1200 ms (<1>)", no="latency (<1200>)"),
     "the time of a message": Cue(
         r"^\W?<\d+:\d\d>\W? [a-z-]+:", yes="<19:41> on-call: all clear", no="<19:41> errors rose"
     ),

@@ -5,8 +5,13 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
+from project.incidents.evaluation.english.cues import ACTION
+from project.incidents.evaluation.english.grammar import UNFINISHED
+from project.incidents.evaluation.english.quantities import A_REASON
+from project.incidents.evaluation.english.times import CLOCK
 from project.incidents.evaluation.english.topics import CAUSE_HEADING, PLAN_HEADING
 
 LONGEST_HEADING, LONGEST_SENTENCE = 150, 700  # which keep every later rule's time linear
@@ -16,12 +21,16 @@ TITLE = re.compile(
     r"(\w+ )?((root[ -])?causes?( analysis)?|summary|steps|actions|\w+ations?)", re.I
 )
 SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!approx\.)(?<=[.!?])[\"')]?\s+")
-CLOCK = re.compile(r"\d{1,2}:\d\d")
 RULE = re.compile(r"```.*|~~~.*|[-=*_|: ]*")
 SECTION = re.compile(  # A bold line is a heading if it names a section. Otherwise it is emphasis.
     r"(?i)\b(causes?|summary|impact|timeline|evidence|findings|happened|severity|assessment|analysis"
     r"|conclusion|next|steps|actions?|\w+ations?|incidents|history|hypothes.s|factors|metrics)\b"
 )
+REFERENCE = re.compile(  # [1], [^2], [3, 4] and [ref 5], perhaps as links, and raised numbers
+    r"(?i) ?\[(?:\^|[a-z]{1,8}\.? )?\d{1,3}(?:[,;\u2013-] ?\d\d?)*\](?:\([^()\s]{1,300}\))?"
+    r"|\u3010[^\u3011]{1,40}\u3011|<sup>[^<]{1,20}</sup>|[\u00b9\u00b2\u00b3\u2070\u2074-\u2079]"
+)
+Cells = tuple[tuple[str, str], ...]  # a table row, with each cell's heading before it
 
 
 class Sentence(NamedTuple):
@@ -30,12 +39,13 @@ class Sentence(NamedTuple):
     section: int = 0  # changes whenever the heading does
     is_heading: bool = False
     outer: str = ""  # the heading above a labelled line
+    cells: Cells = ()
 
 
 def sentences(answer: str) -> list[Sentence]:
     found: list[Sentence] = []
     heading, section = "", 0
-    for text, is_heading in _blocks(_json_as_markdown(answer)):
+    for text, is_heading, cells in _blocks(_json_as_markdown(answer)):
         label = LABEL.match(text)
         labelled = bool(
             label and any(cue.search(label[1].lower()) for cue in (CAUSE_HEADING, PLAN_HEADING))
@@ -47,11 +57,10 @@ def sentences(answer: str) -> list[Sentence]:
                 continue
         own = label[1] if label and labelled else heading
         section += labelled
-        for part in SENTENCE_END.split(text):
-            pieces = (
-                textwrap.wrap(part, LONGEST_SENTENCE) if len(part) > LONGEST_SENTENCE else [part]
-            )
-            found += [Sentence(piece, own, section, outer=heading) for piece in pieces if piece]
+        for part in [text] if cells else SENTENCE_END.split(text):  # A row is read as a whole.
+            pieces = textwrap.wrap(part, LONGEST_SENTENCE)
+            row = cells if len(pieces) == 1 else ()
+            found += [Sentence(piece, own, section, outer=heading, cells=row) for piece in pieces]
     return found
 
 
@@ -80,35 +89,57 @@ def _key_words(key: str) -> str:
     return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", key)
 
 
-def _blocks(answer: str) -> Iterator[tuple[str, bool]]:
-    """Each paragraph, list item, table row or heading, and whether it is a heading."""
-    lines = [" ".join(line.split()) for line in unicodedata.normalize("NFKC", answer).splitlines()]
+def _blocks(answer: str) -> Iterator[tuple[str, bool, Cells]]:
+    """Each statement, table row or heading: its text, whether it is a heading, and its cells."""
+    lines = unicodedata.normalize("NFKC", REFERENCE.sub("", answer)).splitlines()
     header: list[str] = []
-    block: list[str] = []
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+    paragraph: list[str] = []
+    for written, following in zip([*lines, ""], [*map(str.strip, lines[1:]), "", ""], strict=False):
+        line = " ".join(written.split())
         marker = MARKER.match(line)
         start = marker.end() if marker else 0
         text = _plain(line[start:])
         is_heading = bool(marker and marker[1]) or _looks_like_a_heading(line[start:], following)
         is_heading = is_heading and len(text) <= LONGEST_HEADING
-        fresh = is_heading or line[:start].strip("> ") or line[:1] == "|" or RULE.fullmatch(line)
-        if block and (fresh or not _continues(block[-1], text)):
-            yield " ".join(block), False
-            block = []
+        is_header = "|" in following and RULE.fullmatch(following)
+        is_row = line[:1] == "|" or ("|" in line and (header or is_header))
+        if is_heading or is_row or line[:start].strip("> ") or RULE.fullmatch(line):
+            yield from ((statement, False, ()) for statement in _unwrapped(paragraph))
+            paragraph = []
         if RULE.fullmatch(line):
             header = header if "|" in line else []
-        elif line.startswith("|"):
+        elif is_row:
             cells = [cell.strip() for cell in text.strip("|").split("|")]
-            if "|" in following and RULE.fullmatch(following):
+            if is_header:
                 header = cells
             else:
-                yield _row(header, cells), False
+                yield _row(header, cells)
         elif is_heading:
-            yield text, True
+            yield text, True, ()
         else:
-            block.append(text)
-    if block:
-        yield " ".join(block), False
+            paragraph.append(written.rstrip())
+
+
+def _unwrapped(paragraph: list[str]) -> list[str]:
+    """A line break ends a statement, unless something shows that it is only wrapping."""
+    texts = [_plain(MARKER.sub("", " ".join(line.split()), count=1)) for line in paragraph]
+    width = max(map(len, paragraph), default=0)
+    has_stops = bool(re.search(r"[.:][\"')]?$|\. ", " ".join(texts)))
+    # Of two lines the longer is always full, so that shows wrapping only at a usual width.
+    narrowest = 30 if len(paragraph) > 2 else 60
+    in_a_list = re.match(r"\s*(?:[-*+]|\d+[.)]) ", "".join(paragraph[:1]))
+    statements = [[text] for text in texts[:1]]
+    for (above, last), (line, text) in pairwise(zip(paragraph, texts, strict=True)):
+        no_room = len(f"{above} {line.split()[0]}") > width >= narrowest
+        same_item = in_a_list and (no_room or line[0] == " ")
+        stands_alone = ACTION.match(text) or A_REASON.match(text) or re.match("[a-z]+ ", texts[0])
+        in_prose = has_stops and (no_room or (text[:1].islower() and not stands_alone))
+        begins = CLOCK.match(text) or re.match("[A-Z][a-z]", text)
+        if UNFINISHED.search(last[-20:]) or ((same_item or in_prose) and not begins):
+            statements[-1].append(text)
+        else:
+            statements.append([text])
+    return [" ".join(statement) for statement in statements]
 
 
 def _looks_like_a_heading(line: str, following: str) -> bool:
@@ -118,29 +149,22 @@ def _looks_like_a_heading(line: str, following: str) -> bool:
     return bool(bold or underlined or TITLE.fullmatch(text))
 
 
-def _continues(previous: str, text: str) -> bool:
-    """Whether a line break is only an editor's wrapping."""
-    return (text[:1].islower() or len(previous) > 60) and not (
-        LABEL.match(text) or CLOCK.match(text)
-    )
-
-
-def _row(header: list[str], cells: list[str]) -> str:
+def _row(header: list[str], cells: list[str]) -> tuple[str, bool, Cells]:
     """A table row as a sentence. Each value takes its column's name with it."""
     if len(cells) == 2 and not re.search(r"\d", cells[0]):
-        return (" " if cells[0].endswith("?") else ": ").join(cells)
+        return (" " if cells[0].endswith("?") else ": ").join(cells), False, ()
     names = [name[:40] for name in header] if len(header) == len(cells) else [""] * len(cells)
-    first, *rest = zip(names, cells, strict=True)
-    parts = []
-    for name, cell in rest:
-        time = CLOCK.search(name)
-        parts.append(f"{cell} at {time[0]}" if time else f"{name} {cell}".strip())
-    return f"{first[1]}: " + ", ".join(
-        part for part, (_, cell) in zip(parts, rest, strict=True) if cell
-    )
+    named = [("", cells[0])]
+    for name, cell in zip(names[1:], cells[1:], strict=True):
+        if cell:
+            time = CLOCK.search(name.lower())
+            named.append(("", f"{cell} at {time[0]}") if time else (name, cell))
+    rest = ", ".join(" ".join(pair).strip() for pair in named[1:])
+    return f"{cells[0]}: {rest}", False, tuple((name.lower(), cell.lower()) for name, cell in named)
 
 
 def _plain(text: str) -> str:
+    text = re.sub(r" ?</?[a-z]+(?: \w+=[^<>]{1,200})?/?> ?", " ", text).rstrip()  # HTML tags
     text = re.sub(r"\{,\}|(?<=\d)\\,", ",", text).replace("\\%", "%")  # as LaTeX has them
     text = re.sub(r"\]\([^()\s]{1,300}\)|[*`\[\]]|\b_{1,3}|_{1,3}\b", "", text)
     return re.sub(r"^[^\w\"'(|~<>]+", "", text.replace("\u2019", "'").replace("\u2010", "-"))
