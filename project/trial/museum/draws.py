@@ -128,7 +128,7 @@ class Life:
     # Trouble: a launch that meets a fault, or several launches at once.
 
     def trouble(self, alone: int) -> list[Step]:
-        kind = self.choose("trouble", alone=alone, two_copies=2, three_copies=1, two_jobs=2)
+        kind = self.choose("trouble", alone=alone, two_copies=4, three_copies=1, two_jobs=2)
         if kind == "alone":
             faults = self.faults()
             # An outage lasts until the budget is spent, even at one request for each launch.
@@ -143,7 +143,7 @@ class Life:
         return [*steps, self.copy(is_held=False), Go.RELEASE]
 
     def copy(self, is_held: bool) -> Deliver:
-        faults = self.faults() if self.maybe(0.3 if is_held else 0.7) else []
+        faults = self.faults() if self.maybe(0.7) else []
         self.is_open = self.is_open and (bool(faults) or not self.approval)
         if is_held:
             faults.append(Fault(self.place(self.places()), self.chance.choice(HOLDS)))
