@@ -156,15 +156,20 @@ def not_a_replay(call: Call) -> Halt | None:
 
 
 SMALL_WORDS = (
-    "the s to of for on in into it her his their she he him them is has been still again anymore"
-    " now access account login system hi hey hello please pls kindly thanks thank you can could"
-    " would we i urgent urgently asap today since yesterday"
+    "the s to of for on in into onto from it her his their she he him them i we you is was has been"
+    " be still again anymore now access account login permissions system hi hey hello team please"
+    " pls kindly thanks thank can could would urgent urgently asap today since yesterday"
+    " this morning"
 )
-MEND = "restore|reinstate|re ?enable|reactivate|unlock|fix"
-PLAIN_ASK = (
-    f"{MEND}|(give|get|let|put|turn|needs) back|(get|be|needs) restored|needs|lost|locked out"
-    "|cannot( open| use| see| reach| connect| get| log| sign)?|does(n t| not)? have|check"
-)
+MEND = "restore|reinstate|re ?enable|reactivate|unlock|unblock|fix|sort out"
+PLAIN_ASKS = [
+    MEND,  # "Restore Noor's wiki access"
+    "(give|get|let|put|add|turn|switch|have|needs?) back|give|grant",  # "Turn the wiki back on"
+    "(get |needs? )?(restored|reinstated|re ?enabled|reactivated|unlocked)",  # "It needs to be..."
+    "(cannot|needs)( open| use| see| reach| connect| get| log| sign)?",  # "Noor can't open it"
+    "lost|locked out|does(n t| not)? have|no longer|(stopped|not|isn t) working",
+    "(check|confirm|verify)( whether| if| that)?",
+]
 
 
 def request_is_about_it(call: Call) -> Halt | None:
@@ -183,14 +188,14 @@ def request_is_about_it(call: Call) -> Halt | None:
     taken = resource.union(words(f"{person['name']} {person['employee_id']}"), SMALL_WORDS.split())
 
     request = re.sub("can(['\u2019]?t| not| no longer)|unable", "cannot", receipt.request.lower())
-    request = request.replace("any more", "anymore").replace("hi team", "hi")
+    request = request.replace("any more", "anymore")
     named, plain = False, True
     for clause in re.split(r"[.,;:!?\n]", request):
         said = words(clause, shortest=1)
         left = " ".join(word for word in said if word not in taken)
         names_it = not resource.isdisjoint(said)
         named |= names_it
-        plain &= bool(re.fullmatch(PLAIN_ASK if names_it else f"({MEND})?", left))
+        plain &= bool(re.fullmatch("|".join(PLAIN_ASKS) if names_it else f"({MEND})?", left))
     detail = f"{record['resource']} is active. Is that the one resource that you mean?"
     return None if named and plain else halt(Reason.AMBIGUOUS_RESOURCE, detail)
 

@@ -122,6 +122,9 @@ class RaceTests(unittest.TestCase):
             ("already_restored", "Hi team, could you re-enable the wiki for Priya Nair? Thanks"),
             ("already_restored", "PRIYA CAN\u2019T GET INTO THE KNOWLEDGE BASE ANY MORE"),
             ("already_restored", "Priya can't open the handbook, please fix it"),
+            ("ambiguous_resource", "No wiki for Priya"),
+            ("already_restored", "Turn the wiki back on for Priya"),
+            ("already_restored", "Priya's wiki stopped working this morning. Can you sort it out?"),
             ("already_restored", "Does Priya still have wiki access?"),
             ("already_restored", "Please check Priya's wiki access"),
         ]:
