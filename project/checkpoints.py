@@ -2,6 +2,10 @@
 
 `jobs` holds each job's current snapshot and `history` every one it has had. A save
 writes both in one transaction, so a crash cannot leave them disagreeing.
+
+Both tables keep a snapshot as JSON beside its CRC-32, which notices damage but not forgery. The
+file has a write-ahead log and full sync. Its `application_id` marks it as ours and its
+`user_version` is the format: an SQL dump omits both, so set them again after restoring one.
 """
 
 import json

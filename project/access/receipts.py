@@ -1,4 +1,8 @@
-"""A run's record. The stored one is the truth; a receipt is a copy, and grants nothing."""
+"""A run's record. The stored one is the truth; a receipt is a copy, and grants nothing.
+
+`decided_by` names who ended the run, and `events` holds approvals and the calls that a budget
+refused. A receipt from an earlier release has neither.
+"""
 
 import json
 from dataclasses import asdict, dataclass, field, replace

@@ -1,6 +1,9 @@
 """Read a roster: a header that leaves no doubt, a plain list, or the columns that flags name.
 
 Anything else is refused, since a wrong guess gives half names and calls a whole class absent.
+
+Rows above the header are skipped. A plain list may have bullets, email addresses and `#` comments.
+There `Okafor, Ada` is one name, but `Okafor,Ada` and `Ada Okafor, Tuesday` are two columns.
 """
 
 import csv

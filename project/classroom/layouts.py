@@ -1,6 +1,16 @@
 """How each course platform names the files in a class's download, and so whose each file is.
 
 The layouts come from public sources. None was tried on a live platform.
+
+    Canvas       name and user ID in each file's name; an archive's name used again is a new attempt
+    Moodle       name and number in the folder's name; the typed-text folder joins its learner's
+    Blackboard   username, and the name in the receipt; each time of submission is an attempt
+    Gradescope   submission_metadata.yml; each submission is an attempt, and all listed get a row
+    Teams        the learner's folder; each version is an attempt, and where assignments hold the
+                 same file, the last by name is used
+
+A download from GitHub Classroom, which was retired in August 2026, is a clone for each learner, so
+only committed files arrive.
 """
 
 import re

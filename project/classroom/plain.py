@@ -1,4 +1,8 @@
-"""A class that no platform laid out: a folder, an archive or loose files for each learner."""
+"""A class that no platform laid out: a folder, an archive or loose files for each learner.
+
+`cy_module1.zip` and `cy_module2.zip` are one learner's if they hold different exercises. Nameless
+files (`answers.md`, `answers(1).md`) are one workbook unless two hold the same exercise.
+"""
 
 import re
 from collections import defaultdict

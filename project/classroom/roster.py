@@ -1,4 +1,7 @@
-"""Match a class list to the submissions. A doubtful match is reported, not made."""
+"""Match a class list to the submissions. A doubtful match is reported, not made.
+
+An ID beats a name, and the name as written beats one reordered or without accents.
+"""
 
 import difflib
 import re

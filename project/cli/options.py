@@ -140,7 +140,7 @@ def course(arguments: Arguments, despite_slips: bool = False) -> "Course":
 
     if arguments.course:
         found = load_course(arguments.course, despite_slips)
-    elif CARRIED.is_dir() and not os.environ.get("QUAY_LAB_COURSE"):
+    elif CARRIED.is_dir() and not os.environ.get("QUAY_LAB_COURSE"):  # The lab's tests set it.
         found = load_course(CARRIED, despite_slips=True)  # A learner may have edited the lab.
     else:
         return lab_course()

@@ -1,4 +1,7 @@
-"""Read and parse a learner's Python, from any thread."""
+"""Read and parse a learner's Python, from any thread.
+
+It is decoded as Python decodes it, and as other saved text only where Python would refuse it.
+"""
 
 import ast
 import warnings

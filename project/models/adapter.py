@@ -1,4 +1,12 @@
-"""What the three wire formats share: the call itself, and the mending of servers' quirks."""
+"""What the three wire formats share: the call itself, and the mending of servers' quirks.
+
+a token total above input plus output    the difference counts as output
+a normal end, with the whole cap used    truncated, unless the text is over 4 tokens past it
+an error under HTTP 200                  reported, with the usual retries
+content as a list of parts               the text parts are kept
+an unfamiliar finish reason, or none     the answer is kept, unless evidently cut or refused
+arguments that are not a JSON object     replayed as {}, and the model is told why
+"""
 
 import json
 from abc import ABC, abstractmethod

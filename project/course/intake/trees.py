@@ -2,6 +2,9 @@
 
 Nothing is extracted, so a member has nowhere to land. Trouble with one entry is kept with
 that entry, so it never affects another.
+
+Names in a zip that are not UTF-8 are read as cp437, or in `--zip-encoding`, at any depth. If they
+cannot be, a zip that was named is an error, and one inside it gives its own row the cause.
 """
 
 import io

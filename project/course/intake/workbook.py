@@ -1,6 +1,9 @@
 """One learner's workbook, gathered from whatever they saved. It is read, and never modified.
 
 Every file ends in one of two places: the submission's `files`, or its `unused`, with a reason.
+
+`.git`, `.venv` and the lab's own files are skipped. Work saved among a clone's own files is read,
+unless the workbook has that file's work.
 """
 
 import os
