@@ -1,4 +1,13 @@
-"""Benchmarks. Each times the lab beside a baseline in the same run, in seconds."""
+"""Benchmarks. Each times the lab beside a baseline in the same run, in seconds.
+
+The audit's floor works on a new job's snapshot: one INSERT, then four rounds of read, parse, change
+and conditional UPDATE. Each of the five is its own transaction with a history row. The audit is
+`Engine.start` and `Engine.run` through the public code, with no cache. Each side gets 101 turns of
+50.
+
+In the class, each module costs one child process, and each planted bug and harmless change one
+fresh import inside it.
+"""
 
 import json
 import sqlite3

@@ -1,7 +1,4 @@
-"""Read and parse a learner's Python, from any thread.
-
-It is decoded as Python decodes it, and as other saved text only where Python would refuse it.
-"""
+"""Read and parse a learner's Python, from any thread."""
 
 import ast
 import warnings

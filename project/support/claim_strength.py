@@ -1,4 +1,12 @@
-"""Sort one sentence by how strongly it claims a cause. Kept for the first release's programs."""
+"""Sort one sentence by how strongly it claims a cause. Kept for the first release's programs.
+
+It scores a macro-F1 of 0.72 on the 1,585 PubMed sentences that it was tuned on, about half of those
+that people labelled for Bei Yu, Yingya Li and Jun Wang, "Detecting Causal Language Use in Science
+Findings", EMNLP 2019. Their BioBERT scores 0.88 by cross-validation on all of them. The corpus is
+GPL-3.0 and not included: take this file from `data/` in `junwang4/causal-language-use-in-science`.
+
+    python3 -m project.tests.incidents.corpus pubmed_causal_language_use.csv
+"""
 
 from collections.abc import Iterator
 from enum import StrEnum

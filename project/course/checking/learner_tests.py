@@ -1,4 +1,9 @@
-"""Judge one module's test exercises: which files to try, and what the outcome means."""
+"""Judge one module's test exercises: which files to try, and what the outcome means.
+
+Tests may be `unittest` methods, plain functions or plain `Test` classes. They run in a child
+process, on a copy of the files, with stdin closed. Planted bugs also reach a Python that a test
+starts.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
