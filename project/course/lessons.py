@@ -7,6 +7,7 @@ from project.course.exercises import Course, Exercise
 
 ADDED = "## Added for this course"
 NOT_SET = "not set in this course"
+PRACTICE = re.compile(r"(?ms)^## Practise\n.*?(?=^## |\Z)")
 MENTION = re.compile(r"`(m\d-[\w-]+)`")
 ITEM = re.compile(r"(?m)^\d+\. .*\n(?: .*\n)*")
 NUMBERED_LIST = re.compile(rf"(?m)(?:{ITEM.pattern.removeprefix('(?m)')})+")
@@ -15,6 +16,8 @@ NUMBERED_LIST = re.compile(rf"(?m)(?:{ITEM.pattern.removeprefix('(?m)')})+")
 def fitted(text: str, course: Course, module: int | None = None) -> str:
     """`module` is the lesson's, if the text is one."""
     dropped = {e.id: e for e in lab_course().exercises if e not in course.exercises}
+    if all(exercise.module != module for exercise in course.exercises):
+        text = PRACTICE.sub(f"## Practise\n\nThis module's exercises are {NOT_SET}.\n\n", text)
     if dropped:
         text = NUMBERED_LIST.sub(lambda items: _without_items(items[0], set(dropped)), text)
         text = re.sub(r"(?<!\w)\((`m\d-[^)]*)\)", lambda ids: _in_brackets(ids[1], dropped), text)

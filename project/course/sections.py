@@ -6,12 +6,15 @@ m1-truth: It is not, because       likewise, with the start of its answer
 * m1-traces passed.                text, and so is any line that names no written exercise
 
 An instructor's ID may be an ordinary word, which an answer may use for a heading of its own. So
-of the lines that could be one exercise's heading, only the plainest are.
+of the lines that could be one exercise's heading, only the plainest are. But if the starter's is
+left blank, a learner's own "## ethics" further down counts too.
 """
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from project.course.exercises import Course, Exercise
@@ -45,15 +48,25 @@ def _sections(text: str, course: Course, module: int | None) -> dict[str, str]:
     lines = [(line.rstrip(), heading_in(line, course, module)) for line in text.split("\n")]
     headings = sorted(heading for _, heading in lines if heading)
     plainest = {heading.name: heading.plainness for heading in headings}
+    plainest |= dict.fromkeys(_left_blank(lines), Plainness.MARKED)
     found: dict[str, list[str]] = {}
     section: list[str] = []
     for line, heading in lines:
-        if heading and heading.plainness == plainest[heading.name]:
+        if heading and heading.plainness >= plainest[heading.name]:
             section = found.setdefault(heading.name, [])
             section += [heading.rest] if heading.plainness == Plainness.LABEL else []
         else:
             section.append(line)
     return {name: "\n".join(section) for name, section in found.items()}
+
+
+def _left_blank(lines: list[tuple[str, Heading | None]]) -> Iterator[str]:
+    """The names of the whole headings that have no answer under them."""
+    marked = {n: h for n, (_, h) in enumerate(lines) if h and h.plainness >= Plainness.MARKED}
+    for start, end in pairwise([*marked, len(lines)]):
+        below = "\n".join(line for line, _ in lines[start + 1 : end])
+        if marked[start].plainness == Plainness.WHOLE and not without_comments(below):
+            yield marked[start].name
 
 
 def heading_in(line: str, course: Course, module: int | None = None) -> Heading | None:

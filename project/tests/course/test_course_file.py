@@ -132,6 +132,13 @@ class WorkbookTests(unittest.TestCase):
             work = Submission("x", {"module1/answers.md": text.encode()}, course=course)
             self.assertEqual(check_module(course.added, work)[0].answer, "The keeper.", heading)
 
+    def test_an_answer_typed_at_the_end_is_not_taken_for_the_last_questions(self):
+        course = load_course(saved(self, table(), table(id="last")))
+        text = starters(course)["module1/answers.md"] + "## ethics\nThe keeper.\n## last\nYes."
+        work = Submission("x", {"module1/answers.md": text.encode()}, course=course)
+        answers = [verdict.answer for verdict in check_module(course.added, work)]
+        self.assertEqual(answers, ["The keeper.", "Yes."])
+
     def test_neither_a_helper_nor_a_courses_own_file_is_taken_for_the_work(self):
         files = {
             "workbook/module1/sums.py": b"import sums_help",
@@ -175,3 +182,4 @@ class PackingTests(unittest.TestCase):
         self.assertNotIn("write the service contract", lessons)
         self.assertIn("1. **Predict** (`m1-traces`)", lessons)
         self.assertEqual(lessons.count("(`ethics`)"), 1)
+        self.assertNotIn("check --module 2", lessons)
