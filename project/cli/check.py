@@ -126,7 +126,8 @@ def _show_module(module: int, verdicts: list[Verdict], fresh: list[Exercise]) ->
         exercise = verdict.exercise
         say(f"{verdict.status:12} {exercise.id}: {exercise.title}", COLOURS.get(verdict.status))
         if verdict.status != Status.NOT_STARTED or verdict.noticed:
-            say(paragraph(f"{verdict.message}\n{verdict.withheld}", 13))
+            hanging = 4 if exercise.kind == "code" else 0  # Its story has a line for each call.
+            say(paragraph(f"{verdict.message}\n{verdict.withheld}", 13, hanging))
 
 
 def _show_next(verdicts: list[Verdict], workbook: Submission, arguments: options.Arguments) -> None:

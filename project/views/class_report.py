@@ -34,13 +34,16 @@ class Topic(NamedTuple):
 
 
 def class_report(results: ClassResults, solutions: Submission) -> bytes:
+    built = [e for e in results.exercises if e.kind in ("code", "build")]
+    planted = [e for e in results.exercises if e not in built]
     sections = {
         "Reteach first": _reteach(results),
         "Class grid": _grid(results),
         "Learners": _learners(results),
         "Missed exercises": _missed(results),
         "Wrong predictions": _predictions(results),
-        "Surviving bugs": _survivors(results),
+        "Surviving bugs": _survivors(results, planted, "bug"),
+        "Failed checks": _survivors(results, built, "group of tests, or rule"),
         "Written answers": _written(results, solutions),
         "Files not used": _unused(results),
     }
@@ -68,9 +71,7 @@ def _cautions(results: ClassResults) -> list[str]:
     if overlooked := results.overlooked():
         found.append(f"Not used: {counted(len(overlooked), 'file')} that may be work.")
     if unchecked := [e.id for e in results.exercises if results.count(e, Status.NOT_CHECKED)]:
-        found.append(
-            f"This copy of the lab was edited, and could not check {', '.join(unchecked)}."
-        )
+        found.append(f"A fault in the course or the lab left {', '.join(unchecked)} unchecked.")
     required = [exercise for exercise in results.exercises if not exercise.stretch]
     # Work that could not be read may well have been started.
     untouched = [
@@ -244,13 +245,13 @@ def _predictions(results: ClassResults) -> Markup:
     return join(blocks[:6], rest)
 
 
-def _survivors(results: ClassResults) -> Markup | None:
-    groups = [(e, *group) for e in results.exercises for group in results.survivors(e)]
+def _survivors(results: ClassResults, exercises: list[Exercise], what: str) -> Markup | None:
+    groups = [(e, *group) for e in exercises for group in results.survivors(e)]
     rows = [
         (len(names), f"{bug} ({e.id})", details(e.hint_for(bug), ", ".join(names)))
         for e, bug, names in sorted(groups, key=lambda group: -len(group[2]))
     ]
-    return html_table(["times", "bug", "hint, and who"], rows) if rows else None
+    return html_table(["times", what, "hint, and who"], rows) if rows else None
 
 
 def _written(results: ClassResults, solutions: Submission) -> Markup:
@@ -261,7 +262,8 @@ def _written(results: ClassResults, solutions: Submission) -> Markup:
     for exercise in results.exercises:
         given = [answer(name, v.answer) for name, v in results.verdicts(exercise) if v.answer]
         if given:
-            text = written_answer(exercise, solutions) or "This copy of the lab has no solutions."
+            source = "Your answers have" if exercise.added else "This copy of the lab has"
+            text = written_answer(exercise, solutions) or f"{source} none for this question."
             reference = [tag("p", exercise.task, class_="soft"), answer("Reference", text)]
             rubric = tag("ul", [tag("li", point) for point in exercise.rubric])
             left = tag("div", reference, rubric, class_="panel pinned")

@@ -31,10 +31,10 @@ def heading(title: str) -> str:
     return f"\n{title}\n{'=' * min(len(title), WIDTH)}"
 
 
-def paragraph(text: str, indent: int = 0) -> str:
+def paragraph(text: str, indent: int = 0, hanging: int = 0) -> str:
     """Wrap each line of the text. Paths and commands are never broken."""
     margin = " " * indent
     wrapper = textwrap.TextWrapper(
-        WIDTH, margin, margin, break_on_hyphens=False, break_long_words=False
+        WIDTH, margin, margin + " " * hanging, break_on_hyphens=False, break_long_words=False
     )
     return "\n".join(wrapper.fill(line) for line in text.splitlines())

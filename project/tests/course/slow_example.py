@@ -8,7 +8,7 @@ from project.course.answers import obstacles
 from project.course.course_file import load_course
 from project.support.places import EXAMPLE
 from project.tests.course.classroom import write_folder
-from project.tests.course.test_course_file import saved, table
+from project.tests.course.test_course_file import CODE, saved, table
 from project.tests.support import python, quay, scratch
 
 
@@ -52,6 +52,9 @@ class ExampleTests(unittest.TestCase):
         marks = {r["learner"]: r["automatic"] for r in sheet if r["exercise"] == "backoff"}
         self.assertEqual(marks, {"ada": "4", "bo": "5"})
         self.assertNotIn(last_test, (out / "feedback/ada.html").read_bytes())
+        report = (out / "report.html").read_text("utf-8")
+        self.assertIn("Edges (backoff)", report.rpartition("Failed checks")[2])
+        self.assertEqual(report.count("Edges (backoff)"), 1)
 
     def test_a_course_that_cannot_be_done_is_not_handed_out(self):
         lab = scratch(self) / "lab"
@@ -103,6 +106,14 @@ class OtherKindsTests(unittest.TestCase):
             work = {"module1/test_ethics.py": f"from till import change\n{tests}".encode()}
             ((_, message),) = self.statuses(folder, {**work, "module1/till.py": b"broken("})
             self.assertRegex(message, told)
+
+    def test_a_long_line_of_a_story_hangs(self):
+        tests = "import unittest\nclass Shown(unittest.TestCase):\n"
+        tests += "    def test_it(self): self.fail('call ' * 20 + '\\nnext')"
+        folder = write_folder(saved(self, table(**CODE), drop=["*"]), {"checks.py": tests.encode()})
+        workbook = write_folder(scratch(self), {"module1/sums.py": b"x = 1"})
+        shown = quay("check", workbook, "--course", folder).out
+        self.assertRegex(shown, r"\n {13}call.*\n {17}call.*\n {13}next")
 
     def test_printed_numbers_are_compared_as_numbers(self):
         cases = [{"name": "c", "command": "python3 -c 'print(\"took -1.50 s\")'"}]
