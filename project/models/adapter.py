@@ -6,6 +6,9 @@ an error under HTTP 200                  reported, with the usual retries
 content as a list of parts               the text parts are kept
 an unfamiliar finish reason, or none     the answer is kept, unless evidently cut or refused
 arguments that are not a JSON object     replayed as {}, and the model is told why
+
+A turn is mended before it goes back only for a missing or repeated call ID, malformed arguments or
+null content.
 """
 
 import json

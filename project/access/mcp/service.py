@@ -3,6 +3,8 @@
 Two processes share the store. The person's terminal begins a run and leaves an approval
 (`begin`, `release`). The server only takes steps (`DeskService`), so no message can supply
 a request, a tenant, an actor, a budget or an approval.
+
+A refused call's result has `isError` and the reason. An unknown tool is error -32602.
 """
 
 import json

@@ -1,4 +1,7 @@
-"""Split an answer into sentences, reading Markdown and JSON as models write them."""
+"""Split an answer into sentences, reading Markdown and JSON as models write them.
+
+A line break ends a sentence unless it looks like wrapping. Reference marks such as [1] are ignored.
+"""
 
 import json
 import re
