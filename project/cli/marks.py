@@ -69,7 +69,8 @@ def run(arguments: options.Arguments) -> None:
     book = arguments.gradebook and fill_gradebook(arguments.gradebook, arguments.column, totals)
     if book:
         files[GRADEBOOK] = book.content
-    save_folder(folder / RECORD, files, leave=read_record(folder / RECORD).keys() - {GRADEBOOK})
+    written = read_record(folder / RECORD)
+    save_folder(folder / RECORD, files, leave=written.keys() - {GRADEBOOK})
 
     done = sum(not total.unmarked for _, total in totals)
     say(f"Totals are complete for {done} of {counted(len(learners), 'learner')}.")
@@ -82,6 +83,8 @@ def run(arguments: options.Arguments) -> None:
         name_all("In the gradebook", book.notices)
         filled = counted(book.filled, "learner")
         say(f"Wrote {folder / GRADEBOOK}, with {book.column!r} filled for {filled}")
+    elif GRADEBOOK in written:
+        say(f"Removed the earlier {GRADEBOOK}, which may be out of date; --gradebook writes it.")
     say(f"Wrote {folder / TOTALS} and {folder / RETURN}. The pages are in {folder / FEEDBACK}")
 
 
