@@ -44,9 +44,9 @@ def main() -> None:
         submission = read_attempt([Path("submission")], nobody, course).submission
         verdicts: dict[str, Verdict] = {}
         for step in _steps(exercises):
-            (checked,) = check_all(step, [submission], settings["timeout"])
-            verdicts |= {verdict.exercise.id: verdict for verdict in checked}
-            _write(course, exercises, submission, verdicts)
+            for checked in _bit_by_bit(step, submission, settings["timeout"]):
+                verdicts |= {verdict.exercise.id: verdict for verdict in checked}
+                _write(course, exercises, submission, verdicts)
 
 
 def _keep_to_one_core() -> None:
@@ -71,6 +71,19 @@ def _steps(exercises: list[Exercise]) -> list[list[Exercise]]:
     for e in sorted(exercises, key=lambda e: (e.kind == "build", bool(e.starter), e.stretch)):
         by_file.setdefault(e.path, []).append(e)
     return list(by_file.values())
+
+
+def _bit_by_bit(
+    step: list[Exercise], submission: Submission, seconds: float
+) -> Iterator[list[Verdict]]:
+    """A trial is long, so each stage that passes is kept. One that fails may decide the rest."""
+    while step[0].stage and step[1:]:
+        (verdicts,) = check_all(step[:1], [submission], seconds)
+        yield verdicts
+        if any(verdict.status != Status.PASSED for verdict in verdicts):
+            break
+        step = step[1:]
+    yield from check_all(step, [submission], seconds)
 
 
 def _write(

@@ -117,6 +117,12 @@ class GradescopeTests(unittest.TestCase):
         tests, results = self.graded({"predictions.ini": predictions, "test_bounds.py": KILLS})
         self.assertEqual((results["score"], tests["m1-bounds"]["output"]), (1, NOT_REACHED))
 
+    def test_a_controller_that_runs_away_is_judged_as_check_judges_it(self):
+        work = {"module5/controller.py": b"while True: print('x' * 9999)"}
+        tests, _ = self.graded(work, modules=[5])
+        self.assertEqual({test["score"] for test in tests.values()}, {0})
+        self.assertIn("Not tried, because it ran away", tests["m5-race"]["output"])
+
     def test_setup_installs_a_python_where_the_images_is_too_old(self):
         tools = {
             "python3": "exit 1",
