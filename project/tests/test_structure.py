@@ -39,6 +39,7 @@ def imports(path):
 class StructureTests(unittest.TestCase):
     def test_only_the_standard_library_is_imported(self):
         need_tools = {*PACKAGE.rglob("tools_*.py"), *SOLUTIONS.glob("*/langgraph_*.py")}
+        need_tools |= set(SOLUTIONS.glob("*/casebook/*.py"))
         for path in {*FILES, *SOLUTIONS.rglob("*.py")} - need_tools:
             roots = {name.split(".")[0] for name in imports(path)}
             self.assertEqual(roots - sys.stdlib_module_names - {"project"}, set(), path)

@@ -272,8 +272,9 @@ def _test_names(source: bytes) -> set[str]:
 
 @cache
 def _lab_examples() -> list[list[bytes]]:
-    """The words of the further controllers that stand beside Module 5's solution."""
+    """The words of the further examples that stand beside Module 5's solution."""
     paths = [*SOLUTIONS.glob("module5/*.js"), *SOLUTIONS.glob("module5/langgraph_*.py")]
+    paths += SOLUTIONS.glob("module5/casebook/*.*")
     return [path.read_bytes().split() for path in paths]
 
 
