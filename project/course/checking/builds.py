@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from project.course.checking.supervisor import Limit, child_command, write_files
 from project.course.exercises import Exercise, Status, Verdict
 from project.course.intake.workbook import Submission
-from project.course.starters import is_as_given
 from project.support.environment import clean_environment
 from project.support.processes import ProcessTree
 from project.trial.museum.breaches import hint_of, rule_of
@@ -33,21 +32,8 @@ class Builds:
         self._judged: dict[object, list[Verdict]] = {}  # The same files get the same verdicts.
 
     def check(self, exercises: Sequence[Exercise], submission: Submission) -> list[Verdict]:
-        """The stages of one controller are judged together."""
-        programs: dict[tuple[str, bool], list[Exercise]] = {}
-        for exercise in exercises:
-            programs.setdefault((exercise.path, bool(exercise.stage)), []).append(exercise)
-        return [v for group in programs.values() for v in self._check_program(group, submission)]
-
-    def _check_program(self, exercises: list[Exercise], submission: Submission) -> list[Verdict]:
+        """They are the stages of one controller, or have the same engine."""
         first = exercises[0]
-        try:
-            untouched = is_as_given(first, submission.text(first.path))
-        except ValueError as error:
-            return [Verdict(exercise, Status.FAILED, str(error)) for exercise in exercises]
-        if untouched:
-            return [Verdict(e, Status.NOT_STARTED, f"Write it in {e.path}.") for e in exercises]
-
         sources = submission.runnable(f"module{first.module}")
         others = submission.course.by_path.keys() - {first.path}
         ids = tuple(exercise.id for exercise in exercises)

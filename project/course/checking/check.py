@@ -1,6 +1,5 @@
 """The one checker. The learner and the instructor both call it, so their verdicts agree."""
 
-import errno
 import os
 import re
 import tempfile
@@ -14,14 +13,13 @@ from project.course.checking.code import check_code
 from project.course.checking.learner_tests import check_tests
 from project.course.checking.predictions import CannotKnow, check_prediction
 from project.course.checking.schema_exercise import check_schema
-from project.course.checking.supervisor import Limit
+from project.course.checking.supervisor import NO_ROOM, Limit
 from project.course.checking.written import check_written
 from project.course.exercises import Exercise, Status, Verdict, not_your_fault
 from project.course.intake.workbook import Submission
-from project.course.starters import is_in
+from project.course.starters import is_as_given, is_in
 
 SECONDS = 10.0
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 NOT_ADDED = "It is not in this workbook yet, so it does not count. The init command adds it."
 HIDDEN = "It also has hidden checks, which only your instructor can run."
 Checker = Callable[[Sequence[Exercise], Submission], list[Verdict]]
@@ -66,8 +64,8 @@ def check_module(
         "prediction": partial(_each, check_prediction),
         "schema": partial(_each, check_schema),
         "tests": partial(check_tests, limit=limit),
-        "code": partial(check_code, limit=limit),
-        "build": (builds or Builds(limit)).check,
+        "code": partial(_each_program, partial(check_code, limit=limit)),
+        "build": partial(_each_program, (builds or Builds(limit)).check),
     }
     verdicts: list[Verdict] = []
     by_kind: dict[str, list[Exercise]] = {}
@@ -96,6 +94,27 @@ def _each(
             verdicts.append(check(exercise, submission))
         except ValueError as error:  # The file could not be read, or was ambiguous.
             verdicts.append(Verdict(exercise, Status.FAILED, str(error)))
+    return verdicts
+
+
+def _each_program(check: Checker, exercises: Sequence[Exercise], work: Submission) -> list[Verdict]:
+    """Exercises with the same file and the same judge are run together, once the file is begun."""
+    programs: dict[object, list[Exercise]] = {}
+    for exercise in exercises:
+        judge = exercise.folder / exercise.tests if exercise.tests else bool(exercise.stage)
+        programs.setdefault((exercise.path, judge), []).append(exercise)
+    verdicts = []
+    for group in programs.values():
+        path = group[0].path
+        try:
+            untouched = is_as_given(group[0], work.text(path))
+        except ValueError as error:
+            verdicts += [Verdict(e, Status.FAILED, str(error)) for e in group]
+            continue
+        if untouched:
+            verdicts += [Verdict(e, Status.NOT_STARTED, f"Write it in {path}.") for e in group]
+        else:
+            verdicts += check(group, work)
     return verdicts
 
 

@@ -1,10 +1,8 @@
 """The child process that runs a learner's tests: on the real code, then on each bug.
 
-It starts in a scratch folder that holds plan.json, and a copy of the workbook in work/. It
-notes its progress there, so that the parent can say where it was if it never finishes.
+It notes its progress, so that the parent can say where it was if it never finishes.
 """
 
-import faulthandler
 import json
 import marshal
 import os
@@ -81,10 +79,8 @@ def main() -> None:
             report = {"problem": f"The tests could not be set up: {error!r}"[:300]}
         if launches:
             report["caveat"] = ANOTHER_PROCESS
-        if os.fstat(1).st_size > plan["max_output"]:
-            break  # The parent will see the flood, and say so.
-        os.ftruncate(1, os.lseek(1, 0, os.SEEK_SET))
-        (scratch / f"report-{number}.json").write_text(json.dumps(report), encoding="utf-8")
+        rounds.clear_the_output(plan["max_output"])
+        rounds.report(scratch, trial=number, **report)
     os._exit(0)  # Do not wait for threads that a test left running.
 
 
@@ -199,9 +195,7 @@ class Trial:
 
     def run(self, bug: Bug | Harmless | None) -> "Outcome":
         round_ = f"with the planted {bug}" if bug else "on the real code"
-        rounds.add_line(self.notes / "rounds.txt", round_)
-        # The parent keeps the time limit. This ends the child even if the parent was killed.
-        faulthandler.dump_traceback_later(self.seconds + 2, exit=True, file=2)
+        rounds.start_the_clock(self.notes, self.seconds, round_)
         outcome = Outcome(self.notes / "where.txt")
         outcome.failfast = isinstance(bug, Bug)
         with rounds.begin(bug, self.copied, self.notes):

@@ -1,15 +1,11 @@
 """Judge a learner's code by the groups of tests that the exercise's author wrote."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
-from project.course.checking.rounds import last_line
-from project.course.checking.supervisor import TIMED_OUT, Json, Limit, run_child, scratch_copy
+from project.course.checking.supervisor import TIMED_OUT, Ending, Json, Limit, run_child
 from project.course.exercises import Exercise, Group, Status, Verdict, not_your_fault
 from project.course.intake.workbook import Submission
-from project.course.starters import is_as_given
 
 MOST_RUNAWAYS = 2  # in one group. After that, its other tests are not tried.
 LESS_PATIENCE = 5  # Once the code has hung, its time limit is divided by this.
@@ -37,25 +33,10 @@ class Unusable(Exception):
 def check_code(
     exercises: Sequence[Exercise], submission: Submission, limit: Limit
 ) -> list[Verdict]:
-    """Exercises with the same file and the same tests share a child."""
-    batches: dict[tuple[str, Path], list[Exercise]] = {}
-    for exercise in exercises:
-        batches.setdefault((exercise.path, exercise.folder / exercise.tests), []).append(exercise)
-    return [v for batch in batches.values() for v in _check_batch(batch, submission, limit)]
-
-
-def _check_batch(exercises: list[Exercise], submission: Submission, limit: Limit) -> list[Verdict]:
-    first = exercises[0]
-    try:
-        untouched = is_as_given(first, submission.text(first.path))
-    except ValueError as error:
-        return [Verdict(e, Status.FAILED, str(error)) for e in exercises]
-    if untouched:
-        return [Verdict(e, Status.NOT_STARTED, f"Write it in {e.path}.") for e in exercises]
-
+    """They have the same file and the same tests, so they share a child."""
     tallies = {group.name: Tally() for exercise in exercises for group in exercise.groups}
     try:
-        _run(first, submission, tallies, limit)
+        _run(exercises[0], submission, tallies, limit)
     except Unusable as error:
         status, message = error.args
         return [Verdict(e, status, message, troubles=message.split("\n")[:1]) for e in exercises]
@@ -65,23 +46,16 @@ def _check_batch(exercises: list[Exercise], submission: Submission, limit: Limit
 def _run(exercise: Exercise, work: Submission, tallies: dict[str, Tally], limit: Limit) -> None:
     """Fill in the tallies. If a test ends the child, the rest get a new one."""
     folder = f"module{exercise.module}"
+    sources = work.runnable(folder)
     plan = {"path": exercise.path, "tests": str((exercise.folder / exercise.tests).resolve())}
     impatient = replace(limit, seconds=limit.seconds / LESS_PATIENCE)
     while groups := {name: list(t.failures) for name, t in tallies.items() if not t.finished}:
-        with scratch_copy(folder, work.runnable(folder)) as scratch:
-            trouble = run_child("code_child", scratch, {**plan, "groups": groups}, limit)
-            activity = last_line(scratch / "rounds.txt") or "starting"
-            for line in _results(scratch):
-                _record(line, tallies)
+        ending = run_child("code_child", folder, sources, {**plan, "groups": groups}, limit)
+        for report in ending.reports:
+            _record(report, tallies)
         if stopped := next((tally for tally in tallies.values() if not tally.finished), None):
-            _record_runaway(stopped, activity, f"{trouble} while {activity}.")
-            limit = impatient if trouble.startswith(TIMED_OUT) else limit
-
-
-def _results(scratch: Path) -> list[Json]:
-    record = scratch / "results.jsonl"
-    text = record.read_text(encoding="utf-8") if record.exists() else ""
-    return [json.loads(line) for line in text.split("\n")[:-1]]  # The last may be cut short.
+            _record_runaway(stopped, ending)
+            limit = impatient if ending.trouble.startswith(TIMED_OUT) else limit
 
 
 def _record(line: Json, tallies: dict[str, Tally]) -> None:
@@ -97,14 +71,14 @@ def _record(line: Json, tallies: dict[str, Tally]) -> None:
         tallies[line["group"]].failures[line["test"]] = line["failure"]
 
 
-def _record_runaway(tally: Tally, activity: str, message: str) -> None:
+def _record_runaway(tally: Tally, ending: Ending) -> None:
     if not tally.tests:
-        raise Unusable(Status.FAILED, message)
+        raise Unusable(Status.FAILED, ending.trouble)
     left = [test for test in tally.tests if test not in tally.failures]
     if left:
-        tally.failures[left[0]] = message
+        tally.failures[left[0]] = ending.trouble
     tally.runaways += 1
-    in_a_test = activity.startswith("running")
+    in_a_test = ending.activity.startswith("running")
     tally.finished = tally.runaways == MOST_RUNAWAYS or not in_a_test
 
 

@@ -1,9 +1,5 @@
-"""The child process that runs an author's tests on a learner's code.
+"""The child process that runs an author's tests on a learner's code."""
 
-It adds a line to results.jsonl at each step, so nothing is lost if a test ends the process.
-"""
-
-import faulthandler
 import json
 import os
 import sys
@@ -16,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from project.course.bugs import forget, modules_in
-from project.course.checking.rounds import add_line
+from project.course.checking import rounds
 from project.support.places import PACKAGE
 
 LONGEST = 20_000  # characters of one failure
@@ -35,16 +31,13 @@ class Session:
         self.tests = Path(self.plan["tests"])
 
     def tell(self, **facts: object) -> None:
-        add_line(self.scratch / "results.jsonl", json.dumps(facts))
+        rounds.report(self.scratch, **facts)
 
     def begin(self, activity: str) -> None:
         """Each activity gets the whole time limit, and the whole limit on output."""
-        if os.fstat(1).st_size > self.plan["max_output"]:
-            os._exit(0)  # The parent will see the flood, and say so.
-        os.ftruncate(1, os.lseek(1, 0, os.SEEK_SET))
-        add_line(self.scratch / "rounds.txt", activity)
-        # The parent keeps the time limit. This ends the child even if the parent was killed.
-        faulthandler.dump_traceback_later(self.plan["seconds"] + 2, exit=True, file=2)
+        rounds.clear_the_output(self.plan["max_output"])
+        rounds.add_line(self.scratch / "where.txt", activity)
+        rounds.start_the_clock(self.scratch, self.plan["seconds"])
 
     def run(self) -> None:
         sys.path += [*map(str, [self.file.parent, self.workbook, PACKAGE]), *self.plan["packages"]]

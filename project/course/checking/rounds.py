@@ -1,9 +1,12 @@
-"""What holds during one round of a learner's tests, also in any Python that a test starts.
+"""What holds during one round in a child, also in any Python that a learner's test starts.
+
+Each round gets the whole time limit. The child tells its parent how it goes in files of notes.
 
 With a bug, that bug is planted. On the real code, a watch is kept for the lab's own tests: to
 run one is to borrow it, however it was reached and whatever is done with its result.
 """
 
+import faulthandler
 import json
 import os
 import sys
@@ -32,6 +35,23 @@ def last_line(record: Path) -> str:
         return record.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
     except OSError:
         return ""
+
+
+def report(notes: Path, **facts: object) -> None:
+    """Whatever was reported is kept, even if a test then ends the process."""
+    add_line(notes / "reports.jsonl", json.dumps(facts))
+
+
+def start_the_clock(notes: Path, seconds: float, round_: str = "") -> None:
+    add_line(notes / "rounds.txt", round_)
+    # The parent keeps the time limit. This ends the child even if the parent was killed.
+    faulthandler.dump_traceback_later(seconds + 2, exit=True, file=2)
+
+
+def clear_the_output(most_bytes: int) -> None:
+    if os.fstat(1).st_size > most_bytes:
+        os._exit(0)  # The parent will see the flood, and say so.
+    os.ftruncate(1, os.lseek(1, 0, os.SEEK_SET))
 
 
 def reach_other_processes(notes: Path) -> None:

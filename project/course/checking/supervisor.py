@@ -7,12 +7,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
-from typing import Any
+from typing import Any, NamedTuple
 
 from project.course.bugs import Bug
 from project.course.checking import precompiled
@@ -23,6 +21,7 @@ from project.support.processes import ProcessTree
 
 MAX_OUTPUT_BYTES = 1_000_000
 TIMED_OUT = "Timed out"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 Json = dict[str, Any]
 
 
@@ -34,6 +33,12 @@ class Limit:
     def give_up_if_cancelled(self) -> None:
         if self.cancelled.is_set():
             raise KeyboardInterrupt
+
+
+class Ending(NamedTuple):
+    reports: list[Json]
+    trouble: str  # why and where the child ended, for use if it had not finished
+    activity: str  # the last that it began, such as "running test_zero"
 
 
 def child_command(module: str, *arguments: str) -> list[str]:
@@ -53,31 +58,40 @@ def run_trials(
     """A report a trial. They share a child until one ends it; then the rest get a new one."""
     reports: list[Json] = []
     while len(reports) < len(trials):
-        with scratch_copy(folder, sources) as scratch:
-            pending = trials[len(reports) :]
-            bugs = [tuple(Bug(**bug) for bug in trial["bugs"]) for trial in pending]
-            (scratch / "planted.bin").write_bytes(precompiled.for_child(bugs))
-            plan = {"folder": folder, "trials": pending, **(facts or {})}
-            trouble = run_child("child", scratch, plan, limit)
-            for number in range(len(pending)):
-                try:
-                    reports.append(json.loads(_read(scratch / f"report-{number}.json")))
-                except ValueError:
-                    where = last_line(scratch / "where.txt") or "starting"
-                    round_ = last_line(scratch / "rounds.txt")
-                    reports.append({"problem": f"{trouble} while {where} {round_}".strip() + "."})
-                    break
+        pending = trials[len(reports) :]
+        bugs = [tuple(Bug(**bug) for bug in trial["bugs"]) for trial in pending]
+        plan = {"trials": pending, **(facts or {})}
+        ending = run_child("child", folder, sources, plan, limit, precompiled.for_child(bugs))
+        finished = {report.pop("trial"): report for report in ending.reports}  # A test may fork.
+        reports += finished.values()
+        if len(finished) < len(pending):
+            reports.append({"problem": ending.trouble})
     return reports
 
 
-@contextmanager
-def scratch_copy(folder: str, sources: dict[str, str]) -> Iterator[Path]:
-    """A folder for one child, with a copy of the workbook in work/."""
+def run_child(
+    module: str,
+    folder: str,
+    sources: dict[str, str],
+    plan: Json,
+    limit: Limit,
+    planted: bytes = b"",
+) -> Ending:
+    """It starts in a scratch folder that holds plan.json, and a copy of the workbook in work/."""
+    plan = {**plan, "folder": folder, "packages": _installed_packages()}
+    plan |= {"seconds": limit.seconds, "max_output": MAX_OUTPUT_BYTES}
     with tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True) as name:
         scratch = Path(name).resolve()
         packages = {"__init__.py": "", f"{folder}/__init__.py": ""}
         write_files(scratch / "work" / "workbook", packages | sources)
-        yield scratch
+        (scratch / "plan.json").write_text(json.dumps(plan), encoding="utf-8")
+        (scratch / "planted.bin").write_bytes(planted)
+        cause = _supervise(child_command(f"project.course.checking.{module}"), scratch, limit)
+
+        lines = _read(scratch / "reports.jsonl").split("\n")[:-1]  # The last may be cut short.
+        activity = last_line(scratch / "where.txt") or "starting"
+        where = f"{activity} {last_line(scratch / 'rounds.txt')}".strip()
+    return Ending([json.loads(line) for line in lines], f"{cause} while {where}.", activity)
 
 
 def write_files(folder: Path, texts: dict[str, str]) -> None:
@@ -86,7 +100,7 @@ def write_files(folder: Path, texts: dict[str, str]) -> None:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8", newline="")
         except OSError as error:  # A name that this system cannot have fails when it is used.
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            if error.errno in NO_ROOM:
                 raise
 
 
@@ -95,12 +109,8 @@ def _installed_packages() -> list[str]:
     return [place for place in sys.path if place.endswith(("site-packages", "dist-packages"))]
 
 
-def run_child(module: str, scratch: Path, plan: Json, limit: Limit) -> str:
-    """Give the reason that it ended, for use if it had not finished."""
-    limits = {"seconds": limit.seconds, "max_output": MAX_OUTPUT_BYTES}
-    text = json.dumps({**plan, **limits, "packages": _installed_packages()})
-    (scratch / "plan.json").write_text(text, encoding="utf-8")
-    command = child_command(f"project.course.checking.{module}")
+def _supervise(command: list[str], scratch: Path, limit: Limit) -> str:
+    """Give the reason that it ended."""
     # A test that is killed cannot remove its own temporary files, so they go with the scratch.
     (scratch / "temporary").mkdir()
     environment = {**clean_environment(), "TMPDIR": str(scratch / "temporary")}

@@ -3,7 +3,7 @@
 import unittest
 from dataclasses import replace
 
-from project.course.checking.code import check_code
+from project.course.checking.check import check_module
 from project.course.checking.supervisor import Limit
 from project.course.exercises import Exercise, Group
 from project.course.intake.workbook import Submission
@@ -49,7 +49,7 @@ class CodeTests(unittest.TestCase):
         odd = replace(even, id="odd", groups=[Group("Odd", hidden=True)])
         work = {f"module1/{name}.py": text.encode() for name, text in helpers.items()}
         work["module1/sums.py"] = code.encode()
-        return check_code([even, odd], Submission("x", work), Limit(seconds))
+        return check_module([even, odd], Submission("x", work), Limit(seconds))
 
     def test_right_code_passes_with_a_helper_named_as_the_authors_is(self):
         even, odd = self.judged("from helpers import half", helpers=unless(9, "pass"))
