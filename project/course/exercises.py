@@ -100,8 +100,8 @@ class Exercise:
         """What to say of a planted bug or a bad argument that got through, or of a broken rule."""
         if self.stage:
             return hint_of(survivor)
-        hints = {bug.name: bug.hint for bug in self.bugs}
-        hints |= {group.name: group.hint or self.task for group in self.groups}
+        parts: list[Bug | Group] = [*self.bugs, *self.groups]
+        hints = {part.name: part.hint or self.task for part in parts}
         for number, bad in enumerate([e for e in self.examples if not e["valid"]], start=1):
             hints[f"bad example {number}"] = f"It must refuse {json.dumps(bad['arguments'])}"
         return hints.get(survivor, "A schema allows whatever it does not forbid.")

@@ -10,6 +10,7 @@ A slip is noted and the default is used, so one reading finds every slip in a fi
 import difflib
 import json
 import re
+import shlex
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -53,6 +54,20 @@ def _is_a_range(value: Any) -> bool:
     return are_counts and len(value) == 2 and value[0] <= value[1]
 
 
+def _is_a_command(value: Any) -> bool:
+    try:
+        return bool(shlex.split(value) if LINE.fits(value) else TEXTS.fits(value) and value)
+    except ValueError:
+        return False
+
+
+def _is_a_pattern(value: Any) -> bool:
+    try:
+        return TEXT.fits(value) and bool(re.compile(value))
+    except re.error:
+        return False
+
+
 ANY_TEXT = Form("text in quotes", lambda v: isinstance(v, str))
 TEXT = matching("text in quotes, and not blank", r"(?s).*\S.*")
 TEXTS = list_of('a list of texts, such as ["one", "two"]', TEXT)
@@ -72,7 +87,19 @@ TABLE = Form("a table", lambda v: isinstance(v, dict))
 TABLES = list_of("a list of tables, each headed in [[double brackets]]", TABLE)
 DATA_TABLE = Form("a table with no date in it", lambda v: isinstance(v, dict) and _is_json(v))
 TEXT_TABLE = Form("a table of texts", lambda v: TABLE.fits(v) and TEXTS.fits(list(v.values())))
-EXAMPLES = list_of("a list of values with no date in them", Form("", _is_json))
+EXAMPLES = Form(
+    "a list of one or more sets of arguments, with no date in them",
+    lambda v: isinstance(v, list) and bool(v) and _is_json(v),
+)
+FIELDS = Form(
+    "a table of tables, or a list of names",
+    lambda v: TEXTS.fits(v) or (TABLE.fits(v) and TABLES.fits(list(v.values()))),
+)
+COMMAND = Form("a command in quotes with its own quotes closed, or a list of words", _is_a_command)
+PATTERN = Form("a regular expression in quotes", _is_a_pattern)
+PLAIN_NAME = "a name in small letters, digits and _ that ends in "
+PYTHON_FILE = matching(f"{PLAIN_NAME}.py", r"[a-z][a-z0-9_]*\.py")
+JSON_FILE = matching(f"{PLAIN_NAME}.json", r"[a-z][a-z0-9_]*\.json")
 
 
 class Table:
@@ -81,6 +108,7 @@ class Table:
     def __init__(self, entries: dict[str, Any], slips: list[str], place: str = "") -> None:
         self.entries, self.slips, self.place = entries, slips, place
         self.asked: list[str] = []
+        self.inner: list[Table] = []
 
     def take(self, key: str, form: Form, default: Any = ESSENTIAL) -> Any:
         """Its value, or else the default. If that is essential, None."""
@@ -95,9 +123,13 @@ class Table:
 
     def take_tables(self, key: str) -> list["Table"]:
         return [
-            Table(entries, self.slips, f"{self.place}{key} {entries.get('name', number)!r}: ")
+            self.within(entries, f"{key} {entries.get('name', number)!r}: ")
             for number, entries in enumerate(self.take(key, TABLES, []), start=1)
         ]
+
+    def within(self, entries: dict[str, Any], place: str) -> "Table":
+        self.inner.append(Table(entries, self.slips, self.place + place))
+        return self.inner[-1]
 
     def slip(self, key: str, what: str) -> None:
         self.slips.append(f"{self.place}{key} {what}")
@@ -106,6 +138,8 @@ class Table:
         """A key that nobody asked for is most likely mistyped."""
         for key in [key for key in self.entries if key not in self.asked]:
             self.slip(key, f"is not a key here; {suggestion(key, self.asked)}")
+        for table in self.inner:
+            table.finish()
 
 
 def suggestion(wrong: str, names: Iterable[str]) -> str:

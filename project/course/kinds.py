@@ -11,18 +11,10 @@ from project.course import keys
 from project.course.bugs import Bug
 from project.course.exercises import DATA, Case, Exercise, Group
 from project.course.inifile import word
-from project.course.keys import ANY_TEXT, ESSENTIAL, FLAG, LINE, TEXT, TEXTS, Table
+from project.course.keys import ANY_TEXT, ESSENTIAL, FLAG, LINE, PYTHON_FILE, TEXT, TEXTS, Table
 from project.support.places import PACKAGE
 from project.support.textfiles import read_text
 
-PLAIN_NAME = "a name in small letters, digits and _ that ends in "
-PYTHON_FILE = keys.matching(f"{PLAIN_NAME}.py", r"[a-z][a-z0-9_]*\.py")
-JSON_FILE = keys.matching(f"{PLAIN_NAME}.json", r"[a-z][a-z0-9_]*\.json")
-COMMAND = keys.Form("a command in quotes, or a list of its words", lambda v: _is_a_command(v))
-FIELDS = keys.Form(
-    "a table of tables, or a list of names",
-    lambda v: TEXTS.fits(v) or (keys.TABLE.fits(v) and keys.TABLES.fits(list(v.values()))),
-)
 TAKEN = {*sys.stdlib_module_names, "project", "workbook", "workflow", "engine", "checkpoints"}
 
 
@@ -63,12 +55,10 @@ def _written(table: Table, exercise: Exercise) -> Exercise:
 def _prediction(table: Table, exercise: Exercise) -> Exercise:
     oracle = table.take("oracle", TEXT, "")
     cases = [_case(inner, oracle) for inner in _some(table, "cases")]
-    given = table.take("fields", FIELDS, ESSENTIAL if oracle else None) or ["output"]
+    given = table.take("fields", keys.FIELDS, ESSENTIAL if oracle else None) or ["output"]
     fields = {}
     for name in given:
-        inner = Table(
-            given[name] if isinstance(given, dict) else {}, table.slips, f"fields.{name}."
-        )
+        inner = table.within(given[name] if isinstance(given, dict) else {}, f"fields.{name}.")
         if not keys.INI_NAME.fits(name) or word(name) != name:
             table.slip("fields", f"has {name!r}; a field's name is small letters, digits and _")
         fields[name] = {
@@ -77,20 +67,18 @@ def _prediction(table: Table, exercise: Exercise) -> Exercise:
             "choices": inner.take("choices", TEXTS, []),
         }
         if not oracle:
-            fields[name] |= {key: inner.take(key, TEXT, "") for key in ("pattern", "key")}
-        inner.finish()
+            fields[name]["pattern"] = inner.take("pattern", keys.PATTERN, "")
+            fields[name]["key"] = inner.take("key", TEXT, "")
     return replace(exercise, file="predictions.ini", oracle=oracle, fields=fields, cases=cases)
 
 
 def _case(table: Table, oracle: str) -> Case:
     name = table.take("name", keys.INI_NAME) or ""
     given = table.take("given", keys.DATA_TABLE, {}) if oracle else {}
-    command = "" if oracle else table.take("command", COMMAND) or ""
+    command = "" if oracle else table.take("command", keys.COMMAND) or ""
     shown = command if isinstance(command, str) else " ".join(command)
     prompt = table.take("prompt", ANY_TEXT, shown or ", ".join(f"{k} = {given[k]}" for k in given))
-    case = Case(name, prompt, given, table.take("ideas", keys.TEXT_TABLE, {}), command)
-    table.finish()
-    return case
+    return Case(name, prompt, given, table.take("ideas", keys.TEXT_TABLE, {}), command)
 
 
 def _tests(table: Table, exercise: Exercise) -> Exercise:
@@ -107,7 +95,7 @@ def _bug(table: Table, folder: Path) -> Bug:
     if file and not is_in(PACKAGE, file):  # the author's own code, and not the lab's
         name = _beside(table, "file", folder)
         file = name and str(folder / name)
-    bug = Bug(
+    return Bug(
         name=table.take("name", LINE) or "",
         file=file,
         find=table.take("find", TEXT) or "",
@@ -117,16 +105,15 @@ def _bug(table: Table, folder: Path) -> Bug:
         within=table.take("within", TEXT, ""),
         hidden=table.take("hidden", FLAG, False),
     )
-    table.finish()
-    return bug
 
 
 def _schema(table: Table, exercise: Exercise) -> Exercise:
-    file = table.take("file", JSON_FILE, f"schema_{_stem(exercise)}.json")
+    file = table.take("file", keys.JSON_FILE, f"schema_{_stem(exercise)}.json")
+    default = [] if exercise.folder == DATA else ESSENTIAL  # The lab's are made from its rule.
     examples = [
         {"valid": key == "good", "arguments": arguments}
         for key in ("good", "bad")
-        for arguments in table.take(key, keys.EXAMPLES, [])
+        for arguments in table.take(key, keys.EXAMPLES, default) or []
     ]
     starter = _beside(table, "starter", exercise.folder, "schema.txt")
     return replace(exercise, file=file, starter=starter, examples=examples)
@@ -138,13 +125,14 @@ def _code(table: Table, exercise: Exercise) -> Exercise:
     file = table.take("file", PYTHON_FILE, named) or f"code_{_stem(exercise)}.py"
     if file.removesuffix(".py") in TAKEN:
         table.slip("file", f"cannot be {file}, since Python or the lab has a module of that name")
-    groups = []
-    for inner in _some(table, "groups", exercise.hidden_checks):
-        name, hint = inner.take("name", LINE) or "", inner.take("hint", ANY_TEXT, "")
-        groups.append(Group(name, hint, inner.take("hidden", FLAG, False)))
-        inner.finish()
+    groups = [_group(inner) for inner in _some(table, "groups", exercise.hidden_checks)]
     tests = _beside(table, "tests", exercise.folder)
     return replace(exercise, file=file, starter=starter, tests=tests, groups=groups)
+
+
+def _group(table: Table) -> Group:
+    name = table.take("name", LINE) or ""
+    return Group(name, table.take("hint", ANY_TEXT, ""), table.take("hidden", FLAG, False))
 
 
 def _build(table: Table, exercise: Exercise) -> Exercise:
@@ -199,10 +187,6 @@ def is_in(folder: Path, name: str) -> bool:
 def _stem(exercise: Exercise) -> str:
     """Its ID as part of a file's name, on any system."""
     return re.sub(r"[^a-z0-9_]", lambda letter: f"{ord(letter[0]):x}", word(exercise.id))[:80]
-
-
-def _is_a_command(value: object) -> bool:
-    return LINE.fits(value) or (bool(value) and TEXTS.fits(value))
 
 
 def _opening_words(task: str) -> str:

@@ -1,8 +1,6 @@
 """The slips in an instructor's exercise that show only beside its files, the lab or the others."""
 
 import ast
-import re
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,8 +8,8 @@ from project.course.checking.oracles import ORACLES
 from project.course.checking.predictions import CannotKnow, real_answer
 from project.course.exercises import Exercise
 from project.course.inifile import word
-from project.course.keys import suggestion
-from project.course.kinds import PYTHON_FILE, TAKEN
+from project.course.keys import PYTHON_FILE, suggestion
+from project.course.kinds import TAKEN
 from project.course.syntax import NOT_PYTHON, names_bound, parse, python_text
 
 
@@ -21,8 +19,13 @@ def slips_in(exercise: Exercise, others: Sequence[Exercise]) -> Iterator[str]:
     for key, parts in (("bugs", exercise.bugs), ("groups", exercise.groups)):
         names = [part.name for part in parts]
         yield from {f"{key} has {name!r} twice" for name in names if names.count(name) > 1}
-    if exercise.checker in BY_KIND:
-        yield from BY_KIND[exercise.checker](exercise)
+    yield from _in_its_bugs(exercise)
+    if exercise.oracle:  # A command is slower, so it waits for `handout` or a check.
+        yield from _in_its_oracle(exercise)
+    if exercise.tests:
+        yield from _in_its_tests(exercise)
+    if exercise.stage:
+        yield from _in_its_stage(exercise)
 
 
 def _in_its_file(exercise: Exercise, sharing: list[Exercise]) -> Iterator[str]:
@@ -38,28 +41,18 @@ def _in_its_file(exercise: Exercise, sharing: list[Exercise]) -> Iterator[str]:
         taken[word(case.name)] = exercise.id
 
 
-def _prediction(exercise: Exercise) -> Iterator[str]:
-    if exercise.oracle and exercise.oracle not in ORACLES:
+def _in_its_oracle(exercise: Exercise) -> Iterator[str]:
+    if exercise.oracle not in ORACLES:
         yield f"oracle cannot be {exercise.oracle!r}; {suggestion(exercise.oracle, ORACLES)}"
         return
-    for name, field in exercise.fields.items():
-        try:
-            re.compile(field.get("pattern", ""))
-        except re.error as error:
-            yield f"fields.{name}.pattern is not a regular expression: {error}"
     for case in exercise.cases:
         try:
-            if exercise.oracle:  # A command is slower, so it waits for `handout` or a check.
-                real_answer(exercise, case)
-            elif isinstance(case.command, str):
-                shlex.split(case.command)
+            real_answer(exercise, case)
         except CannotKnow as error:
             yield str(error)
-        except ValueError as error:
-            yield f"cases {case.name!r}: command cannot be split into words: {error}"
 
 
-def _tests(exercise: Exercise) -> Iterator[str]:
+def _in_its_bugs(exercise: Exercise) -> Iterator[str]:
     for bug in exercise.bugs:
         try:
             bug.trees()
@@ -70,13 +63,7 @@ def _tests(exercise: Exercise) -> Iterator[str]:
             yield f"bugs: file cannot be called {path.name}; give it a plain name of its own"
 
 
-def _schema(exercise: Exercise) -> Iterator[str]:
-    for key, valid in (("good", True), ("bad", False)):
-        if not any(example["valid"] == valid for example in exercise.examples):
-            yield f"{key} is missing; it must be a list of {key} sets of arguments"
-
-
-def _code(exercise: Exercise) -> Iterator[str]:
+def _in_its_tests(exercise: Exercise) -> Iterator[str]:
     path = exercise.folder / exercise.tests
     try:
         tree = parse(python_text(path.read_bytes(), exercise.tests))
@@ -93,17 +80,8 @@ def _code(exercise: Exercise) -> Iterator[str]:
             yield f"groups {group.name!r}: hidden cannot hide the lab's own tests"
 
 
-def _build(exercise: Exercise) -> Iterator[str]:
+def _in_its_stage(exercise: Exercise) -> Iterator[str]:
     from project.trial.museum.trial import STAGES  # slow to import, and seldom needed
 
-    if exercise.stage and exercise.stage not in STAGES:
+    if exercise.stage not in STAGES:
         yield f"stage cannot be {exercise.stage!r}; {suggestion(exercise.stage, STAGES)}"
-
-
-BY_KIND = {
-    "prediction": _prediction,
-    "tests": _tests,
-    "schema": _schema,
-    "code": _code,
-    "build": _build,
-}

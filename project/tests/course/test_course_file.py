@@ -32,6 +32,7 @@ BESIDE |= dict.fromkeys(["secret_helper.py", "secret.csv", "sums.py", "marks.csv
 CODE = {"kind": "code", "file": "sums.py", "tests": "checks.py", "groups": [{"name": "Shown"}]}
 BUG = {"name": "b", "file": "workflow.py", "within": "is_year", "find": "2100", "replace": "9"}
 ORACLE = {"kind": "prediction", "oracle": "workflow", "fields": ["calls"], "cases": [{"name": "c"}]}
+PRINTED = {"kind": "prediction", "cases": [{"name": "c", "command": "echo a"}]}
 
 
 def table(**changes):
@@ -68,6 +69,11 @@ class LoadingTests(unittest.TestCase):
             ("given", {**ORACLE, "cases": [{"name": "c", "given": {"yeer": 1}}]}),
             ("name", {**ORACLE, "cases": [{"name": "two-steps"}]}),
             ("command", {"kind": "prediction", "cases": [{"name": "c"}]}),
+            ("command", {"kind": "prediction", "cases": [{"name": "c", "command": "echo 'a"}]}),
+            ("fields.n.pattern", {**PRINTED, "fields": {"n": {"pattern": "("}}}),
+            ("fields.n.patern", {**PRINTED, "fields": {"n": {"patern": "a"}}}),
+            ("hiden", {**CODE, "groups": [{"name": "Shown", "hiden": True}]}),
+            ("bad", {"kind": "schema", "good": [{}], "bad": []}),
             ("bugs", {"kind": "tests"}),
             ("find", {"kind": "tests", "bugs": [{**BUG, "find": "2999"}]}),
             ("file", {"kind": "tests", "bugs": [{**BUG, "file": "nowhere.py"}]}),
@@ -95,6 +101,10 @@ class LoadingTests(unittest.TestCase):
         ]:
             with self.assertRaisesRegex(ValueError, told):
                 load_course(saved(self, table(), **top), despite_slips=True)
+
+    def test_the_task_stands_in_for_a_hint_in_the_report(self):
+        (exercise,) = load_course(saved(self, table(kind="tests", bugs=[BUG]))).added
+        self.assertEqual(exercise.hint_for("b"), "Who answers?")
 
     def test_an_empty_file_is_not_taken_for_the_labs_course(self):
         with self.assertRaisesRegex(ValueError, "is empty"):
