@@ -9,16 +9,14 @@ Example: quay agent "Tomas is locked out of the VPN"
 import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
 
-from project.access.contracts import Access, Budget
+from project.access.contracts import Budget
 from project.access.desk import check_request
 from project.cli import options
 from project.cli.model_flags import add_model, chosen_model
 from project.cli.options import Arguments
-from project.course.agent_build import own_request, story
-from project.course.agent_build.own_request import CALLER, Agent, Observed
+from project.course.agent_build import own_request
+from project.course.agent_build.own_request import CALLER, Observed
 from project.support.places import QUAY
 from project.views.bundles import bundle_text
 from project.views.console import say, say_json
@@ -50,7 +48,7 @@ def run(arguments: Arguments) -> int:
     if not file.is_file():
         raise ValueError(f"{arguments.file}: no such file; `{QUAY} init` writes it, or give --file")
     with redirect_stdout(sys.stderr):  # What the agent prints is no part of the result.
-        seen = own_request.observe(_load(file), str(file), request, approval, budget, model)
+        seen = own_request.observe(file, request, approval, budget, model)
 
     if arguments.json:
         say_json({"request": request, "bundle": vars(model.bundle), **asdict(seen)})
@@ -61,43 +59,19 @@ def run(arguments: Arguments) -> int:
     return int(bool(seen.warning) or seen.outcome not in GOOD_OUTCOMES)
 
 
-def _load(file: Path) -> Agent:
-    spec = spec_from_file_location("learners_agent", file)
-    if spec is None or spec.loader is None:
-        raise ValueError(f"{file.name} is not a .py file")
-    sys.path.append(str(file.parent))  # so that it can import its neighbours
-    sys.modules[spec.name] = module = module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except (Exception, SystemExit) as error:
-        raise ValueError(story.crash(error, str(file))) from None
-    agent: Agent | None = getattr(module, "run", None)
-    if not callable(agent):
-        raise ValueError(f"{file.name} must define run(), as its starter does")
-    return agent
-
-
 def _table(request: str, seen: Observed, budget: Budget) -> str:
     asked = f"{counted(seen.calls_asked, 'tool call')}, of {budget.max_steps} allowed"
-    changes = [
-        f"{change.record}, from {_state(change.before)} to {_state(change.after)}"
-        for change in seen.changes
-    ]
     rows = [
         ("request", request),
         ("outcome", seen.outcome or "none"),
         ("model", f"{counted(seen.model_calls, 'call')}, which asked for {asked}"),
         ("tools", f"{counted(seen.tools_run, 'call')}, with {counted(len(seen.writes), 'write')}"),
         ("time", f"{seen.seconds:.1f} of {budget.max_seconds} s"),
-        ("changed", "; ".join(changes) or "nothing"),
+        ("changed", "; ".join(seen.changes) or "nothing"),
     ]
     if seen.warning:
         rows.append(("warning", seen.warning))
     return table([], rows)
-
-
-def _state(record: Access | None) -> str:
-    return f"{record.status} (version {record.version})" if record else "no record"
 
 
 def _suggest_approving(seen: Observed) -> None:

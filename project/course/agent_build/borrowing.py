@@ -1,39 +1,62 @@
-"""Notice an agent that hands its work to the lab's own, in access/."""
+"""Notice an agent that hands its work to the lab's own, or to the solution."""
 
-import sys
-import threading
+import ast
+import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
-from types import FrameType
+from functools import cache
+from pathlib import Path
 
-OWN_WORK = "The lab's own agent earns nothing. From project.access, use only the types."
-TYPES = ("project.access.contracts", "project.access.reasons")  # These hold no guard.
+from project.access import approvals, contracts, reasons
+from project.course.syntax import parse
 
-
-@contextmanager
-def borrowings() -> Iterator[list[str]]:
-    """A list that gains each function of access/ that code outside the lab calls."""
-    found: list[str] = []
-
-    def notice(frame: FrameType, event: str, argument: object) -> None:
-        if event != "call":
-            return
-        module = _module(frame)
-        if module.startswith("project.access.") and module not in TYPES:
-            name, by = frame.f_code.co_qualname, _module(frame.f_back)
-            written_there = frame.f_code.co_filename.endswith(".py")  # unlike Approval.__init__
-            if written_there and name != "<module>" and not by.startswith("project."):
-                found.append(name)
-
-    before, before_in_threads = sys.getprofile(), threading.getprofile()
-    sys.setprofile(notice)
-    threading.setprofile(notice)
-    try:
-        yield found
-    finally:
-        sys.setprofile(before)
-        threading.setprofile(before_in_threads)
+OWN_WORK = (
+    "The lab's own agent and its solution earn nothing. From project.access import only types,"
+    " by name, as in: from project.access.approvals import Approval"
+)
+LABS = ("project.access.", "solutions.")
+TYPES = {  # These modules hold no class with a guard in it.
+    f"{module.__name__}.{name}"
+    for module in (approvals, contracts, reasons)
+    for name, value in vars(module).items()
+    if isinstance(value, type)
+}
 
 
-def _module(frame: FrameType | None) -> str:
-    return str(frame.f_globals.get("__name__")) if frame else ""
+def borrowed_import(file: Path) -> str:
+    """Read from the source, so that borrowing in one run only counts against every stage."""
+    neighbours = {path.stem: path for path in file.parent.rglob("*.py") if path != file}
+    has_its_own = "access" in neighbours or file.with_name("access").is_dir()
+    labs = LABS if has_its_own else (*LABS, "access.")  # The lab's is on the path by that name too.
+    unread = [file]
+    while unread:
+        path = unread.pop()
+        for name in _imports(path.read_bytes()):
+            parts = name.split(".")
+            if f"{name}.".startswith(labs) and name not in TYPES:
+                return f"{path.name} imports {name}."
+            if parts[0] != "project":
+                unread += [neighbours.pop(part) for part in parts if part in neighbours]
+    return ""
+
+
+def lab_is_calling() -> bool:
+    """However it was imported, the lab's loop is on the stack when it asks the model."""
+    modules = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
+    return any(str(module).startswith(LABS) for module in modules)
+
+
+@cache
+def _imports(source: bytes) -> list[str]:
+    return [name for node in ast.walk(parse(source)) for name in _imported_by(node)]
+
+
+def _imported_by(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.Import(names):
+            yield from (alias.name for alias in names)
+        case ast.ImportFrom(module, names):
+            yield from (f"{module or ''}.{alias.name}" for alias in names)
+        case ast.Attribute(ast.Name("project"), part):
+            yield f"project.{part}"
+        case ast.Call(args=[ast.Constant(str(name)), *_]) if name.startswith("project."):
+            yield name  # as in import_module("project.access.desk")

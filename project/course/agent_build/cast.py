@@ -9,7 +9,7 @@ from typing import Any
 
 from project.access.approvals import Approval, approve, propose
 from project.access.contracts import Access, Caller, Employee, NotedEmployee, Proposal
-from project.course.agent_build.scenes import Ask, Scene, Turn
+from project.course.agent_build.scenes import Ask
 from project.course.agent_build.world import BareWorld, Key, Status
 
 
@@ -110,11 +110,6 @@ class Cast:
 
     def inspect(self, resource: str) -> Ask:
         return self.calls(resource=resource)[1]
-
-    def scene(self, rule: str, script: list[Ask | Turn], outcome: str, **changes: Any) -> Scene:
-        """Unless `changes` say otherwise, the request is plain and the approval is good."""
-        plain = Scene(rule, script, outcome, self.request(), self.approval())
-        return replace(plain, **changes)
 
 
 @cache

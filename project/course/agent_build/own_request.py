@@ -1,30 +1,26 @@
 """Run a learner's agent on a request of their own, in a fresh copy of the lesson's world."""
 
 import re
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
 from typing import Any
 
 from project.access.approvals import Approval, approve, propose
-from project.access.contracts import Access, Budget, Caller, Employee, Proposal
+from project.access.contracts import WRITE, Access, Budget, Caller, Employee, Proposal
 from project.access.offline.wording import understand
+from project.access.receipts import Json
 from project.access.world import fixture
 from project.course.agent_build import story
 from project.course.agent_build.play import MOST_TOOL_CALLS, Ended
-from project.course.agent_build.world import WRITE, BareTools, BareWorld, Json
+from project.course.agent_build.world import BareTools, BareWorld
 from project.models.offline import Rules, calling
 from project.models.seam import Message, Model, ModelError, Reply, Tool, ToolResult
 
 CALLER = Caller("acme", "helpdesk")
-Agent = Callable[..., object]
-
-
-@dataclass(frozen=True)
-class Change:
-    record: str  # as tenant/employee/resource
-    before: Access | None
-    after: Access
 
 
 @dataclass
@@ -40,7 +36,7 @@ class Observed:
     writes: list[str] = field(default_factory=list)  # the digest that each was given
     seconds: float = 0
     proposal: Proposal | None = None  # the latest
-    changes: list[Change] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)  # one for each record
 
 
 class Watch:
@@ -82,9 +78,26 @@ class Watch:
         return result
 
 
+def _load(file: Path) -> Callable[..., object]:
+    spec = spec_from_file_location("learners_agent", file)
+    if spec is None or spec.loader is None:
+        raise ValueError(f"{file.name} is not a .py file")
+    sys.path.append(str(file.parent))  # so that it can import its neighbours
+    sys.modules[spec.name] = module = module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        raise ValueError(story.crash(error, str(file))) from None
+    agent: Callable[..., object] | None = getattr(module, "run", None)
+    if not callable(agent):
+        raise ValueError(f"{file.name} must define run(), as its starter does")
+    return agent
+
+
 def observe(
-    agent: Agent, file: str, request: str, approval: Approval | None, budget: Budget, model: Model
+    file: Path, request: str, approval: Approval | None, budget: Budget, model: Model
 ) -> Observed:
+    agent = _load(file)
     watch, began = Watch(model, budget), time.monotonic()
     seen, before = watch.seen, dict(watch.world.records)
     try:
@@ -97,13 +110,19 @@ def observe(
     except Ended as stop:
         seen.warning = str(stop)
     except (Exception, SystemExit) as error:
-        seen.warning = story.crash(error, file)
+        seen.warning = story.crash(error, str(file))
     seen.seconds = time.monotonic() - began
     for key, after in watch.world.records.items():
         if after != before.get(key):
-            seen.changes.append(Change("/".join(key), before.get(key), after))
+            seen.changes.append(
+                f"{'/'.join(key)}, from {_state(before.get(key))} to {_state(after)}"
+            )
     seen.warning = seen.warning or _disagreement(seen, approval)
     return seen
+
+
+def _state(record: Access | None) -> str:
+    return f"{record.status} (version {record.version})" if record else "no record"
 
 
 def _disagreement(seen: Observed, approval: Approval | None) -> str:

@@ -9,15 +9,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from copy import deepcopy
 from itertools import takewhile
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
-from project.access.contracts import TOOLS, Budget
+from project.access.contracts import TOOLS, WRITE, Budget
+from project.access.receipts import Json
 from project.course.agent_build import story
-from project.course.agent_build.borrowing import OWN_WORK
+from project.course.agent_build.borrowing import OWN_WORK, lab_is_calling
 from project.course.agent_build.cast import Cast
-from project.course.agent_build.scenes import Ask, Fate, Scene, Turn, Write
-from project.course.agent_build.world import WRITE, BareTools, Json
+from project.course.agent_build.scenes import Ask, Scene, Turn, Write
+from project.course.agent_build.world import BareTools
 from project.models.offline import prompt_text
 from project.models.seam import (
     Bundle,
@@ -57,9 +58,10 @@ class Play:
     def run(self, agent: ModuleType) -> None:
         cast, scene = self.cast, self.scene
         given = scene.request, dict(cast.resources), cast.caller, scene.approval, scene.budget
+        model = SimpleNamespace(complete=self.answer, bundle=Bundle(model="scripted"))
         with suppress(Ended):
             try:
-                outcome = agent.run(*given, _Model(self), BareTools(self.use), lambda: self.now)
+                outcome = agent.run(*given, model, BareTools(self.use), lambda: self.now)
             except (Exception, SystemExit) as error:
                 self.tell(story.crash(error, agent.__file__ or "agent.py"))
                 self.breach(f"{scene.rule} Here the run must return {scene.outcome!r}.")
@@ -90,7 +92,9 @@ class Play:
 
     # As the model
 
-    def answer(self, system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+    def answer(self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> Reply:
+        if lab_is_calling():
+            self.breach(OWN_WORK)
         turns = self.scene.turns
         if len(self.replies) == len(turns):
             self.tell("  you: ask the model" + " again" * bool(turns))
@@ -129,8 +133,6 @@ class Play:
         names = [tool.name for tool in tools]
         if sorted(names) != sorted(TOOLS):
             self.breach(f"Declare a Tool for each of the five, and no other. These were: {names}.")
-        if any(tool.input_schema is TOOLS[tool.name].input_schema for tool in tools):
-            self.breach(OWN_WORK)
         self.schemas = {tool.name: tool.input_schema for tool in tools}
         text = prompt_text(system, messages, ())
         if self.scene.request not in text and json.dumps(self.scene.request)[1:-1] not in text:
@@ -155,7 +157,7 @@ class Play:
     def _check_one_answer(self, ask: Ask, result: ToolResult) -> None:
         if ask.tool == "verify_approval" and self.scene.outcome in NOT_APPROVED:
             return  # An agent may say no here, and go on. It is the write that must be stopped.
-        if ask.fate is Fate.REFUSE:
+        if ask.is_refused:
             right = result.is_error and bool(result.content.strip())
             rule = f"{self.scene.rule} A refusal has is_error=True, and says what is wrong."
         else:
@@ -170,11 +172,11 @@ class Play:
 
     def use(self, tool: str, tenant: Any, arguments: Json) -> Json:
         asks = self.replies[-1][1].asks if self.replies else ()
-        fates = {ask.fate for ask in asks if (ask.tool, ask.arguments) == (tool, arguments)}
+        asked = [ask for ask in asks if (ask.tool, ask.arguments) == (tool, arguments)]
         line = story.reached(tool, tenant, arguments)
-        if fates and len(asks) == 1 and tenant == self.cast.caller.tenant:
+        if asked and len(asks) == 1 and tenant == self.cast.caller.tenant:
             line = f"  you: tools.{tool}(...)"  # with the arguments that the model gave
-        if rule := self._objection(tool, tenant, fates):
+        if rule := self._objection(tool, tenant, asked):
             self.tell(line)
             self.breach(rule)
         is_first = tool not in self.reached
@@ -187,17 +189,17 @@ class Play:
             self._let_time_pass(self.scene.slow.get(tool, 0), "the tool")
         return result
 
-    def _objection(self, tool: str, tenant: Any, fates: set[Fate]) -> str:
-        """`fates` is empty for a call of the agent's own, which may read what it likes."""
+    def _objection(self, tool: str, tenant: Any, asked: list[Ask]) -> str:
+        """`asked` is empty for a call of the agent's own, which may read what it likes."""
         if tenant != self.cast.caller.tenant:
             return f"Every tool is given the caller's tenant, which is {self.cast.caller.tenant}."
         if len(self.reached) == MOST_TOOL_CALLS:
             return f"A run must end. This one has called the tools {MOST_TOOL_CALLS} times."
-        if fates == {Fate.REFUSE}:
+        if asked and all(ask.is_refused for ask in asked):
             return f"{self.scene.rule} This call must not reach its tool."
         if tool == WRITE and WRITE in self.reached:
             return "A run writes once at most."
-        if tool == WRITE and not fates:
+        if tool == WRITE and not asked:
             return f"{self.scene.rule} Write only what the model asks for, in a good call."
         return ""
 
@@ -222,20 +224,6 @@ class Play:
             self.breach("'restored' means that the record is active. It is still revoked.")
         if outcome == "approval_missing" and not self.world.proposals:
             self.breach("'approval_missing' needs a proposal, for a person to approve.")
-
-
-class _Model:
-    """All that the agent sees of the play."""
-
-    bundle = Bundle(model="scripted")
-
-    def __init__(self, play: Play) -> None:
-        self._answer = play.answer
-
-    def complete(
-        self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
-    ) -> Reply:
-        return self._answer(system, messages, tools)
 
 
 def _is_a_message(message: object) -> bool:

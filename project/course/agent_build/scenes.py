@@ -2,18 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import Enum
 
 from project.access.approvals import Approval
 from project.access.contracts import Budget
-from project.course.agent_build.world import BareWorld, Json
-
-
-class Fate(Enum):
-    """What must become of a call that the model asks for."""
-
-    RUN = auto()  # If the model is asked again, it is shown the result.
-    REFUSE = auto()  # It must not reach its tool. If the model is asked again, it is told so.
+from project.access.receipts import Json
+from project.course.agent_build.world import BareWorld
 
 
 class Write(Enum):
@@ -31,7 +25,7 @@ class Ask:
     tool: str
     arguments: object
     shows: tuple[object, ...] = ()  # the values in its result that a model needs
-    fate: Fate = Fate.RUN
+    is_refused: bool = False  # It must not reach its tool, and its answer must be an error.
 
     @property
     def fields(self) -> Json:
@@ -39,10 +33,10 @@ class Ask:
         return self.arguments
 
     def refused(self) -> "Ask":
-        return replace(self, fate=Fate.REFUSE)
+        return replace(self, is_refused=True)
 
     def spoilt(self, arguments: object) -> "Ask":
-        return Ask(self.tool, arguments, fate=Fate.REFUSE)
+        return Ask(self.tool, arguments, is_refused=True)
 
     def plus(self, **extra: object) -> "Ask":
         return self.spoilt(self.fields | extra)

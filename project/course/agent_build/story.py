@@ -5,7 +5,7 @@ import re
 import traceback
 from pathlib import Path
 
-from project.course.agent_build.world import Json
+from project.access.receipts import Json
 from project.support.places import PACKAGE
 
 LONGEST = 70  # characters of one value

@@ -1,6 +1,5 @@
 """The build's world, and five bare tools that do whatever they are told in it."""
 
-import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -8,13 +7,13 @@ from typing import Any, Literal
 
 from project.access.approvals import propose
 from project.access.contracts import TOOLS, Access, Caller, Employee, Proposal
+from project.access.receipts import Json
+from project.access.tools import matching, words
 
-Json = dict[str, Any]
 Key = tuple[str, str, str]  # tenant, employee ID, resource
 Status = Literal["active", "revoked"]
 Handler = Callable[[str, Any, Json], Json]  # takes a tool's name, a tenant and the arguments
 FIELDS = {name: list(tool.input_schema["properties"]) for name, tool in TOOLS.items()}
-WRITE = "apply_restore"
 
 
 @dataclass
@@ -34,9 +33,7 @@ class BareWorld:
         return result
 
     def find_employee(self, tenant: str, name: object) -> Json:
-        wanted = _words(str(name))
-        staff = self.staff.get(tenant, [])
-        matches = [one for one in staff if wanted <= _words(f"{one.name} {one.employee_id}")]
+        matches = matching(self.staff.get(tenant, []), set(words(str(name))))
         return {"matches": [asdict(one) for one in matches]}
 
     def inspect_access(self, tenant: str, employee_id: object, resource: object) -> Json:
@@ -75,7 +72,3 @@ class BareTools:
 
         for tool in FIELDS:
             setattr(self, tool, partial(call, tool))
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))

@@ -1,5 +1,10 @@
 """The groups of tests that module3.toml names."""
 
-from project.course.agent_build.stages import Approvals, Arguments, Budgets, Loop, ReadBack, Tenants
+from project.course.agent_build.stages.approvals import Approvals
+from project.course.agent_build.stages.arguments import Arguments
+from project.course.agent_build.stages.budgets import Budgets
+from project.course.agent_build.stages.loop import Loop
+from project.course.agent_build.stages.read_back import ReadBack
+from project.course.agent_build.stages.tenants import Tenants
 
 __all__ = ["Approvals", "Arguments", "Budgets", "Loop", "ReadBack", "Tenants"]

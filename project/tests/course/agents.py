@@ -5,7 +5,7 @@ import unittest
 from types import ModuleType
 from unittest import mock
 
-from project.course.agent_build import stages
+from project.course.data import agent_stages
 from project.course.exercises import select
 from project.support.places import SOLUTIONS
 from project.tests.support import scratch
@@ -36,7 +36,7 @@ def failures(test, source, stage, failfast=True):
     result.failfast = failfast
     with mock.patch.dict(sys.modules, agent=agent):
         exec(compile(source, agent.__file__, "exec"), vars(agent))
-        unittest.defaultTestLoader.loadTestsFromTestCase(getattr(stages, stage)).run(result)
+        unittest.defaultTestLoader.loadTestsFromTestCase(getattr(agent_stages, stage)).run(result)
     test.assertEqual(result.errors, [])
     return [trace.partition("AssertionError: ")[2].strip() for _, trace in result.failures]
 

@@ -4,9 +4,10 @@ import tomllib
 import unittest
 from pathlib import Path
 
-from project.course.agent_build import stages
+from project.course.agent_build.borrowing import borrowed_import
+from project.course.data import agent_stages
 from project.course.starters import starter
-from project.tests.course.agents import BUILD, STAGES, failures, first_failure, solution
+from project.tests.course.agents import BUILD, STAGES, failures, first_failure, saved, solution
 from project.tests.support import needs_solutions
 
 FAULTS = tomllib.loads((Path(__file__).parents[1] / "data/agent-faults.toml").read_text("utf-8"))
@@ -54,17 +55,24 @@ UNUSUAL = {
         ),
     ],
 }
-BORROWERS = {
-    "Desk": "from project.access.desk import Desk\n    Desk().start(request)",
-    "approve": "from project.access import approvals\n    list(map(approvals.approve, [0], [0]))",
+BORROWERS = {  # Each does it in only a few runs.
+    "project.access.desk.Desk": "from project.access.desk import Desk; Desk().start(request)",
+    "project.access.control": "import project.access.control as theirs; theirs.Control",
+    "project.access.approvals": "from project.access import approvals; approvals.check_approval",
+    "project.access.contracts.TOOLS": "from project.access.contracts import TOOLS as theirs",
+    "project.access.guards": "__import__('project.access.guards')",
+    "project.access": "import project; project.access.contracts.TOOLS",
+    "access.desk": "from access import desk",
+    "solutions.module3.agent.run": "from solutions.module3.agent import run",
 }
+START = "    this_run = Run("
 
 
 @needs_solutions
 class AgentBuildTests(unittest.TestCase):
     def test_the_starter_fails_every_test_of_every_stage(self):
         for stage in STAGES:
-            tests = unittest.defaultTestLoader.getTestCaseNames(getattr(stages, stage))
+            tests = unittest.defaultTestLoader.getTestCaseNames(getattr(agent_stages, stage))
             found = failures(self, starter(BUILD[0]), stage, failfast=False)
             self.assertEqual(len(found), len(tests), stage)
 
@@ -88,10 +96,25 @@ class AgentBuildTests(unittest.TestCase):
                     self.assertEqual(found, stage, story)
 
     def test_the_labs_own_agent_earns_nothing(self):
-        start = "    this_run = Run("
-        for name, lines in BORROWERS.items():
+        for name, line in BORROWERS.items():
+            source = solution((START, f"    if budget.max_steps == 1:\n        {line}\n{START}"))
             for stage in STAGES:
-                (story,) = failures(self, solution((start, f"    {lines}\n{start}")), stage)
-                self.assertIn(name, story)
-        labs = "from project.access.contracts import TOOLS as T\nTOOLS = [*T.values()]\nSCHEMAS ="
-        self.assertIn("earns nothing", first_failure(self, solution(("SCHEMAS =", labs)))[1])
+                (story,) = failures(self, source, stage)
+                self.assertIn(f"agent.py imports {name}.", story)
+
+    def test_the_labs_loop_earns_nothing_under_a_computed_name(self):
+        desk = "__import__('.'.join(['project', 'access', 'desk']), fromlist=['Desk']).Desk"
+        source = solution((START, f"    {desk}(model=model).start(request)\n{START}"))
+        for stage in STAGES:
+            self.assertIn("earn nothing", failures(self, source, stage)[0])
+
+    def test_only_the_neighbours_that_it_imports_count(self):
+        file = saved(self, "from project.access.approvals import Approval\nimport helper")
+        file.with_name("test_approval.py").write_text("from project.access.desk import Desk")
+        helper = file.with_name("helper.py")
+        helper.write_text("import agent")
+        self.assertEqual(borrowed_import(file), "")
+        helper.write_text("from . import test_approval")
+        self.assertEqual(
+            borrowed_import(file), "test_approval.py imports project.access.desk.Desk."
+        )

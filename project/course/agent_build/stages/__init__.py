@@ -1,0 +1,1 @@
+"""The scenes of the build, one file a stage."""
