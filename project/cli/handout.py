@@ -2,7 +2,7 @@
 
 It has no solutions. It has a fresh workbook that git tracks, and a GitHub Actions workflow
 that checks it. With --course, it carries that course, less its answers and hidden checks.
-First it proves that the answers pass and the starters do not, which takes about a minute.
+First it proves that the answers pass and the starters do not, which may take a few minutes.
 
 Example: quay handout lab-for-class
 """
@@ -62,7 +62,7 @@ def _autograder(course: Course, arguments: Arguments) -> None:
 
 
 def _prove(course: Course, exercises: list[Exercise], seconds: float) -> None:
-    warn("Proving that the answers pass and the starters do not. This may take a minute.")
+    warn("Proving that the answers pass and the starters do not. This may take a few minutes.")
     if not SOLUTIONS.is_dir():
         warn("This copy has no solutions/, so the answers to the lab's exercises go untried.")
     found = obstacles(course, exercises, seconds)

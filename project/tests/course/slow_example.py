@@ -15,7 +15,7 @@ from project.tests.support import python, quay, scratch
 @unittest.skipUnless(EXAMPLE.is_dir(), "a handout has no example course")
 class ExampleTests(unittest.TestCase):
     def copy(self, name="course.toml", old="", new=""):
-        """Without the lab's own exercises, whose proof takes a minute."""
+        """Without the lab's own exercises, whose proof takes minutes."""
         folder = shutil.copytree(EXAMPLE, scratch(self) / "course")
         for file, before, after in [("course.toml", '"m2-engine"', '"m*"'), (name, old, new)]:
             text = (folder / file).read_text("utf-8")
