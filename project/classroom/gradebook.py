@@ -71,7 +71,8 @@ def _column(table: Table, name: str, path: Path) -> int:
             f" add it on the platform and export again. The columns are: {', '.join(header)}"
         )
     (column,) = found
-    is_read_only = "read only" in _most(table, column) or keys[column] == "maximum grade"
+    is_moodles_own = "maximum grade" in keys and keys[column] != "grade"
+    is_read_only = is_moodles_own or "read only" in _most(table, column)
     if is_about_a_person(header[column]) or is_read_only:
         raise ValueError(f"the column {header[column]!r} of {path} does not take marks")
     return column

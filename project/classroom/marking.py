@@ -3,21 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from project.classroom.directory import Directory
 from project.classroom.marks import Line, Mark, Place, as_text, listed, number_in, place_of
-from project.classroom.sheets import SHEET, Cells, read_sheet
+from project.classroom.sheets import SHEET, Cells, read_sheet, shows_another_answer
 from project.classroom.stored import Stored
+
+Row = TypeVar("Row", Line, Mark)
+EARLIER = "earlier"  # stands for the digest of work that has been replaced
 
 
 class Marking:
-    def __init__(self, stored: Stored) -> None:
+    def __init__(self, stored: Stored, last_run: Sequence[Line] = ()) -> None:
+        """`last_run` has the lines that were written to the sheet, if `stored` has newer ones."""
         self.notices: list[str] = []
         self.strangers: list[str] = []  # new marks for which there is no line
         self._lines = {place_of(line): line for line in stored.lines}
         self._exercises = {line.work: line.exercise for line in stored.lines}
         self._known = {exercise.casefold() for exercise in stored.points}
         self._directory = Directory(stored.entries)
+        self._written = self._lines | {place_of(self._renamed(line)): line for line in last_run}
         self._given: dict[Place, list[Mark]] = defaultdict(list)
         for mark in map(self._renamed, stored.marks):
             self._given[place_of(mark)].append(mark)
@@ -40,7 +46,7 @@ class Marking:
             if _disagree(given)
         ]
         if disputes:
-            heading = f"marks disagree; correct a sheet, or type the right mark into {own}"
+            heading = f"marks disagree; correct them in these sheets, or in {own} once merged"
             raise ValueError(listed(heading, disputes))
         return self._agreed()
 
@@ -91,14 +97,14 @@ class Marking:
             if not exercise and not self._directory.find(name, id_):  # such as a row of sums
                 self.notices += [] if is_blank else [f"{where} is no learner's, and was skipped"]
                 continue
-            if line := self._lines.get(place):
-                self._notice_edits(where, cells, line)
+            if place in self._lines:
+                self._notice_edits(where, cells, self._written[place])
             elif not is_blank and place not in shown:
                 self.strangers.append(f"{where}: learner {name!r}, ID {id_!r}, {exercise!r}")
             yield mark._replace(work=self._work_seen(cells, mark, shown.get(place)))
 
     def _notice_edits(self, where: str, cells: Cells, line: Line) -> None:
-        if cells.get("work") != line.work:
+        if _work_in(cells, line) != line.work:
             return  # The sheet is from another run.
         for column, ours, advice in [
             ("automatic", line.automatic, "type it under mark"),
@@ -110,21 +116,27 @@ class Marking:
 
     def _work_seen(self, cells: Cells, mark: Mark, before: Mark | None) -> str:
         """A flagged mark stays so until a person changes it, or empties the flag."""
-        current = self._work(place_of(mark))
+        place = place_of(mark)
+        seen = _work_in(cells, self._written.get(place))
         if before and _is_the_same(mark, before):
-            is_confirmed = cells.get("flag") == "" and cells.get("work") == current
-            return current if is_confirmed else before.work
-        if cells.get("flag") and not before:
-            return "earlier"
-        return cells.get("work") or current
+            is_confirmed = cells.get("flag") == "" and seen == self._work(place)
+            return seen if is_confirmed else before.work
+        return EARLIER if cells.get("flag") and not before else seen
 
     def _work(self, place: Place) -> str:
         return self._lines[place].work if place in self._lines else ""
 
-    def _renamed(self, mark: Mark) -> Mark:
+    def _renamed(self, row: Row) -> Row:
         """Under the name that its learner has now."""
-        learner = self._directory.find(mark.learner, mark.learner_id)
-        return mark._replace(learner=learner.label, learner_id=learner.id) if learner else mark
+        learner = self._directory.find(row.learner, row.learner_id)
+        return row._replace(learner=learner.label, learner_id=learner.id) if learner else row
+
+
+def _work_in(cells: Cells, written: Line | None) -> str:
+    """If its `work` was deleted, a row is the last that was written, unless its answer differs."""
+    if cells.get("work") or written is None:
+        return cells.get("work", "")
+    return EARLIER if shows_another_answer(cells, written) else written.work
 
 
 def _is_the_same(mark: Mark, other: Mark | None) -> bool:

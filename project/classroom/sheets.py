@@ -25,16 +25,26 @@ def sheet_rows(lines: Sequence[Line], marks: dict[Place, Mark]) -> list[list[obj
     rest = dict(marks)
     rows: list[dict[str, object]] = []
     for line in lines:
-        row = line._asdict() | {"out_of": as_text(line.out_of)}
+        row = line._asdict() | {"out_of": as_text(line.out_of), "answer": _answer_cell(line)}
         row |= {"automatic": as_text(line.automatic), "note": line.note[:MOST_IN_A_CELL]}
-        if line.answer[MOST_IN_A_CELL:]:
-            row["answer"] = f"{line.answer[:MOST_IN_A_CELL]} [the rest is on their page]"
         if mark := rest.pop(place_of(line), None):
             flag = CHANGED if mark.work != line.work else ""
             row |= {"mark": mark.mark, "comment": mark.comment, "flag": flag}
         rows.append(row)
     rows += [mark._asdict() | {"note": NOT_COUNTED} for mark in rest.values()]
     return [[*COLUMNS], *([*(row.get(name, "") for name in COLUMNS[:-1]), FORMAT] for row in rows)]
+
+
+def _answer_cell(line: Line) -> str:
+    if line.answer[MOST_IN_A_CELL:]:
+        return f"{line.answer[:MOST_IN_A_CELL]} [the rest is on their page]"
+    return line.answer
+
+
+def shows_another_answer(cells: Cells, line: Line) -> bool:
+    """Only ASCII's letters and digits are sure to come back from a spreadsheet as they went."""
+    theirs = re.findall(r"[A-Za-z0-9]", cells.get("answer", ""))
+    return bool(theirs) and theirs != re.findall(r"[A-Za-z0-9]", _answer_cell(line))
 
 
 def read_sheet(path: Path) -> Iterator[tuple[str, Cells]]:

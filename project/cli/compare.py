@@ -97,14 +97,15 @@ def run(arguments: options.Arguments) -> None:
     results = _check(stored, course.select(stored.modules), reference, arguments.timeout)
     files = report_files(results, reference, arguments.with_solutions)
     stored = replace(stored, lines=lines_of(results, stored.points))
-    marking = Marking(stored)
+    last_run = earlier.lines if earlier else []
+    marking = Marking(stored, last_run)
     marks = marking.read(out / SHEET)  # Someone may have been marking meanwhile.
     removed = save_report(out, files, replace(stored, marks=marking.marks), results, marks)
 
     _summarise(results, stored)
     if marks:
         say(f"Rows of {SHEET} whose mark and comment are kept: {len(marks)}.")
-    name_the_losses(earlier.lines if earlier else [], stored.lines)
+    name_the_losses(last_run, stored.lines)
     name_the_doubtful(stored.lines, marks)
     name_all("In the sheet", marking.notices)
     name_all("Out of date, and so removed", removed)

@@ -10,6 +10,7 @@ from project.classroom.marks import (
     Place,
     earned_by,
     listed,
+    number_in,
     place_of,
     total_of,
 )
@@ -41,6 +42,9 @@ def name_the_doubtful(lines: Sequence[Line], marks: dict[Place, Mark]) -> None:
     work = {place_of(line): line.work for line in lines}
     changed = [mark for place, mark in marks.items() if work.get(place, mark.work) != mark.work]
     orphans = [mark for place, mark in marks.items() if place not in work]
+    free = {place_of(line) for line in lines if not line.out_of}
+    bonuses = [mark for place, mark in marks.items() if place in free and number_in(mark.mark)]
+    name_all("A bonus, since the exercise is worth 0; the mark counts", _by_learner(bonuses))
     name_all("Changed since it was marked; the mark still counts", _by_learner(changed))
     name_all("Marks that are kept, but count for nothing in this report", _by_learner(orphans))
 

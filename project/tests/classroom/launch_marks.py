@@ -22,6 +22,7 @@ MARKS = {
     JO: {"mark": "1"},
     OTHER_JO: {"mark": "0.25"},
 }
+EIGHT = ["learner", "learner_id", "exercise", "out_of", "automatic", "answer", "mark", "comment"]
 TOTALS = {ADA: "0.5", JO: "1", OTHER_JO: "0.25", ZOE: ""}
 
 
@@ -32,6 +33,10 @@ class Case(term.Term):
         self.assertEqual(ran.code, 2, ran.out)
         self.assertRegex(ran.err, pattern)
         self.assertEqual(contents(self.out), before)
+
+    def keep_eight_columns(self):
+        rows = [{name: row[name] for name in EIGHT} for row in term.rows_of(self.sheet)]
+        self.sheet.write_bytes(as_csv(rows).encode("ascii", "replace"))
 
 
 class SheetTests(Case):
@@ -124,6 +129,13 @@ class SheetTests(Case):
     def test_a_change_to_the_wrong_column_is_named(self):
         self.mark({ADA: {"automatic": "1"}})
         self.assertIn("the change to automatic does not count", self.marks())
+        self.keep_eight_columns()
+        self.assertIn("the change to automatic does not count", self.marks())
+
+    def test_a_bonus_counts_and_is_named(self):
+        self.mark({ADA: {"mark": "50"}}, exercise="m1-stretch")
+        self.assertRegex(self.marks(), f"A bonus.*\n  {ADA}: m1-stretch")
+        self.assertEqual(self.totals()[ADA], "50")
 
     def test_markers_sheets_are_merged_and_must_agree(self):
         first = self.mark({ADA: {"mark": "1", "comment": "One"}}, self.home / "a.csv")
@@ -165,6 +177,25 @@ class AgainTests(Case):
         theirs = self.sheet.rename(self.home / "a.csv")
         write_folder(self.download, {UPLOADS[JO]: essay("New")})
         self.compare(self.download, *self.roster)
+        self.marks(theirs)
+        self.assertEqual(self.flagged(), [JO])
+
+    def test_a_sheet_of_eight_columns_is_flagged_as_a_whole_one_is(self):
+        self.mark({JO: {"mark": "1"}}, exercise="m1-bounds")
+        self.keep_eight_columns()
+        files = {UPLOADS[ADA]: essay("New"), "lijo_1002_55_test_bounds.py": b"def ("}
+        self.compare(write_folder(self.download, files))  # With no roster, the names change.
+        self.assertEqual(self.flagged(), ["okaforada"])
+        flags = self.column("flag", "m1-bounds")
+        self.assertEqual([name for name in flags if flags[name]], ["lijo (1002)"])
+
+    def test_a_markers_eight_columns_are_dated_by_their_answers(self):
+        write_folder(self.download, {UPLOADS[ADA]: essay("Caf\u00e9")})
+        self.compare(self.download, *self.roster)
+        self.keep_eight_columns()
+        theirs = self.sheet.rename(self.home / "a.csv")
+        shutil.rmtree(self.out)
+        self.compare(write_folder(self.download, {UPLOADS[JO]: essay("New")}), *self.roster)
         self.marks(theirs)
         self.assertEqual(self.flagged(), [JO])
 
@@ -297,4 +328,7 @@ class PlatformTests(Case):
         book, said = self.filled(export.format("", "").encode(), "Grade")
         self.assertEqual(book.decode(), export.format('"0,5"', "1"))
         self.assertIn("out of 20,00, but totals are out of 10", said)
+        flags = ["marks", self.out, "--gradebook", self.home / "book.csv", "--column"]
+        for column in ("Maximum Grade", "Feedback comments"):
+            self.refused("does not take marks", *flags, column)
         self.assertIn("Again", self.returned()[f"{folders[1]}_feedback.html"])
