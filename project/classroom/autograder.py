@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from project.classroom.marks import automatic_mark
+from project.classroom.results import public_notes
 from project.classroom.submissions import Learner, read_attempt
 from project.course.checking.check import check_all
 from project.course.course_file import lab_course, load_course
@@ -89,9 +90,7 @@ def _bit_by_bit(
 def _write(
     course: Course, exercises: list[Exercise], submission: Submission, verdicts: dict[str, Verdict]
 ) -> None:
-    notes = [*submission.notes, *submission.overlooked]
-    if submission.problem:
-        notes.insert(0, f"Nothing could be checked: {submission.problem}.")
+    notes = public_notes(submission)
     tests = []
     for exercise in exercises:
         verdict = verdicts.get(exercise.id)
@@ -115,7 +114,7 @@ def _test(
         score, output = automatic_mark(verdict, submission, out_of), verdict.message
         output += f"\n{FOR_A_PERSON}" if score is None else ""
     elif submission.problem:
-        score, output = None, f"Nothing could be checked: {submission.problem}."
+        score, output = None, public_notes(submission)[0]
     else:
         score, output = None, NOT_REACHED
     return {

@@ -15,6 +15,12 @@ Mistake = TypeVar("Mistake")
 MOST_IN_A_CELL = 30_000  # characters. Excel breaks a row whose cell has many more.
 
 
+def public_notes(submission: Submission) -> list[str]:
+    """What the learner is told of how their files were read."""
+    problem = [f"Nothing could be checked: {submission.problem}."] if submission.problem else []
+    return [*problem, *submission.notes, *submission.overlooked]
+
+
 def private_notes(learner: Learner) -> list[str]:
     return learner.notes + likeness_notes(learner.alike)
 

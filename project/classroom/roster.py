@@ -16,6 +16,8 @@ from project.course.intake.workbook import Submission, Unused
 
 NOTHING = "nothing was handed in"
 UNMATCHED = "no submission could be matched to this name for certain"
+NOT_LISTED = "Not on the roster."
+IN_DOUBT = ("Doubtful", NOT_LISTED)  # how each note begins that leaves open whose a row is
 
 
 class Evidence(IntEnum):
@@ -47,7 +49,7 @@ def apply_roster(
         for index in rumours.keys() & maybe:
             rumours[index].append(learner.submission.name)
         names = " or ".join(_told_apart(people[index], people) for index in maybe[:5])
-        note = f"Doubtful match, not made: it may be {names}." if maybe else "Not on the roster."
+        note = f"Doubtful match, not made: it may be {names}." if maybe else NOT_LISTED
         notes += [note, GARBLED] if learner.in_a_code_page else [note]
         result.append(replace(learner, notes=notes))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from project.classroom.class_list import Person
 from project.classroom.names import sheet_key
-from project.classroom.roster import has_handed_in, sure_matches
+from project.classroom.roster import IN_DOUBT, has_handed_in, sure_matches
 from project.classroom.stored import Entry
 from project.classroom.submissions import Learner, with_unique_names
 from project.course.intake.workbook import Submission, name_of, work_in
@@ -76,7 +76,7 @@ def one_attempt(
 
 
 def _is_a_stray(learner: Learner, attempt: Learner, paths: Sequence[Path]) -> bool:
-    is_in_doubt = any(note.startswith(("Doubtful", "Not on", ADDED)) for note in learner.notes)
+    is_in_doubt = any(note.startswith((*IN_DOUBT, ADDED)) for note in learner.notes)
     names = {part for origin in origins(learner.submission) for part in origin.split("/")}
     is_that_path = any(path.name in names or name_of(path) == _upload(learner) for path in paths)
     return is_in_doubt and is_that_path and _is_the_same_work(learner, attempt)

@@ -23,7 +23,7 @@ from project.classroom.marking import Marking
 from project.classroom.marks import lines_of
 from project.classroom.old_reports import require_no_learners_folder
 from project.classroom.results import ClassResults
-from project.classroom.roster import NOTHING, UNMATCHED
+from project.classroom.roster import IN_DOUBT, NOTHING, UNMATCHED
 from project.classroom.sheets import SHEET
 from project.classroom.stored import Stored, read_stored, verdicts_of
 from project.classroom.updates import ADDED, OVERTAKEN
@@ -162,7 +162,7 @@ def _summarise(results: ClassResults, stored: Stored) -> None:
         say(f"On the roster with nothing handed in: {absent}.")
     for learner in new:
         for note in learner.notes:
-            if note.startswith(("Doubtful", "Not on", ADDED, OVERTAKEN)):
+            if note.startswith((*IN_DOUBT, ADDED, OVERTAKEN)):
                 say(paragraph(f"{learner.label}: {note}"))
     if unused := results.overlooked():
         more = f", and {len(unused) - 10} more (see the report)" if unused[10:] else ""

@@ -12,17 +12,14 @@ from pathlib import Path
 from project.classroom.gradebook import fill_gradebook
 from project.classroom.marking import Marking
 from project.classroom.marks import Mark, Place, earned_by, listed, place_of, slip_in, total_of
-from project.classroom.old_reports import RECORD
 from project.classroom.sheets import SHEET, sheet_rows
-from project.classroom.stored import STORE, Stored, read_stored, stored_bytes
+from project.classroom.stored import Stored, read_stored
 from project.cli import options
 from project.views.class_report import FEEDBACK
 from project.views.console import say
 from project.views.csvfile import csv_bytes
-from project.views.feedback import with_marks
 from project.views.marks_summary import name_all, name_the_doubtful, name_the_unmarked
-from project.views.report_folder import GRADEBOOK, RETURN, TOTALS, pages_in, return_zip, totals_csv
-from project.views.saving import read_record, save_folder
+from project.views.report_folder import GRADEBOOK, RETURN, TOTALS, save_marks
 from project.views.text import counted
 
 
@@ -53,37 +50,27 @@ def run(arguments: options.Arguments) -> None:
     marks = marking.read(own, sheets)
     _require_no_slips(marking, marks, stored)
 
-    learners = stored.learners
     earned = earned_by(stored.lines, marks, 0 if arguments.unmarked_as_zero else None)
-    files = {}
-    for name, learner in zip(pages_in(FEEDBACK, learners), learners, strict=True):
-        if not (folder / name).exists():
-            raise ValueError(f"{folder / name} is gone; run compare again, which keeps the marks")
-        files[name] = with_marks((folder / name).read_bytes(), earned[learner.label])
-    files[RETURN], left_out = return_zip(learners, list(files.values()))
-    files[TOTALS] = totals_csv(learners, earned)
-    files[STORE] = stored_bytes(replace(stored, marks=marking.marks))
+    totals = [(learner, total_of(earned[learner.label])) for learner in stored.learners]
+    book = arguments.gradebook and fill_gradebook(arguments.gradebook, arguments.column, totals)
+    files = {GRADEBOOK: book.content} if book else {}
     if sheets or not own.exists():
         files[SHEET] = csv_bytes(sheet_rows(stored.lines, marks))
-    totals = [(learner, total_of(earned[learner.label])) for learner in learners]
-    book = arguments.gradebook and fill_gradebook(arguments.gradebook, arguments.column, totals)
-    if book:
-        files[GRADEBOOK] = book.content
-    written = read_record(folder / RECORD)
-    save_folder(folder / RECORD, files, leave=written.keys() - {GRADEBOOK})
+    had_a_gradebook = (folder / GRADEBOOK).exists()
+    left_out = save_marks(folder, replace(stored, marks=marking.marks), earned, files)
 
     done = sum(not total.unmarked for _, total in totals)
-    say(f"Totals are complete for {done} of {counted(len(learners), 'learner')}.")
+    say(f"Totals are complete for {done} of {counted(len(totals), 'learner')}.")
     name_the_unmarked(stored.lines, marks, arguments.unmarked_as_zero)
     name_the_doubtful(stored.lines, marks)
     name_all("In the sheets", marking.notices)
     name_all("Not read", _other_sheets(folder, marking, sheets))
-    name_all(f"Not in {RETURN}, for want of an upload to answer", [x.label for x in left_out])
+    name_all(f"Not in {RETURN}, for want of an upload to answer", left_out)
     if book:
         name_all("In the gradebook", book.notices)
         filled = counted(book.filled, "learner")
         say(f"Wrote {folder / GRADEBOOK}, with {book.column!r} filled for {filled}")
-    elif GRADEBOOK in written:
+    elif had_a_gradebook and not (folder / GRADEBOOK).exists():
         say(f"Removed the earlier {GRADEBOOK}, which may be out of date; --gradebook writes it.")
     say(f"Wrote {folder / TOTALS} and {folder / RETURN}. The pages are in {folder / FEEDBACK}")
 

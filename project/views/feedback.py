@@ -6,7 +6,7 @@ from html import unescape
 from itertools import groupby
 
 from project.classroom.marks import Earned, as_text, total_of
-from project.classroom.results import private_notes
+from project.classroom.results import private_notes, public_notes
 from project.classroom.submissions import Learner
 from project.course.checking.written import other_text, written_answer
 from project.course.exercises import Status, Verdict
@@ -23,13 +23,7 @@ def learner_page(
 ) -> bytes:
     """With `reference`, the answers are shown too. A private page is for the instructor."""
     submission = learner.submission
-    notes = [
-        *submission.notes,
-        *submission.overlooked,
-    ]
-    notes += private_notes(learner) if private else []
-    if submission.problem:
-        notes.insert(0, f"Nothing could be checked: {submission.problem}.")
+    notes = public_notes(submission) + (private_notes(learner) if private else [])
     intro = "This is feedback, not a grade. The lab never scores a written answer."
     modules = [list(group) for _, group in groupby(verdicts, lambda v: v.exercise.module)]
     return page(

@@ -31,7 +31,7 @@ FILES = {"report.html": "class report", "results.csv": "class results"}
 TOTALS, GRADEBOOK, RETURN = "totals.csv", "gradebook.csv", "return.zip"
 
 
-def pages_in(folder: str, learners: Sequence[Learner]) -> list[str]:
+def _pages_in(folder: str, learners: Sequence[Learner]) -> list[str]:
     """In UTF-8 whatever the locale, which may be unable to spell a learner's name."""
     names = page_names(learner.label for learner in learners)
     return [f"{folder}/{os.fsdecode(name.encode())}" for name in names]
@@ -40,7 +40,7 @@ def pages_in(folder: str, learners: Sequence[Learner]) -> list[str]:
 def require_room(out: Path, learners: Sequence[Learner] = ()) -> None:
     """Find out now, and not after checking the whole class."""
     written = read_record(out / RECORD)
-    pages = {page: kind for folder, kind in FOLDERS.items() for page in pages_in(folder, learners)}
+    pages = {page: kind for folder, kind in FOLDERS.items() for page in _pages_in(folder, learners)}
     for name, kind in (FILES | pages).items():
         if name not in written:
             require_replaceable(out / name, kind)
@@ -65,7 +65,7 @@ def report_files(
     files = {"report.html": class_report(results, reference)}
     files["results.csv"] = csv_bytes(results.grid())
     for folder, shown in [(FEEDBACK, reference if with_solutions else None), (BESIDE, reference)]:
-        pages = zip(pages_in(folder, results.people), results.people, results.rows, strict=True)
+        pages = zip(_pages_in(folder, results.people), results.people, results.rows, strict=True)
         for name, learner, (_, verdicts) in pages:
             files[name] = learner_page(learner, verdicts, shown, private=folder == BESIDE)
     return files
@@ -82,10 +82,10 @@ def save_report(
     written, earned = read_record(out / RECORD), earned_by(stored.lines, marks)
     files = files | {SHEET: csv_bytes(sheet_rows(stored.lines, marks))}
     if TOTALS in written:
-        files[TOTALS] = totals_csv(stored.learners, earned)
+        files[TOTALS] = _totals_csv(stored.learners, earned)
 
     entries, left = [], set()
-    pages = pages_in(FEEDBACK, stored.learners)
+    pages = _pages_in(FEEDBACK, stored.learners)
     for entry, page, (_, verdicts) in zip(stored.entries, pages, results.rows, strict=True):
         if entry.verdicts is not None and page == entry.page and (out / page).exists():
             left.add(page)
@@ -98,7 +98,31 @@ def save_report(
     return sorted(written.keys() & {GRADEBOOK, RETURN})
 
 
-def totals_csv(learners: Sequence[Learner], earned: dict[str, list[Earned]]) -> bytes:
+def save_marks(
+    out: Path, stored: Stored, earned: dict[str, list[Earned]], more: dict[str, bytes]
+) -> list[str]:
+    """Write the totals and the marked pages, and `more`. It gives whom return.zip leaves out."""
+    learners, pages = stored.learners, {}
+    for name, learner in zip(_pages_in(FEEDBACK, learners), learners, strict=True):
+        if not (out / name).exists():
+            raise ValueError(f"{out / name} is gone; run compare again, which keeps the marks")
+        pages[name] = with_marks((out / name).read_bytes(), earned[learner.label])
+
+    names = [learner.reply_as for learner in learners]
+    if not any(names):  # With no platform, every page goes in.
+        names = page_names(learner.label for learner in learners)
+    returned = {name: page for name, page in zip(names, pages.values(), strict=True) if name}
+    files = {
+        RETURN: zip_bytes(returned),
+        TOTALS: _totals_csv(learners, earned),
+        STORE: stored_bytes(stored),
+    }
+    written = read_record(out / RECORD)
+    save_folder(out / RECORD, pages | files | more, leave=written.keys() - {GRADEBOOK})
+    return [learner.label for learner, name in zip(learners, names, strict=True) if not name]
+
+
+def _totals_csv(learners: Sequence[Learner], earned: dict[str, list[Earned]]) -> bytes:
     """A total is of the marks so far. It is never 0 while anything is unmarked."""
     rows = [["learner", "learner_id", "total", "out_of", "unmarked"]]
     for learner in learners:
@@ -106,13 +130,3 @@ def totals_csv(learners: Sequence[Learner], earned: dict[str, list[Earned]]) -> 
         total = as_text(points) if points or not unmarked else ""
         rows.append([learner.label, learner.id, total, as_text(out_of), " ".join(unmarked)])
     return csv_bytes(rows)
-
-
-def return_zip(learners: Sequence[Learner], pages: Sequence[bytes]) -> tuple[bytes, list[Learner]]:
-    """The zip, and whose pages the platform could not place. With no platform it has them all."""
-    names = [learner.reply_as for learner in learners]
-    if not any(names):
-        names = page_names(learner.label for learner in learners)
-    files = {name: page for name, page in zip(names, pages, strict=True) if name}
-    left_out = [learner for learner, name in zip(learners, names, strict=True) if not name]
-    return zip_bytes(files), left_out
