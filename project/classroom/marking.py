@@ -24,9 +24,7 @@ class Marking:
         self._known = {exercise.casefold() for exercise in stored.points}
         self._directory = Directory(stored.entries)
         self._written = self._lines | {place_of(self._renamed(line)): line for line in last_run}
-        self._given: dict[Place, list[Mark]] = defaultdict(list)
-        for mark in map(self._renamed, stored.marks):
-            self._given[place_of(mark)].append(mark)
+        self._given = _by_place([self._renamed(mark) for mark in stored.marks])
 
     @property
     def marks(self) -> list[Mark]:
@@ -37,15 +35,11 @@ class Marking:
         if own.exists():
             self._take(own, SHEET, self._agreed())
         shown = self._agreed()
+        named: list[Mark] = []  # Even one that repeats an earlier merge must agree with the rest.
         for path in others:
-            self._take(path, str(path.resolve()), shown)
-        disputes = [
-            f"{given[0].learner}, {given[0].exercise}: "
-            + " and ".join(f"{mark.mark} in {mark.sheet}" for mark in given if mark.mark)
-            for given in self._given.values()
-            if _disagree(given)
-        ]
-        if disputes:
+            named += self._take(path, str(path.resolve()), shown)
+        every = _by_place([*self.marks, *named]).values()
+        if disputes := [_dispute(given) for given in every if _disagree(given)]:
             heading = f"marks disagree; correct them in these sheets, or in {own} once merged"
             raise ValueError(listed(heading, disputes))
         return self._agreed()
@@ -59,12 +53,10 @@ class Marking:
                 agreed[place] = latest._replace(comment=_every_comment(given))
         return agreed
 
-    def _take(self, path: Path, sheet: str, shown: dict[Place, Mark]) -> None:
+    def _take(self, path: Path, sheet: str, shown: dict[Place, Mark]) -> list[Mark]:
         """The report's own sheet has the last word. A marker's corrects only its own marks."""
-        rows: dict[Place, list[Mark]] = defaultdict(list)
-        for mark in self._marks_in(path, sheet, shown):
-            rows[place_of(mark)].append(mark)
-        for place, marks in rows.items():
+        rows = list(self._marks_in(path, sheet, shown))
+        for place, marks in _by_place(rows).items():
             new, known = [mark for mark in marks if mark.mark or mark.comment], self._given[place]
             if new and all(_is_the_same(mark, shown.get(place)) for mark in new):
                 known[:] = [mark._replace(work=new[0].work) for mark in known]
@@ -77,6 +69,7 @@ class Marking:
                 if _disagree(earlier + new) or not any(mark.mark for mark in new):
                     self._say_gone([mark for mark in earlier if mark.mark], path)
                 known[:] = [mark for mark in known if mark.sheet != sheet] + new
+        return rows
 
     def _say_gone(self, marks: list[Mark], path: Path) -> None:
         for mark in marks:
@@ -132,6 +125,13 @@ class Marking:
         return row._replace(learner=learner.label, learner_id=learner.id) if learner else row
 
 
+def _by_place(marks: list[Mark]) -> dict[Place, list[Mark]]:
+    by_place = defaultdict(list)
+    for mark in marks:
+        by_place[place_of(mark)].append(mark)
+    return by_place
+
+
 def _work_in(cells: Cells, written: Line | None) -> str:
     """If its `work` was deleted, a row is the last that was written, unless its answer differs."""
     if cells.get("work") or written is None:
@@ -145,6 +145,11 @@ def _is_the_same(mark: Mark, other: Mark | None) -> bool:
 
 def _disagree(marks: list[Mark]) -> bool:
     return len({mark.mark for mark in marks if mark.mark}) > 1
+
+
+def _dispute(marks: list[Mark]) -> str:
+    sides = dict.fromkeys(f"{mark.mark} in {mark.sheet}" for mark in marks if mark.mark)
+    return f"{marks[0].learner}, {marks[0].exercise}: {' and '.join(sides)}"
 
 
 def _every_comment(marks: list[Mark]) -> str:

@@ -152,6 +152,14 @@ class SheetTests(Case):
         self.assertIn("no longer says '1'", self.marks(second))
         self.assertEqual(self.totals(), {ADA: "1", JO: "0.5", OTHER_JO: "", ZOE: ""})
 
+    def test_sheets_that_are_named_together_must_agree_whatever_was_merged_before(self):
+        first, second = self.home / "a.csv", self.home / "b.csv"
+        self.marks(self.mark({ADA: {"mark": "1"}}, first))
+        self.mark({ADA: {"mark": "0"}}, first)
+        self.mark({ADA: {"mark": "1"}}, second)
+        for sheets in ([first, second], [second, first]):
+            self.refused("marks disagree", "marks", self.out, *sheets)
+
 
 class AgainTests(Case):
     def setUp(self):
