@@ -86,7 +86,8 @@ class McpTests(unittest.TestCase):
         sizes = (MAX_LINE - 60, MAX_LINE, 10 * MAX_LINE)
         for value in ("[" * 20_000 + "]" * 20_000, "NaN", *(f'"{"x" * size}"' for size in sizes)):
             params = f'"params": {{{decoy}, "name": {value}, {decoy}}}'
-            for key in (0, 'a "b"', None):
+            # A newer Python can parse the deep one, and with no id that is a notification.
+            for key in (0, 'a "b"') if value.startswith("[") else (0, 'a "b"', None):
                 named = [] if key is None else [f'"id": {json.dumps(key)}']
                 for members in itertools.permutations([*named, params, '"method": "tools/call"']):
                     line = "{" + ", ".join(members) + "}\r"

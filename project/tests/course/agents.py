@@ -2,7 +2,7 @@
 
 import sys
 import unittest
-from types import ModuleType
+from importlib.util import module_from_spec, spec_from_file_location
 from unittest import mock
 
 from project.course.data import agent_stages
@@ -30,8 +30,7 @@ def saved(test, source):
 
 def failures(test, source, stage, failfast=True):
     """The messages of one stage's failing tests. The judge itself must not crash."""
-    agent = ModuleType("agent")
-    agent.__file__ = str(saved(test, source))
+    agent = module_from_spec(spec_from_file_location("agent", saved(test, source)))
     result = unittest.TestResult()
     result.failfast = failfast
     with mock.patch.dict(sys.modules, agent=agent):
