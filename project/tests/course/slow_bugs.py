@@ -1,17 +1,23 @@
 """The reference and the project's own suite catch every planted bug."""
 
 import unittest
+from unittest import mock
 
 from project.course.exercises import all_exercises
 from project.support.places import SOLUTIONS
 from project.tests.course.classroom import write_class
 from project.tests.support import quay, scratch, suite_catches
+from project.trial.museum.trial import SEARCH
 
 SUITES = {1: "test_workflow", 2: "test_engine", 3: "access.test_rules"}
 SUITES |= {"m4-overrule": "incidents.test_evaluation", "m4-stretch": "incidents.test_patterns"}
 
 
 class PlantedBugs(unittest.TestCase):
+    def setUp(self):
+        # The reference meets the whole search in slow_docs.py, and again in .ci/installed.
+        self.enterContext(mock.patch.dict(vars(SEARCH), count=5))
+
     def test_the_solutions_are_a_finished_workbook(self):
         ran = quay("check", SOLUTIONS, "--json")
         statuses = {row["status"] for row in ran.json["exercises"]}
