@@ -1,6 +1,7 @@
 """The shape of the code: which way imports run, and one way to do each thing."""
 
 import ast
+import functools
 import re
 import sys
 import unittest
@@ -28,7 +29,12 @@ FILES = [p for p in PACKAGE.rglob("*.py") if NOT_THE_LABS.isdisjoint(p.parts[len
 SOURCE = [path for path in FILES if not path.is_relative_to(PACKAGE / "tests")]
 
 
+@functools.cache
 def imports(path):
+    return list(_imports(path))
+
+
+def _imports(path):
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)

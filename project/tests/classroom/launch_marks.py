@@ -12,8 +12,8 @@ from project.course.course_file import lab_course
 from project.tests import ROOT
 from project.tests.classroom import term
 from project.tests.classroom.downloads import answer, zipped
+from project.tests.classroom.launch_again import contents
 from project.tests.classroom.term import ADA, JO, OTHER_JO, ROSTER, UPLOADS, ZOE, as_csv, essay
-from project.tests.classroom.test_again import contents
 from project.tests.course.classroom import solutions, write_folder
 from project.tests.support import quay
 
