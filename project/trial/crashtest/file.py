@@ -107,7 +107,7 @@ def read_crashtest(path: Path) -> Crashtest:
 
 
 def _crashtest(data: Json, folder: Path) -> Crashtest:
-    if data.get("format", FORMAT) != FORMAT:
+    if str(data.get("format", FORMAT)) != str(FORMAT):
         raise ValueError(f"format must be {FORMAT}; a newer North Quay Lab may read this file")
     data = _table(data, KEYS, "")
     for key, form in NEEDED.items():
