@@ -40,6 +40,8 @@ def _pages_in(folder: str, learners: Sequence[Learner]) -> list[str]:
 def require_room(out: Path, learners: Sequence[Learner] = ()) -> None:
     """Find out now, and not after checking the whole class."""
     written = read_record(out / RECORD)
+    for folder in FOLDERS:
+        require_replaceable(out / folder, None)  # A file of that name is in the way.
     pages = {page: kind for folder, kind in FOLDERS.items() for page in _pages_in(folder, learners)}
     for name, kind in (FILES | pages).items():
         if name not in written:
