@@ -84,20 +84,32 @@ class ProcessTree:
                     os.kill(pid, signal.SIGKILL)
 
     def _is_marked(self, pid: int) -> bool:
-        try:
-            return self._mark.encode() in Path(f"/proc/{pid}/environ").read_bytes()
-        except OSError:  # It has ended, or it is someone else's.
-            return False
+        return self._mark.encode() in _environment(pid)
+
+
+def _environment(pid: int) -> bytes:
+    """It is empty for a moment while a process starts a new program, so a busy one is reread."""
+    with suppress(OSError):  # It has ended, or it is someone else's.
+        for _ in range(50):
+            is_busy = _status(pid)[0] in (b"R", b"D")
+            if (environment := Path(f"/proc/{pid}/environ").read_bytes()) or not is_busy:
+                return environment
+            time.sleep(0.002)
+    return b""
 
 
 def _session(pid: int) -> int | None:
     """The session that a process is in, or None if it has ended."""
     try:
-        after_its_name = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2]
-        state, _parent, _group, session, *_ = after_its_name.split()
+        state, _parent, _group, session, *_ = _status(pid)
     except (OSError, ValueError):
         return None
     return None if state == b"Z" else int(session)
+
+
+def _status(pid: int) -> list[bytes]:
+    """The fields that follow its name."""
+    return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split() or [b"Z"]
 
 
 def _process_ids() -> set[int]:

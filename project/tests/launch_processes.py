@@ -136,7 +136,8 @@ class StoppingTests(unittest.TestCase):
                 self.assert_stops_tidily(lab, signal.SIGHUP)
 
     def test_a_command_that_launches_nothing_still_dies_of_the_signal(self):
-        waiting = "lambda: print(flush=True) or time.sleep(60)"
+        # In short naps: Python notices a signal that comes just before a sleep only after it.
+        waiting = "lambda: print(flush=True) or any(time.sleep(0.05) for _ in range(2400))"
         code = f"import time, project.cli.main as cli; raise SystemExit(cli.guarded({waiting}))"
         for number, exit_code in ((signal.SIGTERM, -15), (signal.SIGHUP, -1), (signal.SIGINT, 1)):
             lab = self.start("-c", code)
