@@ -14,6 +14,7 @@ import sqlite3
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from itertools import count, islice
@@ -146,7 +147,13 @@ def _floor(db: sqlite3.Connection, state: object, names: Iterator[str], number: 
 def _child(*arguments: str) -> Callable[[], object]:
     command = [sys.executable, *arguments]
     where: dict[str, Any] = {"cwd": PACKAGE.parent, "env": clean_environment()}
-    return lambda: subprocess.run(command, capture_output=True, check=True, **where)
+
+    def run() -> None:
+        # In a thread, since an interrupt while a child is being started would leave it running.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(subprocess.run, command, capture_output=True, check=True, **where).result()
+
+    return run
 
 
 def _names() -> Iterator[str]:
