@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from threading import Event, Thread
 from typing import IO, TYPE_CHECKING, Literal, cast
 
@@ -75,7 +75,8 @@ class Launch:
         self.output = b""
         self.waited = 0.0  # how long it has kept us waiting
         self._state, self._cancelled = state, cancelled
-        self._inbox: SimpleQueue[Call | Breach | Literal["exit"]] = SimpleQueue()
+        # Not a SimpleQueue, whose `get` can outlast its timeout for ever on a busy machine.
+        self._inbox: Queue[Call | Breach | Literal["exit"]] = Queue()
         self._connections: list[socket.socket] = []
         self._servers = [Server(name, each, self._arrive) for name, each in listeners.items()]
         program = subject.program({server.name: server.url for server in self._servers})
