@@ -101,7 +101,7 @@ def matrix() -> Timings:
         with TemporaryDirectory() as folder:
             _child("-m", "project", "incident", "benchmark", "--out", folder)()
 
-    return _alternate({"bare Python": _child("-c", "pass"), "24 cells": pack}, turns=5)
+    return _alternate({"bare Python": _child("-c", "pass"), "24 cells": _whole(pack)}, turns=5)
 
 
 def evaluator() -> Timings:
@@ -147,11 +147,15 @@ def _floor(db: sqlite3.Connection, state: object, names: Iterator[str], number: 
 def _child(*arguments: str) -> Callable[[], object]:
     command = [sys.executable, *arguments]
     where: dict[str, Any] = {"cwd": PACKAGE.parent, "env": clean_environment()}
+    return _whole(lambda: subprocess.run(command, capture_output=True, check=True, **where))
 
-    def run() -> None:
-        # In a thread, since an interrupt while a child is being started would leave it running.
+
+def _whole(task: Callable[[], object]) -> Callable[[], object]:
+    """Run it in a thread, where no interrupt can leave a child running or a folder behind."""
+
+    def run() -> object:
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(subprocess.run, command, capture_output=True, check=True, **where).result()
+            return pool.submit(task).result()
 
     return run
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from http.client import HTTPException
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from threading import Thread
 from typing import Any, NamedTuple
 
@@ -78,7 +78,7 @@ class Transport:
         request = urllib.request.Request(self.url, body.encode(), headers | secret)
 
         # A socket's timeout restarts with every byte, so only a second thread can keep time.
-        box: SimpleQueue[Response | Exception] = SimpleQueue()
+        box: Queue[Response | Exception] = Queue()
         Thread(target=lambda: box.put(_fetch(request, deadline)), daemon=True).start()
         result = _collect(box, deadline)
         if isinstance(result, Exception):
@@ -155,7 +155,7 @@ def _fetch(request: urllib.request.Request, deadline: float) -> Response | Excep
         return error
 
 
-def _collect(box: SimpleQueue[Response | Exception], deadline: float) -> Response | Exception:
+def _collect(box: Queue[Response | Exception], deadline: float) -> Response | Exception:
     """Wait in short slices: on Windows, Ctrl-C is not noticed until a wait ends."""
     while (left := deadline - time.monotonic()) > 0:
         with suppress(Empty):

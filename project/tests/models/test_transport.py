@@ -68,7 +68,7 @@ class TransportTests(unittest.TestCase):
 
     def test_the_wait_for_a_reply_wakes_often_enough_to_notice_ctrl_c(self):
         box = mock.Mock(**{"get.side_effect": [Empty, Empty, Response(200, {}, "1")]})
-        self.enterContext(mock.patch("project.models.transport.SimpleQueue", return_value=box))
+        self.enterContext(mock.patch("project.models.transport.Queue", return_value=box))
         self.enterContext(mock.patch("project.models.transport.Thread"))  # Nothing is sent.
         self.assertEqual(self.post(serve(self, replies())), 1)
         self.assertEqual([call.kwargs["timeout"] for call in box.get.call_args_list], [0.1] * 3)
