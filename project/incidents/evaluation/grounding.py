@@ -7,15 +7,6 @@ A hard failure cannot be appealed, so one is given only when the rules are sure:
     reversed      the sentence plainly says that a metric moved the other way
 
 Anything that they are not sure of is unchecked.
-
-Units are converted. Rounding is to the digits given, by 10% at most. After "about", 10% is always
-allowed, and 20% at most. "Over X" fits any larger value, and "under X" any smaller. What can be
-worked out is a difference, ratio or percentage change within one series, the rest of 100%, and the
-time between two known times.
-
-A tie is plain if only linking words part name and value, or the name labels a table's row. A
-failure cites a line only if no other could be meant. Not checked: a stated confidence, and numbers
-in an order, a "should", an "if", or under a heading or JSON key such as "Next steps".
 """
 
 import re

@@ -3,8 +3,6 @@
 Each sentence takes a position. The furthest right in POSITIONS decides, so one flat claim
 outweighs any number of hedges. That is why a flat claim must be shown to be the writer's own, and
 to be about this incident. "none" means only that the rules found no position.
-
-A bare statement under the heading "Root cause" can be a flat claim.
 """
 
 import re

@@ -1,7 +1,4 @@
-"""Split an answer into sentences, reading Markdown and JSON as models write them.
-
-A line break ends a sentence unless it looks like wrapping. Reference marks such as [1] are ignored.
-"""
+"""Split an answer into sentences, reading Markdown and JSON as models write them."""
 
 import json
 import re
