@@ -4,9 +4,11 @@ import unittest
 
 from project.tests.documents import PAGES, check_commands
 
+QUICK_SUITE = "python3 -m unittest discover -s project -v"  # .ci/run calls this itself.
+
 
 class DocumentedCommands(unittest.TestCase):
     def test_every_command_prints_what_the_docs_show(self):
         self.assertTrue(PAGES)
         for page in PAGES:
-            check_commands(self, page)
+            check_commands(self, page, lambda command: command != QUICK_SUITE)

@@ -1,4 +1,4 @@
-"""The judge is fair: it fails no controller too early, or for load. `.ci/trial` runs this."""
+"""Each fault is caught, and no controller fails too early or for load. `.ci/trial` runs this."""
 
 import os
 import shutil
@@ -8,18 +8,16 @@ import unittest
 
 from project.tests.support import quay
 from project.tests.trial.mutants import FAULTS, REFERENCE
-from project.tests.trial.slow_judge import stage_names, try_fault
+from project.tests.trial.slow_judge import check_fault, stage_names
 
 
 class Fair(unittest.TestCase):
-    def test_each_fault_passes_the_stages_before_its_own(self):
+    def test_each_fault_first_fails_in_its_own_stage_with_its_own_breach(self):
+        self.assertGreaterEqual(len(FAULTS), 20)
         stages = stage_names(self)
         for name, fault in FAULTS.items():
-            earlier = stages[: stages.index(fault["fails"][0])]
-            if earlier:
-                with self.subTest(name):
-                    ran = try_fault(self, name, earlier)
-                    self.assertEqual(ran.code, 0, ran.out)
+            with self.subTest(name):
+                check_fault(self, name, stages[: stages.index(fault["fails"][0]) + 1])
 
     def test_two_designs_pass_while_every_core_is_busy(self):
         self.assertTrue(shutil.which("node"), "this proof needs Node 20 or newer")

@@ -1,6 +1,7 @@
-"""The judge is sharp: each faulty controller fails its own stage. long_judge.py has the rest."""
+"""Every stage catches a faulty controller. long_judge.py tries all the faults."""
 
 import contextlib
+import re
 import sys
 import tomllib
 import unittest
@@ -19,11 +20,15 @@ def stage_names(test):
     return [row["name"] for row in quay("trial", silent, "--json").json["stages"]]
 
 
-def try_fault(test, name, stages):
+def check_fault(test, name, stages):
+    """The fault passes these stages up to the last, and fails that one with its own breach."""
     flags = [word for stage in stages for word in ("--stage", stage)]
     test.enterContext(contextlib.chdir(scratch(test)))  # A search saves its failure there.
     # -S saves time at each of some thousands of launches.
-    return quay("trial", *flags, "--", sys.executable, "-S", write_mutant(scratch(test), name))
+    ran = quay("trial", *flags, "--", sys.executable, "-S", write_mutant(scratch(test), name))
+    failed = re.findall(r"^failed +(\S+)", ran.out, re.M)
+    hinted = [key for key, (_, hint) in BREACHES.items() if unwrapped(hint) in unwrapped(ran.out)]
+    test.assertEqual((ran.code, failed + hinted), (1, FAULTS[name]["fails"]), ran.out)
 
 
 def unwrapped(text):
@@ -31,15 +36,8 @@ def unwrapped(text):
 
 
 class Sharp(unittest.TestCase):
-    def test_every_stage_has_a_fault(self):
-        self.assertGreaterEqual(len(FAULTS), 20)
-        self.assertEqual({fault["fails"][0] for fault in FAULTS.values()}, set(stage_names(self)))
-
-    def test_each_fault_fails_its_own_stage_with_its_own_breach(self):
-        for name, fault in FAULTS.items():
-            with self.subTest(name):
-                stage, breach = fault["fails"]
-                ran = try_fault(self, name, [stage])
-                shown = unwrapped(ran.out)
-                hinted = [key for key, (_, hint) in BREACHES.items() if unwrapped(hint) in shown]
-                self.assertEqual((ran.code, hinted), (1, [breach]), ran.out)
+    def test_every_stage_fails_its_first_fault(self):
+        for stage in stage_names(self):
+            with self.subTest(stage):
+                name = next(name for name, fault in FAULTS.items() if fault["fails"][0] == stage)
+                check_fault(self, name, [stage])
