@@ -230,6 +230,9 @@ def _require_only_names(names: list[str]) -> None:
     several_words = [words for words in before_commas if " " in words]
     if 2 * len(several_words) > len(before_commas):  # as in "Ada Okafor, Tuesday"
         raise Unclear(f"{several_words[0]!r} may be a whole name, or only a last name")
+    after_commas = [name.partition(", ")[2] for name in names if "," in name]
+    if after_commas and all(" " in words for words in after_commas):  # as in "ada, Ada Okafor"
+        raise Unclear(f"{after_commas[0]!r} may be a whole name, or only given names")
 
 
 def first_name_first(name: str) -> str:

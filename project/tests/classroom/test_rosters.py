@@ -43,6 +43,8 @@ class ReadingTests(unittest.TestCase):
             ("Ada Okafor, 1\nBo Lind, 2", ["1"], "2"),
             ("s1001, Ada Okafor\ns1002, Bo Lind", ["2"], "1"),
             ("Ada Okafor, Tuesday\nBo Lind, Friday", ["1"], ""),
+            ("aokafor, Ada Okafor\nblind, Bo Lind", ["2"], "1"),
+            ("Tuesday, Ada Okafor\nFriday, Bo Lind", ["2"], ""),
             ("Teilnehmer\nOkafor, Ada\nBo Lind", ["Teilnehmer"], ""),
         ]:
             with self.assertRaisesRegex(ValueError, "columns are: 1 '.*--roster-name", msg=text):
