@@ -25,6 +25,11 @@ def private_notes(learner: Learner) -> list[str]:
     return learner.notes + likeness_notes(learner.alike)
 
 
+def _anyones(trouble: str) -> str:
+    without_lines = re.sub(r" \([^()]* line \d+\)$| line \d+", "", trouble)
+    return re.sub(r"^\w+ (?=fails on)", "A test ", without_lines)
+
+
 @dataclass(frozen=True)
 class ClassResults:
     exercises: list[Exercise]
@@ -71,8 +76,7 @@ class ClassResults:
 
     def troubles(self, exercise: Exercise) -> list[tuple[str, list[str]]]:
         """(what kept work from being judged, whose it was), less each one's names and lines."""
-        own = r"^\w+ (?=fails on)| \([^()]* line \d+\)$| line \d+"
-        return self._shared(exercise, lambda v: {re.sub(own, "", text) for text in v.troubles})
+        return self._shared(exercise, lambda verdict: set(map(_anyones, verdict.troubles)))
 
     def survivors(self, exercise: Exercise) -> list[tuple[str, list[str]]]:
         """(bug, whose tests it survived), the commonest first."""

@@ -90,7 +90,7 @@ class FeedbackTests(unittest.TestCase):
         blank = {f"s{n}/module1/answers.md": b"" for n in range(2)}
         for files, words in [
             (wrong, r"3 of 3 </strong>said reason = oops"),
-            (failing, r"(?s)2 of 2 </strong>could not be judged.*NameError"),
+            (failing, r"(?s)2 of 2 </strong>could not be judged.*>A test fails on.*NameError"),
             (blank, "Nobody has started any"),
         ]:
             self.assertRegex(self.compare(files).partition('id="part-1"')[0], words)
