@@ -16,7 +16,7 @@ from project.trial.play import Played, play
 from project.trial.schedules import Point, Schedule
 from project.trial.subject import NewSubject
 
-# Each further schedule would take as long to fail, and would show nothing new.
+# Each further schedule of the same sort would take as long to fail, and would show nothing new.
 RUNAWAYS = ("hang", "request-flood", "output-flood")
 PAUSE_SECONDS = 2  # The judge looks up several times a second, unless it is itself suspended.
 
@@ -61,8 +61,11 @@ class Judge:
 
     def run(self, name: str, stage: Stage) -> StageResult:
         played, schedules = self.prepare(stage)
-        if not any(map(ran_away, played)):
-            played += self.play_all(schedules)
+        with closing(self.play_all([] if any(map(ran_away, played)) else schedules)) as results:
+            for result in results:
+                played.append(result)
+                if ran_away(result):
+                    break
         return StageResult(name, played)
 
     def prepare(self, stage: Callable[[Watch], Made]) -> tuple[list[Played], Made]:
@@ -123,8 +126,6 @@ class Judge:
                 while played.breach and began < woke:  # Ctrl-Z, say, is not the program's fault.
                     began, played = result(pool.submit(timed, played.schedule))
                 yield played
-                if ran_away(played):
-                    return
         finally:
             cancelled.set()
             pool.shutdown(cancel_futures=True)

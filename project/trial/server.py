@@ -5,6 +5,7 @@ import socket
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from email.errors import MissingHeaderBodySeparatorDefect
 from email.message import Message
 from http.client import responses
 from http.server import BaseHTTPRequestHandler
@@ -157,6 +158,8 @@ class _Reader(BaseHTTPRequestHandler):
             self.raw_requestline = line
             if not line.strip() or not self.parse_request():
                 continue
+            if MissingHeaderBodySeparatorDefect in map(type, self.headers.defects):
+                return self.send_error(400, "a header's name is not valid")  # The rest are lost.
             self.owner.requests += 1
             if self.owner.requests > MAX_REQUESTS:
                 return self._fail(_flood())

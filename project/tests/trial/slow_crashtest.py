@@ -67,6 +67,15 @@ class Verdicts(unittest.TestCase):
             example(self, agent, only("kill-before") + "\ntimeout = 5")
             self.assertEqual(statuses(), expected)
 
+    def test_a_hang_after_one_kind_of_fault_hides_no_other_failure(self):
+        agent = """
+while not is_first("lock"):
+    time.sleep(1)
+refund() or refund()
+(STATE / "lock").unlink()"""
+        example(self, agent, only("kill-before", "drop") + "\ntimeout = 5")
+        self.assertEqual(statuses(), (1, {"kill-before": "lost", "drop": "twice"}))
+
     def test_an_exit_0_that_a_queue_would_believe_is_remarked_on(self):
         example(self, "refund('key')", only("503-before", "delivered-twice"))
         ran = quay("crashtest", "--schedules", 0)
@@ -149,6 +158,12 @@ class SetUp(unittest.TestCase):
         ]:
             example(self, agent)
             self.assert_refused(cause)
+
+    def test_an_agent_that_cannot_start_or_meets_no_fault_is_not_passed(self):
+        edit(example(self, STABLE) / "crashtest.toml", 'run = ["', 'run = ["./absent", "')
+        self.assert_refused("run: cannot start ./absent")
+        example(self, STABLE, only())
+        self.assert_refused("no fault fired")
 
     def test_an_effect_that_cannot_be_counted_is_named(self):
         edit(example(self, STABLE) / "fake_service.py", '{"data":', '{"more": [], "data":')

@@ -49,6 +49,8 @@ class FileTests(unittest.TestCase):
             ("evn = {}\n" + RUN + SERVICE + EFFECT, "evn is unknown; try env"),
             (RUN + 'env = {A = "{pey}"}\n' + SERVICE + EFFECT, "env.A holds {pey}.*try pay"),
             (RUN + 'env = {A = "{scratch}"}\n' + SERVICE + EFFECT, "env.A holds {scratch}"),
+            (RUN + 'env = {"A=" = "b"}\n' + SERVICE + EFFECT, "env holds 'A=', which cannot"),
+            ('run = ["a\\u0000"]\n' + SERVICE + EFFECT, "run holds a NUL"),
             (RUN + 'skip = ["rain"]\n' + SERVICE + EFFECT, r"skip\[0\] must be one of"),
             (RUN + 'inherit = ["NO_SUCH_NAME"]\n' + SERVICE + EFFECT, "NO_SUCH_NAME.* not set"),
             ("format = 2\n" + RUN + SERVICE + EFFECT, "format must be 1"),
@@ -119,6 +121,14 @@ class ReadingTests(unittest.TestCase):
         secrets = Secrets()
         secrets.learn([("Authorization", "Bearer sk-12345"), ("Idempotency-Key", "ticket-1")])
         self.assertEqual(secrets.hide("sk-12345 for ticket-1"), "[hidden] for ticket-1")
+
+    def test_any_header_may_hold_a_secret_but_a_path_keeps_its_words(self):
+        secrets = Secrets()
+        secrets.learn([("X-Hub-Signature", "v1=fictional"), ("Content-Type", "text/plain")])
+        secrets.learn_settings([("STATE_DIR", "somewhere"), ("PAY_TOKEN", "unspoken")])
+        self.assertEqual(secrets.hide("fictional text/plain"), "[hidden] text/plain")
+        self.assertEqual(secrets.hide("somewhere unspoken"), "somewhere [hidden]")
+        self.assertEqual(secrets.hide_in_a_path("/fictional/unspoken"), "/fictional/[hidden]")
 
 
 class FaultTests(unittest.TestCase):

@@ -46,6 +46,8 @@ class ServerTests(unittest.TestCase):
         for data, cause in [
             (b"hello there you two\r\n\r\n", "not HTTP"),
             (POST + b"Content-Length: -1\r\n\r\n", "length must be"),
+            (POST + b"X-N\xe9: 1\r\nIdempotency-Key: a\r\n\r\n", "header's name is not valid"),
+            (POST + b"Two Words: 1\r\n\r\n", "header's name is not valid"),
         ]:
             breach = self.send(data)[1]()
             self.assertEqual(breach.name, "malformed")

@@ -184,11 +184,15 @@ def _command(table: Json, key: str, prefix: str, known: list[str]) -> Command:
     for word in words:
         _require_known(word, prefix + key, known)
     for name, value in env.items():
+        if not re.fullmatch("[^=\0]+", name):
+            raise ValueError(f"{prefix}env holds {name!r}, which cannot name a variable")
         _require_known(value, f"{prefix}env.{name}", known)
     return Command(words, env)
 
 
 def _require_known(text: str, key: str, known: list[str]) -> None:
+    if "\0" in text:
+        raise ValueError(f"{key} holds a NUL character, which no program can be given")
     for _, name in PLACEHOLDER.findall(text):
         if name and name not in [*known, "python"]:
             advice = f"{_suggest(name, [*known, 'python'])}, or {{{{{name}}}}} for that very text"

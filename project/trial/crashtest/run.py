@@ -15,10 +15,10 @@ from project.trial.crashtest.faults import AT_A_WRITE, IN_DOUBT, Faults, Place
 from project.trial.crashtest.file import Crashtest
 from project.trial.crashtest.reading import Reading
 from project.trial.crashtest.subject import Plan
-from project.trial.crashtest.verdicts import Counts, last_ending, status_of
+from project.trial.crashtest.verdicts import Counts, Status, last_ending, status_of
 from project.trial.history import Event, Kind
 from project.trial.judge import Judge, is_a_file, named, ran_away, workers
-from project.trial.launch import CAN_TEAR
+from project.trial.launch import CAN_TEAR, CannotStart
 from project.trial.play import Played
 from project.trial.saved import Shapes, read_schedule, record
 from project.trial.schedules import START, Deliver, Point, Schedule
@@ -28,6 +28,10 @@ SEARCH = Search(SEED, count=40)
 MOST_REQUESTS = 200  # in a clean run
 SHAPES = Shapes("crashtest", record([]), record([]), {}, list({w.what: 0 for w in AT_A_WRITE}))
 DRAWN = re.compile(r"seed-(?P<seed>\d{1,12})-(?P<number>\d{1,5})")
+CUT_SHORT = (
+    "a launch had to be stopped after {}, so the search was left out,"
+    " and so were any such schedules that had not been queued"
+)
 USUAL_CAUSE = (
     "The usual cause is state kept outside {state}, or a service that does not start afresh,"
     " so that one run remembers another."
@@ -71,25 +75,31 @@ class Tester:
     def run(self, search: Search, progress: Callable[[str], None]) -> Report:
         report, judge = Report(self.clean), self._judge(watches=False)
 
-        def play(schedules: list[Schedule]) -> bool:
-            total = len(report.played) + len(schedules)
-            for played in judge.play_all(schedules):
-                report.played.append(played)
-                if len(report.played) % 20 == 0:
-                    progress(f"{len(report.played)} of {total} schedules played")
-            return not any(map(ran_away, report.played))
+        stuck: set[str] = set()  # the kinds of fault after which a launch had to be stopped
 
-        went_on = play(list(self._faults.one_by_one(self._places)))
-        went_on = went_on and play([s for played in report.played for s in self._after(played)])
+        def play(schedules: list[Schedule]) -> None:
+            total = len(report.played) + len(schedules)
+            for played in judge.play_all(s for s in schedules if _kind(s) not in stuck):
+                report.played.append(played)
+                if ran_away(played):
+                    stuck.add(_kind(played.schedule))
+                    progress(f"{played.schedule.name}: {played.breach}")
+                elif len(report.played) % 20 == 0:
+                    progress(f"{len(report.played)} of {total} schedules played")
+
+        play(list(self._faults.one_by_one(self._places)))
+        play([schedule for played in report.played for schedule in self._after(played)])
         draw = self._faults.at_random(self._places)
-        if not went_on:
-            report.remarks.append("a launch had to be stopped, so later schedules were not played")
+        if stuck:
+            report.remarks.append(CUT_SHORT.format(", ".join(sorted(stuck))))
         elif draw and search.count:
             result = search.run(judge, lambda watch: draw)
             report.played += result.played
             report.searched = next(iter(result.failures), None)
             if report.searched and result.remark:
                 report.remarks.append(f"{report.searched.schedule.name}: {result.remark}")
+        if all(status_of(played) is Status.NOT_REACHED for played in report.played):
+            raise BadSetup("no fault fired, so nothing was shown; take some kinds out of skip")
         if not CAN_TEAR:
             report.remarks.append(NO_TEARS)
         if report.failures:
@@ -113,7 +123,7 @@ class Tester:
 
     def _after(self, played: Played) -> list[Schedule]:
         """Once an effect is in doubt, an agent may look it up or mend it, and that can fail too."""
-        kind = played.schedule.name.partition("/")[0]
+        kind = _kind(played.schedule)
         makers = [place.point for place in self._places if place.made_an_effect]
         if kind not in IN_DOUBT or not any(fault.at in makers for fault in played.fired):
             return []
@@ -135,7 +145,10 @@ class Tester:
         return Judge(plan.subject, at_once=1 if is_shared else workers())
 
     def _clean_run(self, which: str) -> Played:
-        played = self._judge(watches=True).play(Schedule("clean", "A clean run", [Deliver()]))
+        try:
+            played = self._judge(watches=True).play(Schedule("clean", "A clean run", [Deliver()]))
+        except CannotStart as error:
+            raise BadSetup(f"run: {error}") from None
         last = last_ending(played.history)
         if last is None:
             cause = played.state["note"]
@@ -160,6 +173,10 @@ class Tester:
 
 def in_words(counts: Counts) -> str:
     return ", ".join(f"{effect} {count}" for effect, count in counts.items())
+
+
+def _kind(schedule: Schedule) -> str:
+    return schedule.name.partition("/")[0]
 
 
 def _unclean(trouble: str, played: Played) -> BadSetup:

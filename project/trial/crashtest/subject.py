@@ -36,7 +36,7 @@ class Plan(NamedTuple):
     @contextmanager
     def subject(self, setup: Json, state: Path, cancelled: Flag) -> Iterator["OwnAgent"]:
         secrets = Secrets()
-        secrets.learn([*self.test.run.env.items(), *self.test.inherited.items()])
+        secrets.learn_settings([*self.test.run.env.items(), *self.test.inherited.items()])
         try:
             with ExitStack() as cleanup:
                 agent = OwnAgent(self, Doubles(self.test, state, cleanup, cancelled), secrets)
@@ -71,7 +71,7 @@ class OwnAgent:
 
     def name(self, launch: int, http: Http) -> Request:
         self._secrets.learn(http.headers.items())
-        reading = read(http._replace(target=self.hide(http.target)))
+        reading = read(http._replace(target=self._secrets.hide_in_a_path(http.target)))
         key = f", {key_in_words(reading, self._letter)}" if reading.might_write else ""
         data = {"reading": reading, "number": len(self._sent)}
         self._sent.append(http)
@@ -103,6 +103,7 @@ class OwnAgent:
             trouble = f"the service {request.service} did not answer {request.text}: {error}"
             raise BadSetup(trouble) from None
         self._relays.append((request.launch, relay))
+        self._secrets.learn(relay.response.headers)
         return relay
 
     def hang_up(self, launch: int | None = None) -> None:
