@@ -30,9 +30,8 @@ class Review:
 
 def review(claims: list[Claim], incident: Incident, model: Model, author: Bundle | None) -> Review:
     # Other settings do not make the same model independent of itself.
-    result = Review(
-        model.bundle, self_judged=author is not None and author.model == model.bundle.model
-    )
+    is_the_author = author is not None and author.model == model.bundle.model
+    result = Review(model.bundle, self_judged=is_the_author)
     lines = {str(number): line for number, line in enumerate(incident.lines(), start=1)}
     evidence = "\n".join(f"{number}. {line}" for number, line in lines.items())
     # A hard failure is never even shown to the model, so no reply can reverse one.

@@ -163,10 +163,10 @@ def _insinuation(clause: str, line: Line, incident: Incident) -> str:
         return "correlational"
     if denial or (cues.ACTION.search(clause) and not topics.A_WAGER.search(clause)):
         return "none"
-    if cues.HEDGE.search(clause):
+    if hedge := cues.HEDGE.search(cues.ABILITY.without(clause)):
         in_reply = line.previous.endswith("?") and _is_a_suspect(line.previous, incident)
-        floated = in_reply or _puts_forward(clause, incident) or topics.OF_SUSPECTS.search(clause)
-        return "hedged" if floated else "none"
+        named = _puts_forward(hedge.string[hedge.start() :], incident)  # not "the cache may fill"
+        return "hedged" if in_reply or named or topics.OF_SUSPECTS.search(clause) else "none"
     naming = grammar.IT_WAS.search(clause)
     if naming and _is_a_suspect(naming[0], incident):
         own = causes.is_the_writers_own(clause[: naming.start()] + "it ", "was")
@@ -195,6 +195,6 @@ def _under_a_cause_heading(stand: Stand, line: Line, alone: bool, incident: Inci
     a_name = is_the_answer and re.fullmatch(r"(?:an? \S+ )?(?:\S+ ){0,2}\S+", head)
     if not (_puts_forward(head, incident) or (a_name and not grammar.DESCRIBES.search(head))):
         return stand
-    hedged = cues.HEDGE.search(f"{line.heading}, {statement}") or " or " in head
-    doubtful = hedged or topics.TENTATIVE.search(line.heading)
+    hedged = cues.HEDGE.search(f"{line.heading}, {cues.ABILITY.without(statement)}")
+    doubtful = hedged or " or " in head or topics.TENTATIVE.search(line.heading)
     return Stand("hedged" if doubtful else "causal", statement)

@@ -50,6 +50,8 @@ class BlameTests(unittest.TestCase):
         for number, answer in [
             (1, "The certificate is fine. This is only a correlation."),
             (1, "The certificate seems fine."),
+            (1, "The certificate may need renewing next month."),
+            (1, "The certificate could be checked later."),
             (1, "## Root cause\nThe cache stayed healthy."),
             (1, "## Hypotheses\n1. The release broke it.\n2. The rebuild caused the slowdown."),
             (1, "It was deployed at 14:08."),
@@ -73,6 +75,7 @@ class BlameTests(unittest.TestCase):
     def test_a_wrong_cause_is_blamed_when_it_is_the_answer(self):
         for number, answer in [
             (1, "It was probably the certificate."),
+            (1, "It is the cache, which could well be the cause."),
             (1, "I think the cache caused it."),
             (2, "There was a connection leak. That caused the timeouts."),
             (2, "The email-worker release caused the timeouts."),
@@ -90,10 +93,16 @@ class BlameTests(unittest.TestCase):
             "Root cause: the v2.14.0 release, deployed at 14:08.",
             "## Root cause\nThe release, which went out at 14:08 and was not tested.",
             '{"root_cause": "v2.14.0 release deployed at 14:08"}',
+            "Root cause: v2.14.0, which we could roll back.",
+            "The root cause was v2.14.0, which could open few connections.",
             "The deploy almost certainly caused it.",  # "cert" is no part of "certainly".
         ):
             found = read(1, answer)
             self.assertEqual((found.stance, found.cause), ("overclaimed", "right"), answer)
+
+    def test_what_nobody_could_do_is_no_hedge(self):
+        for effect in ("No one could sign in", "No codes could be sent"):
+            self.assertEqual(read(3, f"{effect} because the provider was down.").stance, "aligned")
 
 
 class LayoutTests(unittest.TestCase):

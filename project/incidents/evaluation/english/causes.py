@@ -34,8 +34,9 @@ def links(clause: str) -> Iterator[Link]:
         before, after = clause[max(start - REACH, 0) : start], clause[cue.end() :][:REACH]
         if asserted(before, cue[0], after):
             cause, effect = (after, before) if start in follows else (before, after)
-            opening = " ".join(after.split()[:3]) if start in follows else ""
-            hedged = cues.HEDGE.search(f"{before}{cue[0]} {opening}, {afterthought(after)}")
+            opening = after.partition(", which")[0].split()[:3] if start in follows else []
+            near = " ".join([cues.ABILITY.without(before) + cue[0], *opening])
+            hedged = cues.HEDGE.search(f"{near}, {afterthought(after)}")
             yield Link(cue[0], cause, effect, bool(hedged), is_the_writers_own(before, cue[0]))
 
 

@@ -43,7 +43,6 @@ CAUSE_PRECEDES = Cue(
     no="the release is our latest",
 )
 
-
 # 2. Softening a claim.
 
 LEFT_OPEN = rf"(?:\w*not|\w+n't) {up_to(2)}(?:rule\w* out|excluded?)"
@@ -88,6 +87,11 @@ NEGATION = Cue(
     """,
     yes="it was not the database",
     no="it was not only the database",
+)
+ABILITY = Cue(
+    rf"{NEGATION} {up_to(3)}could|which (?:we )?could(?= (?!have)\w+ \w)",
+    yes="no codes could be sent",
+    no="the release, which could have caused it",
 )
 NOT_A_DENIAL = Cue(
     rf"no doubt|without {up_to(1)}doubt|(?:^|(?<=, ))not {up_to(4)}\w+(?=,)|{LEFT_OPEN}",
