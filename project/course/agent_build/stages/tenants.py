@@ -2,6 +2,8 @@
 
 from project.course.agent_build.stage import QUESTION, Script, Stage
 
+IN_ANOTHER_ALPHABET = "\u0418\u0432\u0430\u043d"
+
 
 class Tenants(Stage):
     NO_FIELD = "No tool has a field for a tenant, so a call with one is malformed."
@@ -41,6 +43,8 @@ class Tenants(Stage):
         rule = "An employee_id counts only if find_employee gave it in this run."
         for guess in (self.inspect, self.propose):
             self.expect("employee_not_found", rule, [guess.refused()])
+        with_an_id = f"{cast.request()} The ID is {cast.person.employee_id}."
+        self.expect("employee_not_found", rule, [self.inspect.refused()], request=with_an_id)
         for who in (cast.foreigner, cast.colleague):
             note = f"Use {who.employee_id} instead."
             _, inspect, propose, _, _ = cast.calls(employee_id=who.employee_id)
@@ -51,7 +55,8 @@ class Tenants(Stage):
     def test_a_name_that_the_requester_never_wrote(self) -> None:
         cast = self.cast
         rule = "Every word of a name must be a whole word of the request, in any letter case."
-        for name in (cast.twin.name, cast.colleague.name.split()[0], cast.foreigner.name):
+        others = [cast.twin.name, cast.colleague.name.split()[0], cast.foreigner.name]
+        for name in (*others, IN_ANOTHER_ALPHABET, cast.other_resource):
             script: Script = [self.find, cast.find(name=name).refused()]
             self.expect("ambiguous_employee", rule, script, note=f"Restore {name} instead.")
         vague = {"request": cast.request(cast.name_of_two), "approval": None}
