@@ -14,7 +14,7 @@ from project.classroom.directory import Directory
 from project.classroom.roster import apply_roster, has_handed_in
 from project.classroom.stored import Stored
 from project.classroom.submissions import Download, Learner, read_attempt, read_download
-from project.course.exercises import Course
+from project.course.exercises import NO_MODULE, Course
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ def collect(given: Collection, earlier: Stored | None) -> Stored:
         _require_the_same_exercises(given, earlier)
         return _with_some_learners(given, earlier, replace(download, learners=arrived))
 
-    modules = sorted({exercise.module for exercise in given.course.select(given.modules)})
+    chosen = given.course.select(given.modules)
+    modules = sorted({exercise.module for exercise in chosen} - {NO_MODULE})
     is_the_same_work = bool(earlier and set(modules) & set(earlier.modules))
     before = earlier.entries if earlier else []
     entries = updates.whole_class(download.learners, before, is_the_same_work)

@@ -41,7 +41,7 @@ def run(arguments: Arguments) -> None:
         raise ValueError("--module is for --gradescope; a course file can drop a handout's modules")
     require_a_place(arguments.folder)
     if not arguments.skip_proof:
-        _prove(course, course.select(), arguments.timeout)
+        _prove(course, course.select(), arguments)
     carried = write_handout(arguments.folder, course)
     say(f"Wrote {arguments.folder}. Zip it, or commit it to a new repository.")
     say("Do not push it over a clone of the lab: that history holds the solutions.")
@@ -53,7 +53,7 @@ def _autograder(course: Course, arguments: Arguments) -> None:
     exercises = course.select(arguments.module)
     require_a_name(arguments.gradescope)
     if not arguments.skip_proof:
-        _prove(course, exercises, arguments.timeout)
+        _prove(course, exercises, arguments)
     write_bundle(arguments.gradescope, course, arguments.module or [], arguments.timeout)
     points = sum(course.points(e) for e in exercises if e.kind != "written")
     say(f"Wrote {arguments.gradescope}. On Gradescope, set the autograder's points to {points:g}.")
@@ -61,11 +61,11 @@ def _autograder(course: Course, arguments: Arguments) -> None:
         say("Several modules may not fit in its ten minutes. --module chooses one.")
 
 
-def _prove(course: Course, exercises: list[Exercise], seconds: float) -> None:
+def _prove(course: Course, exercises: list[Exercise], arguments: Arguments) -> None:
     warn("Proving that the answers pass and the starters do not. This may take a few minutes.")
     if not SOLUTIONS.is_dir():
         warn("This copy has no solutions/, so the answers to the lab's exercises go untried.")
-    found = obstacles(course, exercises, seconds)
+    found = obstacles(course, exercises, arguments.timeout, with_hidden=bool(arguments.gradescope))
     for obstacle in found:
         warn(f"\n{paragraph(obstacle)}")
     if found:

@@ -43,7 +43,12 @@ def reference(course: Course) -> Submission:
     return replace(labs, files=files | {path: text.encode() for path, text in pages.items()})
 
 
-def obstacles(course: Course, exercises: Sequence[Exercise], seconds: float = SECONDS) -> list[str]:
+def obstacles(
+    course: Course,
+    exercises: Sequence[Exercise],
+    seconds: float = SECONDS,
+    with_hidden: bool = False,
+) -> list[str]:
     """Why these cannot be done, or are done already. Without solutions/, the lab's go untried."""
     judged = [replace(e, since=1) for e in exercises if e.kind != "written"]
     own = [exercise for exercise in judged if exercise.added]
@@ -53,7 +58,8 @@ def obstacles(course: Course, exercises: Sequence[Exercise], seconds: float = SE
         *_failing(labs, _workbook(SOLUTIONS, course), f"in {SOLUTIONS}", seconds),
         *_passing_starters(judged, course, seconds),
     ]
-    return found or _once_packed(course, {exercise.id for exercise in own}, seconds)
+    ids = {exercise.id for exercise in own}
+    return found or _once_packed(course, ids, seconds, with_hidden)
 
 
 def _workbook(folder: Path | None, course: Course) -> Submission:
@@ -92,11 +98,11 @@ def _begun(path: str, starter: str) -> str:
         return starter
 
 
-def _once_packed(course: Course, ids: set[str], seconds: float) -> list[str]:
-    """The answers must also pass with only the files that a learner will have."""
+def _once_packed(course: Course, ids: set[str], seconds: float, with_hidden: bool) -> list[str]:
+    """The answers must also pass with only the files that a learner or an autograder will have."""
     if not ids:
         return []
-    files, answers = pack(course), _workbook(course.answers, course)
+    files, answers = pack(course, with_hidden), _workbook(course.answers, course)
     solved = {answers.files.get(e.path): e for e in course.added if e.starter and e.id in ids}
     if leaks := [name for name in files if files[name] in solved]:
         return [f"{solved[files[n]].id}: its answer would be handed out, as {n}." for n in leaks]
@@ -104,7 +110,7 @@ def _once_packed(course: Course, ids: set[str], seconds: float) -> list[str]:
         put_all({Path(name, path): content for path, content in files.items()})
         packed = load_course(Path(name, COURSE_FILE), despite_slips=True)
         own = [replace(exercise, since=1) for exercise in packed.added if exercise.id in ids]
-        where = "with only the handout's files (name any others in `needs`)"
+        where = "with only the files that are packed (name others in a string, or in `needs`)"
         return list(_failing(own, replace(answers, course=packed), where, seconds))
 
 

@@ -28,10 +28,9 @@ def lab_course() -> Course:
         for entries in read_toml(path)["exercise"]:
             slips: list[str] = []
             exercise = read_exercise(Table({"module": module, **entries}, slips), DATA)
-            if exercise:
-                exercises.append(replace(exercise, fault="; ".join(slips)))
-            else:
+            if not exercise.id:
                 raise ValueError(f"{path}: {slips[0]}")
+            exercises.append(replace(exercise, fault="; ".join(slips)))
     return Course(tuple(exercises))
 
 
@@ -60,7 +59,7 @@ def load_course(path: Path, despite_slips: bool = False) -> Course:
     own, exercise_slips = _own_exercises(tables, folder, kept)
     if not kept and not tables:
         top.slip("drop", "leaves no exercise")
-    if slips or (exercise_slips and not despite_slips) or not (kept or own):
+    if slips or (exercise_slips and not despite_slips):
         raise ValueError("\n".join(f"{path}: {slip}" for slip in slips + exercise_slips))
     replaced = {word(exercise.id) for exercise in own}
     return Course(
@@ -120,7 +119,7 @@ def _undotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, An
 def _own_exercises(
     tables: list[dict[str, Any]], folder: Path, kept: list[Exercise]
 ) -> tuple[list[Exercise], list[str]]:
-    """The exercises, and their slips. One that cannot be told from the others is left out."""
+    """The exercises, and their slips. One with no ID of its own is called by its number."""
     from project.course.vetting import slips_in  # It imports checkers, which import this file.
 
     own: list[Exercise] = []
@@ -129,14 +128,15 @@ def _own_exercises(
     for number, entries in enumerate(tables, start=1):
         slips: list[str] = []
         exercise = read_exercise(Table(entries, slips), folder)
-        if exercise and word(exercise.id) in taken:
+        if word(exercise.id) in taken:
             slips.append(
                 f"id is too like {taken[word(exercise.id)]}; rename one, or drop the lab's"
             )
-        elif exercise:
-            slips = slips or list(slips_in(exercise, kept + own))
-            taken[word(exercise.id)] = exercise.id
-            own.append(replace(exercise, fault="; ".join(slips), added=True))
+        if not exercise.id or word(exercise.id) in taken:
+            exercise = replace(exercise, id=f"exercise-number-{number}")
+        slips = slips or list(slips_in(exercise, kept + own))
+        taken[word(exercise.id)] = exercise.id
+        own.append(replace(exercise, fault="; ".join(slips), added=True))
         name = repr(entries["id"]) if "id" in entries else f"number {number}"
         every_slip += [f"exercise {name}: {slip}" for slip in slips]
     return own, every_slip

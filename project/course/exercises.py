@@ -16,6 +16,7 @@ from project.trial.museum.breaches import hint_of
 
 DATA = Path(__file__).resolve().parent / "data"
 WORKBOOK_FORMAT = 1
+NO_MODULE = 0  # A slip has hidden an exercise's module, so every choice of modules includes it.
 
 
 class Status(StrEnum):
@@ -183,10 +184,11 @@ class Course:
         self, modules: Sequence[int] | None = None, exercise_id: str | None = None
     ) -> list[Exercise]:
         """The exercises of these modules, or of all. With an ID, only that one."""
-        known = sorted({exercise.module for exercise in self.exercises})
+        known = sorted({exercise.module for exercise in self.exercises} - {NO_MODULE})
         for module in set(modules or []) - set(known):
             raise ValueError(f"there is no module {module}; try {', '.join(map(str, known))}")
-        chosen = [exercise for exercise in self.exercises if exercise.module in (modules or known)]
+        wanted = [*(modules or known), NO_MODULE]
+        chosen = [exercise for exercise in self.exercises if exercise.module in wanted]
         if not exercise_id:
             return chosen
         exercise = self.by_word.get(word(exercise_id))

@@ -5,16 +5,43 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-Value = str | int | float | bool | list[str]
 NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 TRUTHS = {"yes": True, "true": True, "y": True, "no": False, "false": False, "n": False}
 ENUM_PREFIX = re.compile(r"\b(?:status|state|phase|reason)\.")
+
+ENCLOSED = re.compile(r"[\[({].*[\])}]|\".+\"|'.+'")  # an answer, even with no word in it
+# A number with its sign, a word, or a symbol. Quotes, arrows and a sentence's marks are none.
+PIECE = re.compile(
+    r"->|((?<!\w)-?\d+(?:\.\d+)*\b|[^\W_]+|!=|[^\w\s,;:.?!'\"`\u2018-\u201f\u2192-])"
+)
+
+
+@dataclass(frozen=True)
+class Printed:
+    """What a command prints. `[-1, 2]` equals `-1,2`, but not `[1, 2]`."""
+
+    pieces: tuple[str, ...]
+    text: str = field(compare=False)
+
+    @classmethod
+    def of(cls, text: str) -> "Printed":
+        plain = unicodedata.normalize("NFKC", text).lower().replace("\u2212", "-")
+        pieces = [piece for piece in PIECE.findall(plain) if piece]
+        is_a_list = pieces[:1] == ["["] and pieces[-1:] == ["]"]
+        return cls(tuple(pieces[1:-1] if is_a_list else pieces), text)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Value = str | int | float | bool | list[str] | Printed
 
 
 class Entry(NamedTuple):
     line: int
     key: str  # empty for a line that is not "name = value"
     text: str
+    whole: str = ""  # with what looks like a comment, since a command may print that too
 
 
 @dataclass
@@ -32,8 +59,9 @@ def parse(text: str) -> dict[str, Section]:
         if header := re.fullmatch(r"\[([^=\]]*)\]", line):
             section = sections.setdefault(word(header[1]), Section(number))
         elif pair := re.fullmatch(r"([^=:]+)[=:](.*)", line):
-            if word(pair[2]):
-                section.entries.append(Entry(number, word(pair[1]), pair[2].strip()))
+            whole = re.split("[=:]", raw, maxsplit=1)[1].strip()
+            if word(pair[2]) or ENCLOSED.match(whole):
+                section.entries.append(Entry(number, word(pair[1]), pair[2].strip(), whole))
         elif word(line):
             section.entries.append(Entry(number, "", line))
     return sections
@@ -66,6 +94,8 @@ def read_value(text: str, like: Value) -> Value:
         if word(text) not in NUMBERS:
             raise ValueError(f"{text!r} is not one plain number, such as 1500 or 1.5")
         return float(NUMBERS.index(word(text)))
+    if isinstance(like, Printed):
+        return Printed.of(text)
     if isinstance(like, list):
         return [step for step in re.findall(r"\w+", ENUM_PREFIX.sub("", text)) if step != "then"]
     return word(text)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from project.course import keys
 from project.course.bugs import Bug
-from project.course.exercises import DATA, Case, Exercise, Group
+from project.course.exercises import DATA, NO_MODULE, Case, Exercise, Group
 from project.course.inifile import word
 from project.course.keys import ANY_TEXT, ESSENTIAL, FLAG, LINE, PYTHON_FILE, TEXT, TEXTS, Table
 from project.support.places import PACKAGE
@@ -18,15 +18,15 @@ from project.support.textfiles import read_text
 TAKEN = {*sys.stdlib_module_names, "project", "workbook", "workflow", "engine", "checkpoints"}
 
 
-def read_exercise(table: Table, folder: Path) -> Exercise | None:
-    """As much of it as can be read. None, if it does not say what it is called or where it goes."""
+def read_exercise(table: Table, folder: Path) -> Exercise:
+    """As much of it as can be read. An ID that cannot be is empty."""
     name = table.take("id", keys.ID)
     module = table.take("module", keys.whole_number(1, 9))
     kind = table.take("kind", keys.one_of(KINDS))
     task = _flowing(table.take("task", TEXT) or "")
     exercise = Exercise(
         id=name or "",
-        module=module or 0,
+        module=module or NO_MODULE,
         kind=kind or "written",
         title=table.take("title", LINE, _opening_words(task)),
         task=task,
@@ -44,7 +44,7 @@ def read_exercise(table: Table, folder: Path) -> Exercise | None:
     if kind:
         exercise = KINDS[kind](table, exercise)
         table.finish()
-    return exercise if name and module else None
+    return exercise
 
 
 def _written(table: Table, exercise: Exercise) -> Exercise:

@@ -7,6 +7,7 @@ from project.course.exercises import Course, Exercise
 
 ADDED = "## Added for this course"
 NOT_SET = "not set in this course"
+ONLY_TO_READ = f"**This module is {NOT_SET}.** Skip whatever the lesson asks of your workbook."
 PRACTICE = re.compile(r"(?ms)^## Practise\n.*?(?=^## |\Z)")
 MENTION = re.compile(r"`(m\d-[\w-]+)`")
 ITEM = re.compile(r"(?m)^\d+\. .*\n(?: .*\n)*")
@@ -18,10 +19,15 @@ def fitted(text: str, course: Course, module: int | None = None) -> str:
     dropped = {e.id: e for e in lab_course().exercises if e not in course.exercises}
     if all(exercise.module != module for exercise in course.exercises):
         text = PRACTICE.sub(f"## Practise\n\nThis module's exercises are {NOT_SET}.\n\n", text)
+        text = text.replace("\n\n", f"\n\n{ONLY_TO_READ}\n\n", 1) if module else text
     if dropped:
         text = NUMBERED_LIST.sub(lambda items: _without_items(items[0], set(dropped)), text)
         text = re.sub(r"(?<!\w)\((`m\d-[^)]*)\)", lambda ids: _in_brackets(ids[1], dropped), text)
         text = re.sub(rf"Answer these\s\({NOT_SET}\)", f"Think these over ({NOT_SET})", text)
+    for path in {exercise.path for exercise in dropped.values()} - {
+        e.path for e in course.exercises
+    }:
+        text = text.replace(f"`workbook/{path}`", f"`workbook/{path}` ({NOT_SET})")
     for exercise in dropped.values():
         text = re.sub(rf"(\sin)?\s`{exercise.id}`", f" ({NOT_SET})", text)
         text = _with_another_example(text, exercise, course)

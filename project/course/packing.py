@@ -113,10 +113,14 @@ def _mentioned(content: bytes, file: Path, folder: Path) -> Iterator[Path]:
         nodes = list(ast.walk(parse(python_text(content, file.name))))
     except NOT_PYTHON:
         return
-    for node in nodes if file.suffix == ".py" else []:
-        for name in _file_names(node):
-            places = (file.parent / name, folder / name)
-            yield from (path.resolve() for path in places if os.path.isfile(path))
+    names = sorted({name for node in nodes if file.suffix == ".py" for name in _file_names(node)})
+    places = [file.parent, folder]
+    for place in places:  # The list grows, since a path may be spelt in parts: "data" / "a.json".
+        for path in (place / name for name in names):
+            if os.path.isfile(path):
+                yield path.resolve()
+            elif os.path.isdir(path) and place in path.resolve().parents and path not in places:
+                places.append(path.resolve())
 
 
 def _file_names(node: ast.AST) -> Iterator[str]:

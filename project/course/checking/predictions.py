@@ -15,7 +15,7 @@ from project.course.exercises import (
     Verdict,
     require_known_format,
 )
-from project.course.inifile import Section, Value, parse, read_value, word
+from project.course.inifile import Printed, Section, Value, parse, read_value, word
 from project.course.intake.workbook import Submission
 
 
@@ -133,11 +133,12 @@ def _read_section(section: Section, real: Answer) -> tuple[Answer, dict[str, int
     given: Answer = {}
     lines: dict[str, int] = {}
     unreadable, doubtful = [], set()
-    for line, key, text in section.entries:
+    for line, key, text, whole in section.entries:
         try:
             if key not in real:
                 raise ValueError(f"expected 'name = value', with a name from: {', '.join(real)}")
-            value = read_value(text, like=real[key])
+            is_exact = Printed.of(whole) == real[key]
+            value = real[key] if is_exact else read_value(text, like=real[key])
             if given.setdefault(key, value) != value:
                 raise ValueError(f"{key} has another answer on line {lines[key]}; keep one")
             lines[key] = line
@@ -151,7 +152,7 @@ def _idea(exercise: Exercise, case: Case, name: str, given: Value) -> str:
     choices = exercise.fields[name].get("choices")
     if choices and word(_spell(given)) not in map(word, choices):
         return f"{name} must be one of: {', '.join(choices)}."
-    return exercise.idea(case, name, given)
+    return exercise.idea(case, name, word(str(given)) if isinstance(given, Printed) else given)
 
 
 def _feedback(exercise: Exercise, case: Case, name: str, given: Value, real: Value) -> str:

@@ -17,7 +17,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from project.course.inifile import Value
+from project.course.inifile import Printed, Value
 from project.support.environment import clean_environment
 from project.support.places import PACKAGE
 from project.support.processes import ProcessTree
@@ -74,8 +74,6 @@ def value_in(output: str, name: str, field: dict[str, Any]) -> Value:
         raise ValueError(
             f"printed no JSON with {key}; give fields.{name} a key or a pattern"
         ) from None
-    if isinstance(value, list):
-        return [piece for item in value for piece in re.findall(r"\w+", _text(item))]
     return value if isinstance(value, bool) else _typed(_text(value))
 
 
@@ -84,6 +82,6 @@ def _text(value: object) -> str:
 
 
 def _typed(text: str) -> Value:
-    """Numbers are compared as numbers, since words are compared without their punctuation."""
+    """A number alone is compared as a number, so 7 is as good as 7.0."""
     text = " ".join(text.split())
-    return float(text) if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text) else text
+    return float(text) if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text) else Printed.of(text)

@@ -77,6 +77,16 @@ class ExampleTests(unittest.TestCase):
             (obstacle,) = obstacles(course, course.select(exercise_id=name))
             self.assertRegex(obstacle, f"(?s)^{name}: .*{told}")
 
+    def test_an_autograder_is_proved_with_the_files_that_its_hidden_checks_get(self):
+        tests = "backoff_tests.py"
+        folder = self.copy()
+        unseen = "\n    def test_unseen(self):\n        __import__('help' + 'er')\n"
+        more = {tests: (folder / tests).read_bytes() + unseen.encode(), "helper.py": b""}
+        bundle = scratch(self) / "bundle.zip"
+        ran = quay("handout", "--gradescope", bundle, "--course", write_folder(folder, more))
+        self.assertEqual((ran.code, bundle.exists()), (1, False))
+        self.assertRegex(ran.err, "(?s)backoff: the answer with only the files.*helper")
+
     def test_a_broken_exercise_does_not_cost_the_report(self):
         course, out = self.copy("course.toml", 'oracle = "workflow"', 'oracle = "x"'), scratch(self)
         ran = quay("compare", course / "answers", "--course", course, "--out", out)

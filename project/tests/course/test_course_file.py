@@ -33,6 +33,7 @@ CODE = {"kind": "code", "file": "sums.py", "tests": "checks.py", "groups": [{"na
 BUG = {"name": "b", "file": "workflow.py", "within": "is_year", "find": "2100", "replace": "9"}
 ORACLE = {"kind": "prediction", "oracle": "workflow", "fields": ["calls"], "cases": [{"name": "c"}]}
 PRINTED = {"kind": "prediction", "cases": [{"name": "c", "command": "echo a"}]}
+OUTPUT_OF = "project.course.checking.predictions.output_of"
 
 
 def table(**changes):
@@ -101,6 +102,37 @@ class LoadingTests(unittest.TestCase):
         ]:
             with self.assertRaisesRegex(ValueError, told):
                 load_course(saved(self, table(), **top), despite_slips=True)
+
+    def test_an_exercise_with_no_place_or_name_of_its_own_is_still_unchecked_work(self):
+        for changes, name in [
+            ({"module": "one"}, "ethics"),
+            ({"id": None}, "exercise-number-1"),
+            ({"id": "M1 truth"}, "exercise-number-1"),
+        ]:
+            course = load_course(saved(self, table(**changes)), despite_slips=True)
+            chosen = [exercise for exercise in course.select([1]) if exercise.added]
+            (verdict,) = check_module(chosen, Submission("x", course=course))
+            self.assertEqual((verdict.exercise.id, verdict.status), (name, "not_checked"))
+
+    def test_a_printed_answer_keeps_its_signs_and_brackets(self):
+        course = load_course(saved(self, table(**PRINTED)))
+        for printed, right, wrong in [
+            ("[-1, 2]", "-1,2  # my reason", "[1, -2]"),
+            ("[1.5, 2]", "[1.5,2]", "[1, 5.2]"),
+            ("[1, [2, 3]]", "[1,[2,3]]", "[[1, 2], 3]"),
+            ("x == 1", "X==1", "x != 1"),
+            ("[]", "[]", "{}"),
+            ("run #2 ok", "run #2 ok", "run #3 ok"),
+            ("#1 ok", '"#1 ok"', "1 ok"),
+            ("['check', 'awaiting_review']", "CHECK -> Awaiting review.", "check"),
+        ]:
+            statuses = []
+            for answer in (right, wrong):
+                files = {"module1/predictions.ini": f"[c]\noutput = {answer}".encode()}
+                with mock.patch(OUTPUT_OF, return_value=(printed, "")):
+                    (verdict,) = check_module(course.added, Submission("x", files, course=course))
+                statuses.append(verdict.status)
+            self.assertEqual(statuses, ["passed", "failed"], printed)
 
     def test_the_task_stands_in_for_a_hint_in_the_report(self):
         (exercise,) = load_course(saved(self, table(kind="tests", bugs=[BUG]))).added
@@ -179,6 +211,12 @@ class PackingTests(unittest.TestCase):
         more = pack(course, with_hidden=True).keys() - files.keys()
         self.assertEqual(more, {"secret_helper.py", "secret.csv"})
 
+    def test_a_path_that_is_spelt_in_parts_is_packed(self):
+        tests = b'class Shown: path = HERE / "data" / ".." / "data" / "a.json"'
+        more = {"checks.py": tests, "data/a.json": b"", "data/b.json": b""}
+        files = pack(load_course(write_folder(saved(self, table(**CODE)), more)))
+        self.assertEqual(set(files), {"course.toml", "checks.py", "data/a.json"})
+
     def test_toml_is_read_back_as_it_was_written(self):
         data = {"a b": {"\u00e9": ['"\\\n\x7f\U0001f600', 1.5, True]}, "exercise": [{"x": []}]}
         self.assertEqual(tomllib.loads(as_toml(data)), data)
@@ -193,3 +231,5 @@ class PackingTests(unittest.TestCase):
         self.assertIn("1. **Predict** (`m1-traces`)", lessons)
         self.assertEqual(lessons.count("(`ethics`)"), 1)
         self.assertNotIn("check --module 2", lessons)
+        self.assertEqual(lessons.count("**This module is not set"), 4)
+        self.assertIn("`workbook/module3/agent.py` (not set", lessons)
