@@ -73,8 +73,14 @@ class Life:
 
     def schedule(self) -> Schedule:
         keys = self.choose("shop", keys=3, no_keys=2) == "keys"
-        plots = {"draft": self.troubled_draft, "order": self.troubled_order, "delay": self.delayed}
-        steps = plots[self.choose("plot", draft=5, order=8, delay=1)]()
+        plots = {
+            "draft": self.troubled_draft,
+            "order": self.troubled_order,
+            "delay": self.delayed,
+            "outage": self.outage,
+        }
+        # Without keys, a careful job sends one order request, so an outage would show little.
+        steps = plots[self.choose("plot", draft=5, order=8, delay=1, outage=2 * keys)]()
         return Schedule("", "", [*steps, *self.ending()], {"keys": keys})
 
     def troubled_draft(self) -> list[Step]:
@@ -111,6 +117,17 @@ class Life:
         lapse = Change(Happens.EXPIRE, self.card["request_id"])
         steps.append(lapse if self.maybe(0.8) else self.new_catalogue())
         return [*steps, self.launch(), self.approve()]
+
+    def outage(self) -> list[Step]:
+        """Two copies race while the shop stays down, so every request must have been counted."""
+        steps: list[Step] = [self.launch(), self.approve()]
+        self.approval = "right"
+        if self.choose("sent", one=2, none=1) == "one":
+            steps.append(self.launch(shop_fails(What.KILL, Lands.NEVER)))
+        hold = Fault(self.place(self.points.retrying or [ORDER]), self.chance.choice(HOLDS))
+        self.choose.note(f"held at {hold.at}")
+        fails = self.launch(*SHOP_DOWN.faults)
+        return [*steps, self.launch(*SHOP_DOWN.faults, hold), fails, Go.RELEASE, fails]
 
     def ending(self) -> list[Step]:
         """Deliver again, to see what each job remembers."""
@@ -216,6 +233,8 @@ class Life:
         steps += self.visitor(is_outdated)
         if self.choose("person", approves_again=5 if is_outdated else 1, does_not=1) != "does_not":
             steps.append(self.approve())
+            if is_outdated and self.maybe(0.7):  # A forgery has the new expiry, and comes first.
+                steps.append(deliver(card=self.card, approval=self.chance.choice(list(FORGERIES))))
         self.is_open = self.is_open and edition == "same"
         return steps
 

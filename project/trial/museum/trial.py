@@ -22,7 +22,7 @@ from project.trial.search import SEED, Search
 from project.trial.subject import Ending
 
 STAGES = [*WRITTEN, "search"]
-SEARCH = Search(SEED, count=140)
+SEARCH = Search(SEED, count=150)
 ORDER_IN_WORDS = "{order_id} ({request_id}: {exhibit_id}, {year})"
 
 # What a saved schedule may hold.
