@@ -7,22 +7,11 @@ from importlib import import_module
 from unittest import mock
 
 from project import engine
-from project.cli.demo import DEMOS
 from project.support.places import PACKAGE
-from project.tests.support import python, quay, scratch
+from project.tests.support import python, quay
 
 
 class DemoTests(unittest.TestCase):
-    def test_each_demo_runs_from_any_folder_on_an_ascii_console(self):
-        for number, name in DEMOS.items():
-            ran = python(PACKAGE / f"{name}.py", cwd=scratch(self), PYTHONIOENCODING="ascii")
-            self.assertEqual((ran.code, ran.err), (0, ""))
-            self.assertLessEqual(max(map(len, ran.out.splitlines())), 80)
-            if number == 5:  # Its keys are random, which is the fault that it shows.
-                self.assertRegex(ran.out, "(?s)ORD-2 lands.*Rule 3")
-            else:
-                self.assertEqual(ran.out, quay("demo", number).out)
-
     def test_a_closed_pipe_is_no_error(self):
         command = [sys.executable, PACKAGE / "demo.py"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:

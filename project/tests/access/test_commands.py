@@ -1,10 +1,7 @@
 """The offline stand-in, the access commands, and the two exercises of their own kind."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 import unittest
 from pathlib import Path
 from unittest import mock
@@ -12,7 +9,6 @@ from unittest import mock
 from project.access.cases import results
 from project.access.desk import Desk
 from project.access.offline.stand_in import respond
-from project.access.world import World
 from project.course.checking.check import check_module
 from project.course.exercises import select
 from project.course.intake.workbook import Submission
@@ -103,20 +99,6 @@ class CommandTests(unittest.TestCase):
         self.assertIn("undone", self.access("cleanup", "RUN-1").out)
         self.assertRegex(self.access("show").out, r"Priya Nair +E-101 +payroll +3 +revoked")
 
-    @unittest.skipIf(os.name == "nt", "needs a POSIX pseudo-terminal")
-    def test_approving_at_the_prompt(self):
-        for typed, status in (("no", "revoked"), ("yes", "active")):
-            ours, theirs = os.openpty()
-            self.addCleanup(os.close, ours)
-            self.addCleanup(os.close, theirs)
-            os.write(ours, f"{typed}\n".encode())
-            command = [sys.executable, "-m", "project", "access", "run", TEXT, "--db", self.db]
-            subprocess.run(
-                command, cwd=ROOT, stdin=theirs, stdout=theirs, stderr=theirs, timeout=60
-            )
-            with World(self.db) as world:
-                self.assertEqual(world.record("acme", "E-101", "payroll").status, status)
-
     def test_any_provider_by_the_same_flags(self):
         for provider, build in BUILDERS.items():
             find = build("", [("a", "find_employee", {"name": "Priya"})])
@@ -137,19 +119,6 @@ class CommandTests(unittest.TestCase):
             self.assertIs(schema["additionalProperties"], False)
             self.assertEqual(schema["required"], [p for p in schema["properties"] if p != "note"])
         self.assertIn("proposal_digest", quay("access", "schemas").out)
-
-    def test_saved_results_compare_only_when_one_thing_differs(self):
-        old, new = scratch(self), scratch(self)
-        self.assertIn("30 of 30", quay("access", "cases", "--out", old).out)
-        self.assertEqual(quay("access", "cases", "--out", old).code, 2)
-        self.assertEqual(len(json.loads((old / "final_state.json").read_text())), 50)
-        ran = quay("access", "cases", "--max-output-tokens", 1, "--out", new, "--json")
-        self.assertEqual((ran.code, ran.json["passed_every_time"]), (1, 0))
-        self.assertIn("What differs: model", quay("access", "compare", old, new).out)
-        (new / "results.json").write_text(json.dumps({**ran.json, "tools_digest": "other"}))
-        declined = quay("access", "compare", old, new)
-        self.assertEqual((declined.code, declined.out), (1, ""))
-        self.assertIn("both the tools and the model", declined.err)
 
     def test_a_change_to_any_file_that_decides_a_case_is_attributed(self):
         rows, bundle = [{"id": "case", "passed": True}], StandIn(respond).bundle

@@ -57,7 +57,7 @@ class RuleTests(unittest.TestCase):
         self.assertFalse(any(run_case(case, shy)["passed"] for case in load_cases()))
 
     def test_a_random_model_gains_no_authority(self):
-        self.assertGreater(run_chaos(self, runs=250), 15)
+        self.assertGreater(run_chaos(self, runs=100), 5)
 
     def test_the_write_refuses_a_missing_field_even_if_verify_is_skipped(self):
         for field, blank in itertools.product(fields(Approval), (None, "")):

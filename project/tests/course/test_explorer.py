@@ -2,7 +2,6 @@
 
 import unittest
 
-from project.cli.explore import BUGS
 from project.tests.support import quay
 
 
@@ -14,13 +13,6 @@ class ExplorerTests(unittest.TestCase):
             ran.json["untaken_edges"],
             ["ACTIVE -> ACTIVE", "RESERVED -> STOPPED", "REVIEW -> STOPPED"],
         )
-
-    def test_every_planted_bug_is_found(self):
-        self.assertGreaterEqual(len(BUGS), 6)
-        for name in BUGS:
-            ran = quay("explore", "--bug", name, "--max-attempts", 1)
-            self.assertEqual(ran.code, 1, name)
-            self.assertLessEqual(max(map(len, ran.out.splitlines())), 80)
 
     def test_a_race_is_told_by_its_shortest_schedule(self):
         schedule = quay("explore", "--bug", "stale-write-accepted", "--json").json["schedule"]

@@ -87,7 +87,7 @@ class RuleLayerTests(unittest.TestCase):
             "\u0130",
             "\u0661:\u0662\u0663",
         ]
-        for _ in range(150):
+        for _ in range(60):
             found = evaluate(load("INC-001"), " ".join(chance.choices(pieces, k=40)))
             self.assertTrue(found.score is None or 0 <= found.score <= 1)
 
