@@ -92,7 +92,7 @@ def _check_version(found: Specific, near: Context, facts: Facts) -> Check:
 def _check_time(found: Specific, near: Context, facts: Facts) -> Check:
     hour, minute = found.name.split(":")
     on_a_12_hour_clock = f"{int(hour) + 12}:{minute}" if len(found.text) == 4 else ""
-    time = next((time for time in (found.name, on_a_12_hour_clock) if time in facts.lines_at), None)
+    time = next((time for time in (found.name, on_a_12_hour_clock) if time in facts.times), None)
     rough = t.ROUGHLY_WHEN.search(near.before)
     if t.ANOTHER_ZONE.match(near.after) or (rough and time is None):
         return Check(found.text, Verdict.UNCHECKED, "")
@@ -112,11 +112,10 @@ def _check_amount(found: Specific, near: Context, facts: Facts) -> Check | None:
     fitting = [r for r in facts.readings if found.kind in (r.kind, "") and low <= r.amount <= high]
     stated = [reading for reading in fitting if not reading.derived]
     worked_out = [reading for reading in fitting if reading.derived]
+    in_prose = [reading for reading in stated if not reading.family]  # "cut from 50 to 5"
     words = near.before[-40:] + found.text + near.after[:40]
-    if q.A_RULE.search(words) or q.ABOVE.search(near.before):  # It may quote a runbook's limit.
-        for reading in stated:
-            if not reading.family:
-                return Check(found.text, Verdict.GROUNDED, reading.line)
+    if in_prose and (q.A_RULE.search(words) or q.ABOVE.search(near.before)):
+        return Check(found.text, Verdict.GROUNDED, in_prose[0].line)  # It quotes a runbook's limit.
 
     in_a_column = near.after.startswith(" (") and not stated  # which may be one of changes
     if in_a_column and any(attachment.fits_the_names(r, near, facts) for r in worked_out):
@@ -125,7 +124,6 @@ def _check_amount(found: Specific, near: Context, facts: Facts) -> Check | None:
     if ties := _ties(found, near, facts) if is_level else []:
         return _check_reading(found, near, ties, stated, facts)
     if not found.kind and (found.amount < LARGE_COUNT or q.NO_COUNT.match(found.text)):
-        in_prose = any(not reading.family for reading in stated)  # "cut from 50 to 5"
         return None if in_prose else Check(found.text, Verdict.UNCHECKED, "")
 
     # It is tied to no metric, so all that can be asked is whether it is real, and when.
