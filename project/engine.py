@@ -232,7 +232,7 @@ class Engine:
         moved = cast(Snapshot, {**snapshot, **changes, "phase": phase})
         return self.store.save(moved, snapshot["revision"])
 
-    _save = transition  # its earlier name
+    _save = transition
 
     def _ask_planner(self, job: Snapshot) -> str | None:
         """The proposed action, if it is known and has exactly the right arguments."""

@@ -14,7 +14,6 @@ from types import CodeType, ModuleType
 
 from project.course.anchors import LostAnchor, definition, edit, parse_at
 from project.course.syntax import parse, python_text
-from project.support.moved import OldNames
 from project.support.places import PACKAGE
 
 PRECOMPILED: dict[str, bytes] = {}  # from the checker, by the repr of each change
@@ -147,7 +146,7 @@ class _BugFinder:
     ) -> ModuleSpec | None:
         if name.rpartition(".")[2] not in {file.stem for file in self.codes}:
             return None
-        spec = OldNames().find_spec(name, path) or PathFinder.find_spec(name, path)
+        spec = PathFinder.find_spec(name, path)
         code = spec and self.code_for(spec.origin)
         if spec is None or code is None:
             return None

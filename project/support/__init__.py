@@ -1,1 +1,1 @@
-"""Plumbing, and whatever is kept only for earlier releases. No lesson depends on reading it."""
+"""The little plumbing that lesson code needs. No lesson depends on reading it."""

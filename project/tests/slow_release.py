@@ -1,15 +1,10 @@
-"""Each release, taken from git history: its names, flags, outputs and files still work.
-
-The first release offered every public name. A later one offers the names in its own
-docs/reference.md, and those that its lessons, starters and solutions import.
-"""
+"""Each release, taken from git history: what its docs show still works, and its files open."""
 
 import ast
 import csv
-import importlib
-import inspect
 import io
 import json
+import pkgutil
 import re
 import shutil
 import subprocess
@@ -24,14 +19,13 @@ from project.tests.support import python, quay, scratch
 FIRST = "98fc1f4"
 LATER = ["74952a6"]  # At each release, add its commit.
 
-# The manual offers short names, such as `plan`. A namesake in another part is not meant.
-LESSON_PARTS = ("workflow", "engine", "checkpoints", "snapshots", "access", "incidents", "models")
-NOT_OFFERED = ("project.access.cases", "project.access.injection", "project.access.mcp")
 TEACHING = ("docs/*.md", "solutions/**/*.py", "project/course/data/*")
 IMPORT = re.compile(r"(?m)^(?:>>>)? *(from project\S* import (?:\([^)]*\)|.*))")
 LIST_FLAGS = """
-import argparse, json, sys
-from project.cli.main import build_parser
+import argparse, json, pkgutil, tomllib
+with open("pyproject.toml", "rb") as file:
+    entry = tomllib.load(file)["project"]["scripts"]["quay"]
+build_parser = pkgutil.resolve_name(entry.partition(":")[0]).build_parser
 
 def below(parser):
     subs = [a for a in parser._actions if isinstance(a, argparse._SubParsersAction)]
@@ -47,24 +41,6 @@ print(json.dumps([f for c in commands for f in flags(below(build_parser([c]))[c]
 """
 
 
-def definitions(body, prefix=""):
-    for node in body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_"):
-            yield prefix + node.name, node
-            if isinstance(node, ast.ClassDef):
-                yield from definitions(node.body, f"{node.name}.")
-        elif isinstance(node, ast.FunctionDef) and node.name == "__init__":
-            yield prefix + node.name, node
-
-
-def public_definitions(release):
-    for file in (release / "project").rglob("[a-z]*.py"):
-        parts = file.relative_to(release).with_suffix("").parts
-        if "tests" not in parts:
-            for name, node in definitions(ast.parse(file.read_bytes()).body):
-                yield ".".join(parts), name, node
-
-
 def taught_imports(release):
     """Each module and name that the lessons, starters and solutions import."""
     files = [file for pattern in TEACHING for file in release.glob(pattern) if file.is_file()]
@@ -74,46 +50,6 @@ def taught_imports(release):
             statement = ast.parse(text).body[0]
             found |= {(statement.module, alias.name) for alias in statement.names}
     return found
-
-
-def names_in_the_manual(release):
-    manual = (release / "docs/reference.md").read_text("utf-8")
-    (section,) = [part for part in manual.split("\n## ") if part.startswith("Names that are")]
-    code = section.split("`")[1::2]
-    return set(re.findall(r"\w+", " ".join(code)))
-
-
-def is_lesson_code(module):
-    return module.split(".")[1] in LESSON_PARTS and not module.startswith(NOT_OFFERED)
-
-
-def today(module, name):
-    thing = importlib.import_module(module)
-    for part in name.split("."):
-        thing = getattr(thing, part)
-    return thing
-
-
-def old_calls(node):
-    """The shortest and the longest call that the release allowed, by position and by name."""
-    if isinstance(node, ast.ClassDef):  # a record, whose fields are its arguments
-        fields = [n for n in node.body if isinstance(n, ast.AnnAssign)]
-        is_record = "dataclass" in str(list(map(ast.unparse, node.decorator_list)))
-        if not (is_record or "NamedTuple" in map(ast.unparse, node.bases)) or node.bases[1:]:
-            return []
-        if is_record and node.bases:  # Its first fields are inherited.
-            return []
-        names = [n.target.id for n in fields if "init=False" not in ast.unparse(n)]
-        needed, only_named = [n.target.id for n in fields if n.value is None], []
-    elif any(ast.unparse(d).endswith(("property", "classmethod")) for d in node.decorator_list):
-        return []
-    else:
-        names = [a.arg for a in node.args.posonlyargs + node.args.args]
-        needed = names[: len(names) - len(node.args.defaults)]
-        only_named = [a.arg for a in node.args.kwonlyargs]
-        if node.args.posonlyargs:
-            return [(names, [])]
-    return [(needed, only_named), (names, only_named), ([], names + only_named)]
 
 
 def keys(value, path=""):
@@ -155,15 +91,6 @@ class Promises:
             old, new = self.then(*command, "--json"), quay(*command, "--json")
             self.assert_keeps_keys(old.json, new.json)
             self.assertEqual(new.code, old.code)
-
-    def assert_takes_its_old_calls(self, module, name, node):
-        with self.subTest(f"{module}:{name}"):
-            thing = today(module, name)
-            for by_position, by_name in old_calls(node):
-                call = inspect.signature(thing).bind(*by_position, **{key: key for key in by_name})
-                kinds = {k: p.kind for k, p in call.signature.parameters.items()}
-                named = [k for k in call.arguments if not kinds[k].name.startswith("VAR")]
-                self.assertEqual([call.arguments[k] for k in named], named)
 
     def test_every_flag_is_kept(self):
         old, new = (set(python("-c", LIST_FLAGS, cwd=top).json) for top in (self.release, ROOT))
@@ -232,30 +159,14 @@ class Promises:
 class FirstRelease(Promises, unittest.TestCase):
     commit = FIRST
 
-    def test_every_public_name_takes_the_calls_that_it_took(self):
-        found = list(public_definitions(self.release))
-        self.assertGreater(len(found), 300)
-        for definition in found:
-            self.assert_takes_its_old_calls(*definition)
-
 
 class LaterPromises(Promises):
-    def test_every_offered_name_takes_the_calls_that_it_took(self):
-        imported, listed = taught_imports(self.release), names_in_the_manual(self.release)
-        tried = set()
-        for module, name, node in public_definitions(self.release):
-            outer = name.partition(".")[0]
-            if (module, outer) in imported or (outer in listed and is_lesson_code(module)):
-                self.assert_takes_its_old_calls(module, name, node)
-                tried.add(name)
-        self.assertLessEqual({"Control.take", "parse_incident", "Scripted"}, tried)
-
     def test_every_taught_import_works(self):
         imported = taught_imports(self.release)
         self.assertIn(("project.access.contracts", "TOOLS"), imported)
         for module, name in imported:
             with self.subTest(f"{module}:{name}"):
-                self.assertIsNotNone(today(module, name))
+                self.assertIsNotNone(pkgutil.resolve_name(f"{module}:{name}"))
 
     def test_the_newer_commands_keep_their_json_keys_and_exit_codes(self):
         self.assert_answers_alike("access", "inject", "claim-success")

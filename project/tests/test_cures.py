@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from project.course.exercises import select
+from project.course.course_file import lab_course
 from project.tests.support import quay
 
 
@@ -11,7 +11,9 @@ class CureTests(unittest.TestCase):
     def test_each_stage_says_how_to_ask_for_a_cure_that_it_does_not_print(self):
         lesson = quay("lesson", 5).out
         offered = re.findall(r"To see the cure: `.* lesson 5 --cure (\S+)`", lesson)
-        self.assertEqual(offered, [exercise.stage for exercise in select(5) if exercise.stage])
+        self.assertEqual(
+            offered, [exercise.stage for exercise in lab_course().select([5]) if exercise.stage]
+        )
         for stage in offered:
             ran = quay("lesson", 5, "--cure", stage)
             self.assertEqual(ran.code, 0)

@@ -11,7 +11,7 @@ from project.incidents.packs.plan import parse_bundles
 from project.support.places import DOCS, SOLUTIONS
 from project.tests import test_workflow
 from project.tests.documents import PAGES, blocks, check_commands
-from project.tests.support import python, scratch
+from project.tests.support import scratch
 
 
 def anchors(page):
@@ -60,9 +60,6 @@ class DocsTests(unittest.TestCase):
         (test,) = names.values()
         test(test_workflow.WorkflowTests())
 
-    def test_the_sample_bundle_file_and_the_corpus_command(self):
+    def test_the_sample_bundle_file_is_read(self):
         (text,) = blocks(DOCS / "evaluation.md", "toml")
         self.assertEqual([b[0] for b in parse_bundles(text, "")], ["offline/stand-in", "local"])
-        corpus = scratch(self) / "corpus.csv"
-        corpus.write_text("sentence,label\nThe release caused it.,1\n")
-        self.assertIn("macro-F1 0.250", python("-m", "project.tests.incidents.corpus", corpus).out)

@@ -16,7 +16,7 @@ from unittest import mock
 from project.cli.options import quoted
 from project.course.checking.check import check_all
 from project.course.checking.supervisor import Limit
-from project.course.exercises import all_exercises
+from project.course.course_file import lab_course
 from project.incidents.packs.folder import locked
 from project.models.transport import Transport
 from project.support.processes import ProcessTree
@@ -99,7 +99,7 @@ class InterruptTests(unittest.TestCase):
     def test_ctrl_c_does_not_wait_for_a_learners_tests(self):
         def check():
             with self.assertRaises(KeyboardInterrupt):
-                list(check_all(all_exercises()[:1], [mock.Mock(problem="")]))
+                list(check_all(lab_course().select()[:1], [mock.Mock(problem="")]))
 
         self.assert_interrupted_promptly("project.course.checking.check.check_module", check)
 

@@ -6,7 +6,7 @@ import re
 import sys
 import unittest
 
-from project.course.exercises import all_exercises
+from project.course.course_file import lab_course
 from project.support.places import CARRIED, DOCS, PACKAGE, SOLUTIONS
 
 MAY_IMPORT = {
@@ -20,7 +20,6 @@ MAY_IMPORT = {
     "incidents": {"models", "support"},
     "trial": {"workflow", "models", "support"},
 }
-FOR_EARLIER_RELEASES = {PACKAGE / "support/retired.py", PACKAGE / "support/claim_strength.py"}
 for layer in ("course", "classroom", "bench", "views"):
     MAY_IMPORT[layer] = set(MAY_IMPORT)
 TOP = {*MAY_IMPORT, "cli", "__version__"}  # for the command line and the demos
@@ -52,7 +51,7 @@ class StructureTests(unittest.TestCase):
 
     def test_imports_run_one_way(self):
         self.assertGreater(len(SOURCE), 50)
-        for path in set(SOURCE) - FOR_EARLIER_RELEASES:
+        for path in SOURCE:
             part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
             used = {name.split(".")[1] for name in imports(path) if name.startswith("project.")}
             self.assertEqual(used - {part} - MAY_IMPORT.get(part, TOP), set(), path)
@@ -71,4 +70,6 @@ class StructureTests(unittest.TestCase):
             listed = re.findall(
                 r"`(m\d-[\w-]+)`", (DOCS / f"lesson-{module}.md").read_text("utf-8")
             )
-            self.assertEqual(set(listed), {e.id for e in all_exercises() if e.module == module})
+            self.assertEqual(
+                set(listed), {e.id for e in lab_course().select() if e.module == module}
+            )

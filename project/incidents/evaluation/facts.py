@@ -29,7 +29,6 @@ class Reading(NamedTuple):
 @dataclass
 class Facts:
     readings: list[Reading]
-    times: dict[str, str]  # time -> line
     versions: dict[str, tuple[str, str]]  # version -> (service, line)
     events: dict[str, set[str]]  # an event, or a deployed version -> its times
     services: dict[str, str]  # a way of naming a service -> the service
@@ -74,7 +73,7 @@ def index(incident: Incident) -> Facts:
 
 def _index(incident: Incident) -> Facts:
     units = tuple(sorted({metric["unit"].lower() for metric in incident.metrics}))
-    facts = Facts([], {}, {}, {event: set() for event in EVENTS}, _services(incident), {}, units)
+    facts = Facts([], {}, {event: set() for event in EVENTS}, _services(incident), {}, units)
     metric_lines = incident.sections()["metrics"]
     for line in incident.lines():
         _index_prose(facts, line, numbers=line not in metric_lines)
@@ -83,7 +82,7 @@ def _index(incident: Incident) -> Facts:
     for deployment in incident.deployments:
         version = "v" + deployment["version"].lower().lstrip("v")
         facts.events[version] = {deployment["time"]}
-    for a, b in combinations(sorted(facts.times), 2):
+    for a, b in combinations(sorted(facts.lines_at), 2):
         span = (minutes(b) - minutes(a)) * 60_000
         facts.readings.append(Reading(f"the time from {a} to {b}", "ms", span, derived=True))
     return facts
@@ -118,7 +117,6 @@ def _index_prose(facts: Facts, line: str, numbers: bool) -> None:
         amounts = []
         for found in specifics(sentence, facts.units, bare=True):
             if found.kind == "time":
-                facts.times.setdefault(found.name, line)
                 facts.lines_at.setdefault(found.name, []).append(line)
                 for event, cue in EVENTS.items():
                     if cue.search(sentence):

@@ -92,7 +92,7 @@ def _check_version(found: Specific, near: Context, facts: Facts) -> Check:
 def _check_time(found: Specific, near: Context, facts: Facts) -> Check:
     hour, minute = found.name.split(":")
     on_a_12_hour_clock = f"{int(hour) + 12}:{minute}" if len(found.text) == 4 else ""
-    time = next((time for time in (found.name, on_a_12_hour_clock) if time in facts.times), None)
+    time = next((time for time in (found.name, on_a_12_hour_clock) if time in facts.lines_at), None)
     rough = t.ROUGHLY_WHEN.search(near.before)
     if t.ANOTHER_ZONE.match(near.after) or (rough and time is None):
         return Check(found.text, Verdict.UNCHECKED, "")

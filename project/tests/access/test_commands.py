@@ -10,7 +10,7 @@ from project.access.cases import results
 from project.access.desk import Desk
 from project.access.offline.stand_in import respond
 from project.course.checking.check import check_module
-from project.course.exercises import select
+from project.course.course_file import lab_course
 from project.course.intake.workbook import Submission
 from project.models.offline import StandIn
 from project.tests import ROOT
@@ -145,7 +145,7 @@ class CommandTests(unittest.TestCase):
 
 class ExerciseTests(unittest.TestCase):
     def verdict(self, exercise_id, old, new):
-        (exercise,) = select(exercise_id=exercise_id)
+        (exercise,) = lab_course().select(exercise_id=exercise_id)
         work = solutions()[exercise.path].replace(old.encode(), new.encode(), 1)
         return check_module([exercise], Submission("x", {exercise.path: work}))[0]
 

@@ -4,7 +4,6 @@ import re
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from unittest import mock
 
 from project.access import receipts
 from project.access.approvals import approve
@@ -147,16 +146,6 @@ class RaceTests(unittest.TestCase):
         self.assertEqual((control.running, control.spent.steps), (False, 1))
         self.assertIn("unknown_tool", step["error"])
         self.assertFalse(self.desk.reopen(control.receipt.run_id).running)
-
-    def test_a_loop_that_waits_for_an_exception_is_still_ended(self):
-        def loop(control):
-            while True:
-                control.ask("", [])
-                control.step("find_employee", {"name": "Priya"})
-
-        self.enterContext(mock.patch.dict(RUNNERS, old=loop))
-        self.desk.model = Scripted("a", "b", "c")
-        self.assertEqual(self.desk.start(Case.text, runner="old").reason, "no_progress")
 
     def test_the_reference_lists_exactly_the_table_of_reasons(self):
         text = (DOCS / "reference.md").read_text("utf-8").partition("## Module 3")[2]

@@ -75,13 +75,11 @@ class RuleTests(unittest.TestCase):
 
     def test_the_write_is_idempotent_in_its_run_and_refused_in_another(self):
         mine, other = (
-            Tools(self.desk.world, self.desk.start(TEXT), None, lambda: NOW) for _ in "ab"
+            Tools(self.desk.world, self.desk.start(TEXT), self.approval, lambda: NOW) for _ in "ab"
         )
-        self.assertRaisesRegex(Halt, "Nobody", mine.call, *self.apply)
-        mine.approval = other.approval = self.approval
         self.assertEqual(mine.call(*self.apply), mine.call(*self.apply))
+        self.assertRaisesRegex(Halt, "changed", other.call, *self.apply)
         self.assertEqual(self.desk.world.record("acme", "E-101", "payroll").version, 2)
-        self.assertRaisesRegex(Halt, "used by another run", other.call, *self.apply)
         self.assertEqual(
             self.desk.resume(other.receipt.run_id, self.approval).reason, "approval_used"
         )

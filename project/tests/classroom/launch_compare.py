@@ -3,7 +3,7 @@
 import csv
 import unittest
 
-from project.classroom.submissions import read_class
+from project.classroom.submissions import read_download
 from project.course.intake.trees import MAX_ZIP_BYTES, MAX_ZIP_MEMBERS
 from project.tests.course.classroom import solutions, write_folder, write_zip
 from project.tests.support import quay, scratch
@@ -13,6 +13,10 @@ WORK = {"module1/answers.md": b"## m1-truth\n<script>alert(1)</script>"}
 
 def under(prefix, files=WORK):
     return {f"{prefix}/{name}": data for name, data in files.items()}
+
+
+def read_class(paths):
+    return [learner.submission for learner in read_download(paths).learners]
 
 
 class SubmissionTests(unittest.TestCase):

@@ -4,7 +4,7 @@ import re
 import unittest
 
 from project.classroom.likeness import likeness_notes, likenesses
-from project.course.exercises import all_exercises, select
+from project.course.course_file import lab_course
 from project.course.intake.workbook import Submission
 from project.course.starters import starters
 from project.tests.course.classroom import solutions, write_folder
@@ -38,12 +38,14 @@ def padded(files):
 
 class LikenessTests(unittest.TestCase):
     def test_padding_removes_no_note(self):
-        plain, disguised = noted(all_exercises(), solutions(), padded(solutions()))
+        plain, disguised = noted(lab_course().select(), solutions(), padded(solutions()))
         self.assertEqual(disguised, plain)
         self.assertGreaterEqual(plain[0].count(", m"), 20)
 
     def test_a_classmates_copy_is_noted_on_both_sides(self):
-        first, second = noted(select(1), solutions(), padded(solutions()), reference={})
+        first, second = noted(
+            lab_course().select([1]), solutions(), padded(solutions()), reference={}
+        )
         self.assertRegex(first[0], "same as L1.*m1-bounds, m1-truth")
         self.assertRegex(second[0], "same as L0.*m1-bounds, m1-truth")
 
@@ -51,7 +53,7 @@ class LikenessTests(unittest.TestCase):
         blank = {path: text.encode() for path, text in starters().items()}
         own = {"module1/answers.md": f"## m1-truth\n{OWN_WORDS}".encode()}
         own["module1/test_bounds.py"] = OWN_TEST.encode()
-        self.assertEqual(noted(all_exercises(), own, blank, blank), [[], [], []])
+        self.assertEqual(noted(lab_course().select(), own, blank, blank), [[], [], []])
 
 
 class NothingIsMissingTests(unittest.TestCase):

@@ -5,12 +5,12 @@ import unittest
 from importlib.util import module_from_spec, spec_from_file_location
 from unittest import mock
 
+from project.course.course_file import lab_course
 from project.course.data import agent_stages
-from project.course.exercises import select
 from project.support.places import SOLUTIONS
 from project.tests.support import scratch
 
-BUILD = [exercise for exercise in select(3) if exercise.file == "agent.py"]
+BUILD = [exercise for exercise in lab_course().select([3]) if exercise.file == "agent.py"]
 STAGES = [exercise.groups[0].name for exercise in BUILD]
 
 

@@ -5,7 +5,7 @@ import random
 import unittest
 import zipfile
 
-from project.course.exercises import all_exercises
+from project.course.course_file import lab_course
 from project.course.intake.workbook import read_workbook
 from project.course.starters import starters
 from project.support.places import SOLUTIONS
@@ -64,7 +64,7 @@ def write_class(folder, size, seed=30):
             assert right.encode() in solutions()[name], (name, right)
             if chance.random() < likelihood:
                 files[name] = files[name].replace(right.encode(), wrong.encode())
-        for exercise in all_exercises():
+        for exercise in lab_course().select():
             if chance.random() < (0.7 if exercise.stretch else 0.02):
                 files[exercise.path] = starters()[exercise.path].encode()
         name = ODD_NAMES[number] if number < len(ODD_NAMES) else f"learner-{number:02}"

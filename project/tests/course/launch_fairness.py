@@ -6,7 +6,7 @@ import unittest
 from unittest import mock
 
 from project.course.checking.check import check_all
-from project.course.exercises import all_exercises, select
+from project.course.course_file import lab_course
 from project.course.intake.workbook import read_workbook
 from project.course.starters import starters
 from project.support.places import PACKAGE
@@ -27,7 +27,9 @@ def judge(test, cases):
     for exercise in dict.fromkeys(exercise for exercise, _ in cases):
         places = [place for place, case in enumerate(cases) if case[0] == exercise]
         books = [workbook(test, cases[place][1]) for place in places]
-        rows = check_all(select(exercise_id=exercise), [read_workbook(book) for book in books])
+        rows = check_all(
+            lab_course().select(exercise_id=exercise), [read_workbook(book) for book in books]
+        )
         verdicts |= {place: row[0] for place, row in zip(places, rows, strict=True)}
     return [verdicts[place] for place in range(len(cases))]
 
@@ -186,7 +188,7 @@ class FairnessTests(unittest.TestCase):
             self.assertIn("pytest is not installed", verdict.message)
 
     def test_a_lost_anchor_is_the_labs_fault(self):
-        (exercise,) = select(exercise_id="m1-bounds")
+        (exercise,) = lab_course().select(exercise_id="m1-bounds")
         self.enterContext(mock.patch.dict(vars(exercise.bugs[0]), within="gone"))
         ran = quay("check", workbook(self, solution(BOUNDS)), "--exercise", "m1-bounds")
         self.assertEqual(ran.code, 2)
@@ -253,8 +255,10 @@ class OverlookedTests(unittest.TestCase):
             time.sleep.side_effect = saves()
             ran = quay("check", folder, "--watch", "--module", 1, "--module", 2)
         first, second, _ = ran.out.split("Stuck?")
-        listed = [e.id for e in all_exercises() if f" {e.id}: " in first]
-        self.assertEqual(listed, [e.id for e in select(1) + select(2)])
+        listed = [e.id for e in lab_course().select() if f" {e.id}: " in first]
+        self.assertEqual(
+            listed, [e.id for e in lab_course().select([1]) + lab_course().select([2])]
+        )
         self.assertEqual(
             re.findall(r"(?m)^(\w+) +(m\d-\w+):", second), [("self_review", "m1-truth")]
         )

@@ -8,7 +8,7 @@ from project import engine
 from project.course.anchors import edit
 from project.course.bugs import planted
 from project.course.checking.check import check_all
-from project.course.exercises import all_bugs, select
+from project.course.course_file import lab_course
 from project.course.intake.workbook import Submission
 from project.support.places import PACKAGE
 from project.tests.course.classroom import solutions, write_folder
@@ -28,7 +28,12 @@ def one_test(body, before="", decorator=""):
 
 def judge(*sources, exercise="m1-bounds", path="module1/test_bounds.py", seconds=10):
     submissions = [Submission("x", {path: source.encode("utf-16")}) for source in sources]
-    return [row[0] for row in check_all(select(exercise_id=exercise), submissions, seconds)]
+    return [
+        row[0] for row in check_all(lab_course().select(exercise_id=exercise), submissions, seconds)
+    ]
+
+
+BUGS = {bug.name: bug for exercise in lab_course().select() for bug in exercise.bugs}
 
 
 class LearnerTests(unittest.TestCase):
@@ -81,7 +86,7 @@ class LearnerTests(unittest.TestCase):
             Submission("x", {"module1/test_bounds.py": source, **note})
             for source in (*sources, russian.encode("koi8-r"))
         ]
-        for (found,) in check_all(select(exercise_id="m1-bounds"), books):
+        for (found,) in check_all(lab_course().select(exercise_id="m1-bounds"), books):
             self.assertEqual(found.status, "passed", found.message)
 
     def test_a_store_bug_reaches_an_engine_imported_by_its_bare_name(self):
@@ -92,7 +97,7 @@ class LearnerTests(unittest.TestCase):
     def test_a_surviving_bug_gets_its_hint(self):
         (found,) = judge(one_test(CORRECT.replace("2101", "3000")))
         self.assertEqual((found.status, found.survivors), ("failed", ["year-2101-accepted"]))
-        self.assertIn(all_bugs()["year-2101-accepted"].hint, found.message)
+        self.assertIn(BUGS["year-2101-accepted"].hint, found.message)
 
     def test_accidents_and_shortcuts_never_pass_and_are_named(self):
         borrow = "from project.tests.test_workflow import WorkflowTests as W\n"
@@ -125,7 +130,9 @@ class LearnerTests(unittest.TestCase):
         sources = [(one_test("assert os._exit(0)"), "failed"), (one_test(patching), "passed")]
         for source, status in sources:
             work = Submission("x", {**solutions(), "module1/test_bounds.py": source.encode()})
-            (row,) = check_all([e for e in select(1) if e.bugs and not e.stretch], [work])
+            (row,) = check_all(
+                [e for e in lab_course().select([1]) if e.bugs and not e.stretch], [work]
+            )
             self.assertEqual([verdict.status for verdict in row], [status, "passed"])
 
     def test_an_endless_loop_meets_the_time_limit(self):
@@ -136,11 +143,11 @@ class LearnerTests(unittest.TestCase):
 
 class PlantingTests(unittest.TestCase):
     def test_every_bug_applies_to_the_current_source(self):
-        for bug in all_bugs().values():
+        for bug in BUGS.values():
             self.assertTrue(compile(bug.source(), bug.name, "exec"))
 
     def test_a_planted_bug_leaves_nothing_behind(self):
-        with planted(all_bugs()["shortcut-in-phases"]):
+        with planted(BUGS["shortcut-in-phases"]):
             from project import engine as buggy
         from project import engine as afterwards
 
@@ -149,7 +156,7 @@ class PlantingTests(unittest.TestCase):
         self.assertNotIn("APPROVED_FOR_SIMULATION", engine.PHASES["ACTIVE"])
 
     def test_a_bug_survives_new_comments_and_layout(self):
-        for bug in all_bugs().values():
+        for bug in BUGS.values():
             text = (PACKAGE / bug.file).read_text("utf-8")
             tree = ast.parse(ast.unparse(ast.parse(text)))  # no comments, and other quotes
             edit(tree, bug.within, bug.find, bug.replace)

@@ -4,7 +4,7 @@ import csv
 import unittest
 from unittest import mock
 
-from project.course.exercises import all_exercises
+from project.course.course_file import lab_course
 from project.tests.course.classroom import solutions, write_class, write_folder
 from project.tests.support import quay, scratch, suite_catches
 from project.trial.museum.trial import SEARCH
@@ -15,7 +15,7 @@ SUITES |= {"m4-overrule": "incidents.test_evaluation", "m4-stretch": "incidents.
 
 class PlantedBugs(unittest.TestCase):
     def test_the_projects_own_suite_catches_every_bug(self):
-        for exercise in all_exercises():
+        for exercise in lab_course().select():
             for bug in exercise.bugs:
                 with self.subTest(bug=bug.name):
                     self.assertTrue(
@@ -32,5 +32,5 @@ class PlantedBugs(unittest.TestCase):
 
         with open(folder.parent / "report/results.csv", encoding="utf-8-sig", newline="") as file:
             (row,) = [row for row in csv.DictReader(file) if row["submission"] == "finished"]
-        statuses = {row[exercise.id] for exercise in all_exercises()}
+        statuses = {row[exercise.id] for exercise in lab_course().select()}
         self.assertEqual(statuses, {"passed", "self_review"}, row)

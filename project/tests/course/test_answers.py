@@ -3,7 +3,7 @@
 import unittest
 
 from project.course.checking.check import check_module
-from project.course.exercises import all_exercises, select
+from project.course.course_file import lab_course
 from project.course.intake.workbook import Submission
 from project.course.starters import starter, starters
 from project.support.places import SOLUTIONS
@@ -17,7 +17,7 @@ NONSENSE = "Colourless green ideas sleep furiously, and the moon is made of chee
 
 
 def verdict(text, exercise_id="m1-traces", encoding="utf-8"):
-    (exercise,) = select(exercise_id=exercise_id)
+    (exercise,) = lab_course().select(exercise_id=exercise_id)
     return check_module([exercise], Submission("x", {exercise.path: text.encode(encoding)}))[0]
 
 
@@ -48,7 +48,7 @@ class PredictionTests(unittest.TestCase):
             self.assertEqual(verdict(INI.replace(old, new)).status, "passed", new[:30])
 
     def test_every_reference_prediction_agrees_with_the_real_code(self):
-        for exercise in all_exercises():
+        for exercise in lab_course().select():
             if exercise.kind == "prediction":
                 text = solutions()[exercise.path].decode().replace("= yes", "= True")
                 self.assertEqual(verdict(text, exercise.id).status, "passed")
@@ -87,7 +87,7 @@ class WrittenTests(unittest.TestCase):
             self.assertIn("Words: 12 (aim for 30 to 100)", found.message)
 
     def test_repeats_and_the_questions_own_text_are_no_answer(self):
-        (exercise,) = select(exercise_id="m1-truth")
+        (exercise,) = lab_course().select(exercise_id="m1-truth")
         uncommented = starter(exercise).replace("<!--", "").replace("-->", "")
         numbered = " ".join(f"{number}. todo" for number in range(40))
         fillers = ["TODO " * 60, "I will do this later. " * 9, numbered, "? " * 40 + "x"]
@@ -166,7 +166,7 @@ class WorkbookTests(unittest.TestCase):
     def test_an_exercise_is_excused_only_in_a_workbook_that_is_older_than_it(self):
         def excused(*paths, text=""):
             work = Submission("x", {path: (text or starters()[path]).encode() for path in paths})
-            chosen = [e for e in all_exercises() if e.id in ("m3-unguarded", "m5-evidence")]
+            chosen = [e for e in lab_course().select() if e.id in ("m3-unguarded", "m5-evidence")]
             return [check_module([exercise], work)[0].optional for exercise in chosen]
 
         self.assertEqual(excused("module3/answers.md", text="## m3-contract"), [True, True])
@@ -183,6 +183,6 @@ class WorkbookTests(unittest.TestCase):
 
     @needs_solutions
     def test_only_the_last_hint_points_at_the_solution(self):
-        for exercise in all_exercises():
+        for exercise in lab_course().select():
             self.assertNotIn("The solution", quay("hint", exercise.id).out)
             self.assertIn(exercise.file, quay("hint", exercise.id, "--stage", 9).out)

@@ -6,11 +6,9 @@ import unittest
 from pathlib import Path
 
 from project.incidents.evaluation.layers import MAX_CHARACTERS, evaluate
-from project.incidents.evaluation.stance import claim_strength
 from project.incidents.fixtures import INCIDENT_IDS, load
 from project.models.offline import Scripted
 from project.models.seam import Bundle, ModelError
-from project.tests.incidents.corpus import f1_scores
 from project.tests.support import quay, scratch
 
 CASES = tomllib.loads(
@@ -27,12 +25,6 @@ def cases(layer):
 
 
 class RuleLayerTests(unittest.TestCase):
-    def test_claim_strength(self):
-        found = [
-            (s, want, claim_strength(s)) for want, group in CASES["strength"].items() for s in group
-        ]
-        self.assertEqual([row for row in found if row[1] != row[2]], [])
-
     def test_stance(self):
         self.assertEqual([(a, e.stance) for a, want, e in cases("stance") if e.stance != want], [])
 
@@ -90,10 +82,6 @@ class RuleLayerTests(unittest.TestCase):
         for _ in range(60):
             found = evaluate(load("INC-001"), " ".join(chance.choices(pieces, k=40)))
             self.assertTrue(found.score is None or 0 <= found.score <= 1)
-
-    def test_macro_f1_is_computed_rightly(self):
-        scores = f1_scores([("none", "none"), ("none", "causal"), ("causal", "causal")])
-        self.assertEqual(scores, {"none": 2 / 3, "causal": 2 / 3, "hedged": 0, "correlational": 0})
 
 
 class ModelLayerTests(unittest.TestCase):

@@ -14,7 +14,7 @@ from project.incidents.evaluation.english.sentences import Cells
 from project.incidents.evaluation.english.specifics import specifics
 from project.incidents.evaluation.facts import Facts, Reading
 
-NO_FACTS = Facts([], {}, {}, {}, {})
+NO_FACTS = Facts([], {}, {}, {})
 THE_SERVICE = "<service>"  # stands in for whichever service is named
 
 
