@@ -8,10 +8,10 @@ if not __package__ and find_spec("_launch"):  # Started from inside project/: se
 from project.access.approvals import approve
 from project.access.desk import Desk
 from project.access.receipts import Receipt
+from project.lab.views.access import proposal_text, receipt_text
+from project.lab.views.console import guarded, say
+from project.lab.views.text import heading, paragraph
 from project.models.seam import STAND_IN_NOTICE
-from project.views.access import proposal_text, receipt_text
-from project.views.console import guarded, say
-from project.views.text import heading, paragraph
 
 
 def show(title: str, receipt: Receipt) -> Receipt:

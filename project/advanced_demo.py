@@ -6,9 +6,9 @@ if not __package__ and find_spec("_launch"):  # Started from inside project/: se
     __import__("_launch").join(__name__)
 
 from project.engine import Engine, IllegalTransition, Proposal, Request, StaleRevision
-from project.views.audits import history_text
-from project.views.console import guarded, say
-from project.views.text import heading, paragraph
+from project.lab.views.audits import history_text
+from project.lab.views.console import guarded, say
+from project.lab.views.text import heading, paragraph
 
 JOB = "AUDIT-001"
 

@@ -5,9 +5,9 @@ from importlib.util import find_spec
 if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
     __import__("_launch").join(__name__)
 
-from project.views.audits import receipt_text
-from project.views.console import guarded, say
-from project.views.text import heading, paragraph
+from project.lab.views.audits import receipt_text
+from project.lab.views.console import guarded, say
+from project.lab.views.text import heading, paragraph
 from project.workflow import Limits, Request, RequestConflict, SyntheticCatalogue, Workflow
 
 

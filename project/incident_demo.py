@@ -8,10 +8,10 @@ if not __package__ and find_spec("_launch"):  # Started from inside project/: se
 from project.incidents.fixtures import load
 from project.incidents.runner import PATTERNS, run_pattern
 from project.incidents.stand_in import respond
+from project.lab.views.console import guarded, say
+from project.lab.views.text import heading, paragraph, table
 from project.models.offline import StandIn
 from project.models.seam import STAND_IN_NOTICE
-from project.views.console import guarded, say
-from project.views.text import heading, paragraph, table
 
 
 def main() -> None:

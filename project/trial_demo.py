@@ -5,14 +5,14 @@ from importlib.util import find_spec
 if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
     __import__("_launch").join(__name__)
 
-from project.support.places import PACKAGE, QUAY
-from project.trial.launch import python_file
-from project.trial.museum.trial import judge_of, replay
-from project.views.console import guarded, say
-from project.views.text import heading, paragraph
-from project.views.trials import account
+from project.lab.faults.launch import python_file
+from project.lab.places import PACKAGE, QUAY
+from project.lab.trial.trial import judge_of, replay
+from project.lab.views.console import guarded, say
+from project.lab.views.text import heading, paragraph
+from project.lab.views.trials import account
 
-NAIVE = PACKAGE / "trial" / "museum" / "naive_controller.py"
+NAIVE = PACKAGE / "lab/trial/naive_controller.py"
 
 
 def show(title: str, schedule: str) -> None:
@@ -25,7 +25,7 @@ def main() -> None:
     opening = (
         "Once a person approves the finding, the fictional North Quay Museum orders one corrected"
         " label from a print shop. The controller on trial is naive_controller.py, in"
-        " project/trial/museum. The services are pretend, and run on this machine."
+        " project/lab/trial. The services are pretend, and run on this machine."
     )
     say(paragraph(opening))
     show("1. It works", "lost-reply/undisturbed")

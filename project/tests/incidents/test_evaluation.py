@@ -5,11 +5,10 @@ import tomllib
 import unittest
 from pathlib import Path
 
-from project.incidents.evaluation.layers import MAX_CHARACTERS, evaluate
+from project.incidents.evaluation.layers import evaluate
 from project.incidents.fixtures import INCIDENT_IDS, load
 from project.models.offline import Scripted
 from project.models.seam import Bundle, ModelError
-from project.tests.support import quay, scratch
 
 CASES = tomllib.loads(
     (Path(__file__).parents[1] / "data/incident-language.toml").read_text("utf-8")
@@ -109,20 +108,3 @@ class ModelLayerTests(unittest.TestCase):
         for author, same in [(Bundle(model="scripted", temperature=1), True), (Bundle(), False)]:
             found = evaluate(load("INC-001"), PARAPHRASE, author, judge=Scripted("UNSUPPORTED"))
             self.assertEqual((found.judge.self_judged, found.judge.rescued), (same, {}))
-
-
-class CommandTests(unittest.TestCase):
-    def test_a_file_is_read_however_it_was_saved_and_refused_past_the_limit(self):
-        path = scratch(self) / "answer.md"
-        for encoding in ("utf-8-sig", "utf-16", "cp1252"):
-            path.write_text(
-                "# Root cause\nAcme\u2019s release.\nCPU hit 4.8%.", encoding, newline="\r\n"
-            )
-            result = quay("incident", "evaluate", "INC-001", path, "--json").json
-            self.assertEqual((result["stance"], result["grounding"]["score"]), ("overclaimed", 0))
-        shown = quay("incident", "evaluate", "INC-001", path, "--escalate").out
-        self.assertIn("4.8% is misattached", shown)
-        self.assertIn("stand-in", shown)
-        path.write_text("x" * (MAX_CHARACTERS + 1))
-        ran = quay("incident", "evaluate", "INC-001", path)
-        self.assertEqual((ran.code, "100,000" in ran.err), (2, True))

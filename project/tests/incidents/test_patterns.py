@@ -10,7 +10,6 @@ from project.incidents.runs import SYSTEM
 from project.incidents.stand_in import respond
 from project.models.offline import Scripted, StandIn, calling, prompt_text
 from project.models.seam import ModelError, Outcome, Reply
-from project.tests.support import quay
 
 READ = ("get_dependencies", {"incident_id": "INC-001"})
 
@@ -107,10 +106,3 @@ class PatternTests(unittest.TestCase):
             ]:
                 result = run(name, reply, reply, reply)
                 self.assertEqual((result.status, result.answer), (status, None))
-
-    def test_the_command_says_that_it_used_the_stand_in(self):
-        self.assertIn("stand-in", quay("incident", "run", "inc-002").out)
-        ran = quay("incident", "run", "INC-002", "--max-output-tokens", 5, "--json")
-        self.assertEqual((ran.code, ran.json["status"]), (1, "truncated"))
-        self.assertIn("stand-in", ran.json["notice"])
-        self.assertEqual(quay("incident", "show", "INC-009").code, 2)

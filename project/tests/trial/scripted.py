@@ -6,11 +6,11 @@ from threading import Event
 from typing import NamedTuple
 from unittest import mock
 
-from project.trial.launch import Program
-from project.trial.museum.trial import judge_of
-from project.trial.play import play
-from project.trial.schedules import Deliver, Schedule
-from project.trial.server import Http
+from project.lab.faults.launch import Program
+from project.lab.faults.play import play
+from project.lab.faults.schedules import Deliver, Schedule
+from project.lab.faults.server import Http
+from project.lab.trial.trial import judge_of
 
 
 def http(method, target, body=None, key=""):
@@ -51,6 +51,6 @@ def played(*story, **setup):
         else:
             steps.append(part)
             scripts += [[]] * isinstance(part, Deliver)
-    with mock.patch("project.trial.play.Launch", side_effect=map(Scripted, scripts)):
+    with mock.patch("project.lab.faults.play.Launch", side_effect=map(Scripted, scripts)):
         new_museum = judge_of(Program([], environment={})).new_subject
         return play(new_museum, Schedule("test", "A test", steps, setup), Event())

@@ -2,12 +2,12 @@
 
 import unittest
 
-from project.tests.trial.scripted import http, played
-from project.trial.museum.breaches import hint_of, rule_of
-from project.trial.museum.model import NOTES
-from project.trial.museum.protocol import Ask
-from project.trial.museum.services import CARD, Happens
-from project.trial.museum.stages import (
+from project.lab.faults.schedules import Change, Fault, Go, Lands, Point, What
+from project.lab.trial.breaches import hint_of, rule_of
+from project.lab.trial.model import NOTES
+from project.lab.trial.protocol import Ask
+from project.lab.trial.services import CARD, Happens
+from project.lab.trial.stages import (
     APPROVE,
     APPROVE_OTHER,
     APPROVED,
@@ -24,8 +24,8 @@ from project.trial.museum.stages import (
     kill,
     shop_fails,
 )
-from project.trial.schedules import Change, Fault, Go, Lands, Point, What
-from project.views.trials import account
+from project.lab.views.trials import account
+from project.tests.trial.scripted import http, played
 
 DRAFT = {"exhibit_id": "EX-001", "observed_year": 1927, "catalogue_year": 1924}
 LABEL = {"request_id": "AUDIT-001", "exhibit_id": "EX-001", "year": 1924}

@@ -1,0 +1,213 @@
+"""A course, its exercises, and the verdict on one. course_file.py reads them from data."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from project.lab.checker.bugs import Bug
+from project.lab.checker.inifile import word
+from project.lab.checker.keys import suggestion
+from project.lab.trial.breaches import hint_of
+
+DATA = Path(__file__).resolve().parent / "data"
+WORKBOOK_FORMAT = 1
+NO_MODULE = 0  # A slip has hidden an exercise's module, so every choice of modules includes it.
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_STARTED = "not_started"
+    SELF_REVIEW = "self_review"
+    NOT_CHECKED = "not_checked"  # through the lab's own fault
+
+    __repr__ = str.__repr__
+
+
+@dataclass(frozen=True)
+class Case:
+    """One section of predictions.ini."""
+
+    name: str
+    prompt: str
+    given: dict[str, Any]  # the oracle's arguments
+    ideas: dict[str, str] = field(default_factory=dict)  # by "field" or "field=wrong answer"
+    command: str | list[str] = ""  # with no oracle: what is run
+
+
+@dataclass(frozen=True)
+class Group:
+    """One TestCase class among a code exercise's tests."""
+
+    name: str
+    hint: str = ""
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Exercise:
+    id: str
+    module: int
+    kind: str  # written, prediction, tests, schema, code or build
+    title: str
+    task: str
+    hints: list[str]
+    file: str
+    stretch: bool = False
+    # prediction: which function in oracles.py knows the answers, and each field's idea and choices
+    oracle: str = ""
+    fields: dict[str, dict[str, Any]] = field(default_factory=dict)
+    cases: list[Case] = field(default_factory=list)
+    # tests: the bugs that it is judged on, and the template that it starts from
+    bugs: list[Bug] = field(default_factory=list)
+    starter: str = ""
+    examples: list[dict[str, Any]] = field(default_factory=list)  # schema: "arguments", "valid"
+    # written
+    words: tuple[int, int] = (0, 0)
+    rubric: list[str] = field(default_factory=list)
+    # build: the trial's stage that judges it, or none for the explorer. It has a starter too.
+    stage: str = ""
+    since: int = 1  # The release that brought it. In an older workbook it counts once it is added.
+    # code: the author's unittest file, and the classes in it that count. It has a starter too.
+    tests: str = ""
+    groups: list[Group] = field(default_factory=list)
+    folder: Path = DATA  # where `starter` and `tests` are
+    # An instructor's:
+    added: bool = False
+    needs: list[str] = field(default_factory=list)  # further files that a handout must carry
+    hidden_checks: int = 0  # how many of its bugs or groups were left out of this copy
+    fault: str = ""  # a slip in its table, which keeps it from being checked
+
+    @property
+    def path(self) -> str:
+        return f"module{self.module}/{self.file}"
+
+    @property
+    def checker(self) -> str:
+        """Its kind, except that the first release called a schema exercise "tests"."""
+        return "schema" if self.file.endswith(".json") else self.kind
+
+    @property
+    def subjects(self) -> list[Path]:
+        """The author's own files that its bugs are planted in. A workbook has a copy of each."""
+        return sorted({Path(bug.file) for bug in self.bugs if Path(bug.file).is_absolute()})
+
+    def hint_for(self, survivor: str) -> str:
+        """What to say of a planted bug or a bad argument that got through, or of a broken rule."""
+        if self.stage:
+            return hint_of(survivor)
+        parts: list[Bug | Group] = [*self.bugs, *self.groups]
+        hints = {part.name: part.hint or self.task for part in parts}
+        for number, bad in enumerate([e for e in self.examples if not e["valid"]], start=1):
+            hints[f"bad example {number}"] = f"It must refuse {json.dumps(bad['arguments'])}"
+        return hints.get(survivor, "A schema allows whatever it does not forbid.")
+
+    def idea(self, case: Case, name: str, wrong: object) -> str:
+        """The most specific idea on offer for a wrong answer in this field."""
+        general: str = self.fields[name]["idea"]
+        return case.ideas.get(f"{name}={wrong}") or case.ideas.get(name) or general
+
+
+class Miss(NamedTuple):
+    """One wrong field of one prediction."""
+
+    case: str
+    field: str
+    given: str
+    real: str
+    idea: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    exercise: Exercise
+    status: Status
+    message: str
+    noticed: bool = False  # It is not started, but the message says why work was overlooked.
+    # What the instructor's report groups by:
+    wrong: dict[str, str] = field(default_factory=dict)  # case name -> the wrong prediction
+    survivors: list[str] = field(default_factory=list)
+    answer: str = ""
+    absent: bool = False  # The workbook is older than the exercise.
+    misses: list[Miss] = field(default_factory=list)
+    troubles: list[str] = field(default_factory=list)  # what kept the work from being judged
+    # Parts right, and parts in all. None for a written answer, and for work that was not checked.
+    score: tuple[int, int] | None = None
+    withheld: str = ""  # why a hidden test failed, which is not for the learner's page
+
+    @property
+    def optional(self) -> bool:
+        return self.exercise.stretch or self.absent
+
+    @property
+    def needs_work(self) -> bool:
+        unstarted = self.status == Status.NOT_STARTED and not self.optional
+        return self.status == Status.FAILED or unstarted
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    exercises: tuple[Exercise, ...]
+    named_points: dict[str, float] = field(default_factory=dict)  # by exercise ID
+    dropped: tuple[Exercise, ...] = ()
+    file: Path | None = None  # None for the lab's own
+    answers: Path | None = None  # the instructor's workbook, which may not exist
+    slips: tuple[str, ...] = ()
+
+    @cached_property
+    def added(self) -> list[Exercise]:
+        return [exercise for exercise in self.exercises if exercise.added]
+
+    @cached_property
+    def known(self) -> tuple[Exercise, ...]:
+        """What a workbook may hold. An old one's dropped exercises are not stray work."""
+        return self.exercises + self.dropped
+
+    @cached_property
+    def by_path(self) -> dict[str, Exercise]:
+        """The first exercise in each file of a workbook."""
+        return {exercise.path: exercise for exercise in reversed(self.known)}
+
+    @cached_property
+    def by_word(self) -> dict[str, Exercise]:
+        return {word(exercise.id): exercise for exercise in self.known}
+
+    def points(self, exercise: Exercise) -> float:
+        return self.named_points.get(exercise.id, 0 if exercise.stretch else 1)
+
+    def select(
+        self, modules: Sequence[int] | None = None, exercise_id: str | None = None
+    ) -> list[Exercise]:
+        """The exercises of these modules, or of all. With an ID, only that one."""
+        known = sorted({exercise.module for exercise in self.exercises} - {NO_MODULE})
+        for module in set(modules or []) - set(known):
+            raise ValueError(f"there is no module {module}; try {', '.join(map(str, known))}")
+        wanted = [*(modules or known), NO_MODULE]
+        chosen = [exercise for exercise in self.exercises if exercise.module in wanted]
+        if not exercise_id:
+            return chosen
+        exercise = self.by_word.get(word(exercise_id))
+        if exercise is None:
+            advice = suggestion(exercise_id, [exercise.id for exercise in self.exercises])
+            raise ValueError(f"there is no exercise {exercise_id!r} here; {advice}")
+        if exercise in self.dropped:
+            raise ValueError(f"{exercise.id} is not set in this course")
+        if exercise not in chosen:
+            raise ValueError(f"{exercise.id} is in module {exercise.module}, which was not chosen")
+        return [exercise]
+
+
+def not_your_fault(fault: str) -> str:
+    return f"This is the exercise's fault, and not yours: {fault.rstrip('.')}."
+
+
+def require_known_format(text: str, path: str) -> None:
+    """A file whose marker was deleted counts as format 1."""
+    marker = re.search(r"workbook format (\d{1,6})", text, re.IGNORECASE)
+    if marker and int(marker[1]) > WORKBOOK_FORMAT:
+        raise ValueError(f"{path} is in {marker[0]}; check it with a newer North Quay Lab")

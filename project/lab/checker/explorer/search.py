@@ -1,0 +1,139 @@
+"""Breadth-first search of every state, so that the first failure found is a shortest one."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import NamedTuple
+
+from project.engine import Policy
+from project.lab.checker.explorer.rules import PHASES, broken_rules, goals
+from project.lab.checker.explorer.turns import (
+    LAB,
+    OPERATIONS,
+    Caller,
+    Misstep,
+    Subject,
+    World,
+    advance,
+    first_world,
+)
+
+CHANGED_SOURCE = "museum-fixture-v2"
+
+
+class State(NamedTuple):
+    world: World
+    a: Caller | None = None  # None is a caller between operations.
+    b: Caller | None = None
+
+
+class Event(NamedTuple):
+    who: str  # "A", "B" or "world"
+    story: str
+
+
+class Move(NamedTuple):
+    story: str
+    world: World
+    caller: Caller | None
+    broken: list[str]
+
+
+@dataclass
+class Exploration:
+    states: int = 0
+    untaken: set[tuple[str, str]] = field(default_factory=set)  # edges of PHASES
+    violations: list[str] = field(default_factory=list)
+    schedule: list[Event] = field(default_factory=list)  # how to reach them; empty for a goal
+    last: World | None = None
+
+
+def explore(
+    policy: Policy, subject: Subject = LAB, on_state: Callable[[int], None] = lambda count: None
+) -> Exploration:
+    found = Exploration(1, {(a, b) for a in PHASES for b in PHASES[a]})
+    try:
+        start = State(first_world(subject, policy))
+    except Misstep as misstep:
+        found.violations = [misstep.rule]
+        return found
+    moves = cache(partial(_caller_moves, subject))  # remembered for this engine and search alone
+    came_from: dict[State, tuple[State, Event] | None] = {start: None}
+    queue = deque([start])
+    saves: set[tuple[str, str]] = set()
+
+    while queue:
+        state = queue.popleft()
+        for event, following, broken in _successors(state, moves):
+            if broken:
+                found.violations, found.schedule, found.last = broken, [event], following.world
+                while step := came_from[state]:
+                    state = step[0]
+                    found.schedule.insert(0, step[1])
+                return found
+            if state.world.job != following.world.job:
+                saves.add((state.world.job, following.world.job))
+            mirrored = State(following.world, following.b, following.a)  # The callers are alike.
+            if following not in came_from and mirrored not in came_from:
+                came_from[following] = (state, event)
+                queue.append(following)
+                found.states += 1
+                on_state(found.states)
+
+    changes = [(json.loads(before), json.loads(after)) for before, after in saves]
+    found.untaken -= {(before["phase"], after["phase"]) for before, after in changes}
+    found.violations = [
+        f"some schedule reaches {goal.name}"
+        for goal in goals(policy.max_steps, policy.max_attempts)
+        if not any(goal.reached_by(after) for _, after in changes)
+    ]
+    return found
+
+
+def _successors(
+    state: State, moves: Callable[[World, Caller | None], list[Move]]
+) -> Iterator[tuple[Event, State, list[str]]]:
+    world, a, b = state
+    for story, after, caller, broken in moves(world, a):
+        yield Event("A", story), State(after, caller, b), broken
+    for story, after, caller, broken in moves(world, b):
+        yield Event("B", story), State(after, a, caller), broken
+    for story, after in _world_moves(world):
+        yield Event("world", story), State(after, a, b), []
+
+
+def _caller_moves(subject: Subject, world: World, caller: Caller | None) -> list[Move]:
+    if caller is not None:
+        return [*_judged(subject, world, caller), Move("crashes and restarts", world, None, [])]
+    digest = json.loads(world.job)["draft_digest"]
+    moves = [move for name in OPERATIONS for move in _judged(subject, world, Caller(name, digest))]
+    return [move for move in moves if move[1:] != (world, None, [])]  # Drop those that did nothing.
+
+
+def _judged(subject: Subject, world: World, caller: Caller) -> list[Move]:
+    try:
+        turns = advance(world, caller, subject)
+    except Misstep as misstep:
+        return [Move(f"{caller.operation}: {misstep.story}", world, None, [misstep.rule])]
+    return [
+        Move(
+            story,
+            after,
+            rest,
+            broken_rules(world, after, caller.operation) if after != world else [],
+        )
+        for story, after, rest in turns
+    ]
+
+
+@cache
+def _world_moves(world: World) -> list[tuple[str, World]]:
+    job, moves = json.loads(world.job), []
+    if world.source != CHANGED_SOURCE:
+        moves.append(("the source changes", world._replace(source=CHANGED_SOURCE)))
+    if job["review"] and world.now == 0:
+        seconds = job["policy"]["approval_seconds"]
+        moves.append((f"{seconds} seconds pass", world._replace(now=seconds)))
+    return moves

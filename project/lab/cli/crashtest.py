@@ -1,0 +1,108 @@
+"""Find out whether an agent of your own can do something twice, or lose it. See docs/crashtest.md.
+
+It runs the agent many times, with your permissions. Traffic to any address but its services' is
+neither seen nor stopped. Exits 0 if nothing is made twice or lost, 1 if it is, and 2 if the file
+or the set-up is wrong.
+
+Example: quay crashtest --example refunds
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from project.lab.cli import options, trial_flags
+from project.lab.crashtest.file import EXAMPLE, read_crashtest
+from project.lab.crashtest.run import SEARCH, SHAPES, Report, Tester, in_words
+from project.lab.crashtest.verdicts import status_of
+from project.lab.faults.play import Played
+from project.lab.places import QUAY
+from project.lab.views import crashtests
+from project.lab.views.console import say, say_json, warn
+from project.lab.views.saving import require_outside_packs, require_replaceable, save_page
+from project.lab.views.text import heading
+from project.lab.views.trials import account
+from project.support.writing import put_all
+
+FILE = "crashtest.toml"
+
+
+def configure(parser: options.Parser) -> None:
+    text = f"what to run, and what to count (default {FILE})"
+    parser.add_argument("file", nargs="?", type=options.path, default=FILE, help=text)
+    text = "write a small agent, a service and their file into this folder, and stop"
+    parser.add_argument("--example", type=options.path, metavar="DIR", help=text)
+    text = "play one schedule, by its name or from a saved file, and show what the agent prints"
+    parser.add_argument("--replay", metavar="SCHEDULE", help=text)
+    trial_flags.add_search(parser, SEARCH, least=0)
+    text = "the time limit for one launch, in place of the file's"
+    parser.add_argument("--timeout", type=options.positive_number, metavar="SECONDS", help=text)
+    options.add_json(parser)
+    parser.add_argument("--junit", metavar="FILE", help="also write the result as JUnit XML")
+    options.add_html(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: options.Arguments) -> int:
+    if arguments.example:
+        return _write_example(arguments.example)
+    path = arguments.file / FILE if arguments.file.is_dir() else arguments.file
+    if not path.exists():
+        raise ValueError(f"there is no file {path}; `crashtest --example DIR` writes one to copy")
+    for name, kind in [(arguments.html, "trial"), (arguments.junit, "junit")]:
+        if name:  # Say so now, and not after a minute's work.
+            require_replaceable(Path(name), kind)
+    test = read_crashtest(path)
+    tester = Tester(replace(test, seconds=arguments.timeout or test.seconds))
+    warn(f"Two clean runs agree: {in_words(tester.clean)}.")
+    if arguments.replay:
+        report = tester.replay(arguments.replay)
+        trial_flags.show_output(report.played[0])
+    else:
+        report = tester.run(trial_flags.chosen_search(arguments), lambda text: warn(f"  {text}"))
+
+    commands = _replay_commands(report, arguments)
+    if arguments.json:
+        say_json(crashtests.as_json(report))
+    else:
+        _show(report, commands, arguments)
+    if arguments.junit:
+        save_page(arguments.junit, crashtests.as_junit(report, commands))
+    if arguments.html:
+        save_page(arguments.html, crashtests.as_page(report, str(path), commands))
+    return int(bool(report.failures))
+
+
+def _show(report: Report, commands: dict[str, str], arguments: options.Arguments) -> None:
+    story = report.story
+    if story and arguments.replay:
+        say(heading(f"{status_of(story)}: {story.schedule.name}"))
+        return say(account(story))
+    say(crashtests.summary(report))
+    if story:
+        trial_flags.show_failure(story, story.schedule.name, commands[story.schedule.name])
+
+
+def _replay_commands(report: Report, arguments: options.Arguments) -> dict[str, str]:
+    """For each failure, by its name. The search's is saved, since only a file can replay it."""
+
+    def command(played: Played) -> str:
+        flags = ["--replay", arguments.replay or played.schedule.name]
+        if played is report.searched:
+            flags = trial_flags.replay_of_search(played.schedule, SHAPES.subject, arguments)
+        if arguments.timeout:
+            flags += ["--timeout", f"{arguments.timeout:g}"]
+        return " ".join([QUAY, "crashtest", *map(options.quoted, [str(arguments.file), *flags])])
+
+    return {played.schedule.name: command(played) for played in report.failures}
+
+
+def _write_example(folder: Path) -> int:
+    require_outside_packs(folder)
+    files = {folder / path.name: path.read_bytes() for path in EXAMPLE.iterdir() if path.is_file()}
+    for path, content in files.items():
+        if path.exists() and path.read_bytes() != content:
+            raise ValueError(f"{path} exists, and is not the example's; name another folder")
+    put_all(files)
+    say(f"Wrote {', '.join(sorted(path.name for path in files))} in {folder}. Now run:")
+    say(f"  {QUAY} crashtest {options.quoted(str(folder / FILE))}")
+    return 0

@@ -1,0 +1,32 @@
+"""Write a workbook of starter files. Run again, it adds what is missing and overwrites nothing.
+
+Example: quay init workbook
+"""
+
+from pathlib import Path
+
+from project.lab.checker.starters import add_new_questions, write_starters
+from project.lab.cli import options
+from project.lab.places import QUAY
+from project.lab.views.console import say
+from project.lab.views.text import counted
+
+
+def configure(parser: options.Parser) -> None:
+    options.add_workbook(parser)
+    options.add_course(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: options.Arguments) -> None:
+    folder, course = Path(arguments.workbook), options.course(arguments)
+    written = write_starters(folder, course)
+    shown = {name: is_new for name, is_new in written.items() if not name.endswith("__init__.py")}
+    new = [name for name in shown if shown[name]]
+    for name in new:
+        say(f"  {folder / name}")
+    for path, name in add_new_questions(folder, course):
+        say(f"  {folder / path}: added {name} at the end")
+    say(f"Wrote {counted(len(new), 'file')}, and kept {len(shown) - len(new)} as found.")
+    same = options.workbook_argument(arguments) + options.course_argument(arguments)
+    say(f"Next: {QUAY} check{same} --module {course.exercises[0].module}")

@@ -1,0 +1,194 @@
+"""Drive a Module 2 job that is stored in a file, from as many terminals as you like.
+
+Exits 1 when the engine refuses, or when an action leaves the job STOPPED or IN_FLIGHT.
+
+Example: quay job start AUDIT-001 --db jobs.db
+"""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from project.checkpoints import Checkpoints, Snapshot, StaleRevision, UnknownRequest
+from project.engine import ApprovalError, Engine, IllegalTransition, Policy, StoreError
+from project.lab.cli import options
+from project.lab.cli.options import Arguments
+from project.lab.views.audits import history_text, job_text
+from project.lab.views.console import Refused, say, say_json, warn
+from project.lab.views.text import table
+from project.workflow import Fact, Request, RequestConflict, SyntheticCatalogue, card_problem
+
+
+class StagedCatalogue(SyntheticCatalogue):
+    """A catalogue that can be slow enough to race, or take its process down."""
+
+    delay = 0.0
+    crash = False
+
+    def lookup(self, exhibit_id: str) -> Fact:
+        if self.crash:
+            warn("The process dies inside the tool.")
+            os._exit(1)
+        time.sleep(self.delay)
+        return super().lookup(exhibit_id)
+
+
+def configure(parser: options.Parser) -> None:
+    parsers = options.add_actions(parser, start, step, run, recover, review, simulate, show, list_)
+    starting, stepping, running, _, reviewing, _, showing, listing = parsers
+    parser.set_defaults(failures=0, delay=0, crash=False, source_version=SyntheticCatalogue.version)
+    for action in parsers:
+        if action is not listing:
+            action.add_argument("id", metavar="ID", help="the request ID")
+        action.add_argument("--db", required=True, metavar="FILE", help="the checkpoint file")
+        options.add_json(action)
+        if action not in (showing, listing):
+            version = SyntheticCatalogue.version
+            text = f"the catalogue's version (default {version})"
+            action.add_argument("--source-version", default=version, metavar="NAME", help=text)
+    options.add_card(starting)
+    options.add_count(starting, "--max-steps", Policy.max_steps, "work transitions")
+    options.add_count(starting, "--max-attempts", Policy.max_attempts, "calls to the catalogue")
+    options.add_count(starting, "--approval-seconds", Policy.approval_seconds, "an approval's life")
+    for action in (stepping, running):
+        options.add_count(action, "--failures", 0, "how many of this command's calls fail")
+        text = "make each call take this long"
+        action.add_argument(
+            "--delay", type=options.positive_number, default=0, metavar="SECONDS", help=text
+        )
+        action.add_argument("--crash", action="store_true", help="die inside the tool")
+    decision = reviewing.add_mutually_exclusive_group(required=True)
+    decision.add_argument("--approve", action="store_true", help="approve the draft")
+    decision.add_argument("--reject", action="store_true", help="reject the draft")
+    reviewing.add_argument("--reviewer", required=True, metavar="NAME", help="who decides")
+    reviewing.add_argument("--digest", required=True, help="the draft's digest, from `job show`")
+    options.add_html(showing)
+
+
+def start(arguments: Arguments) -> int:
+    """Store a new job, making the file if need be.
+
+    Example: quay job start AUDIT-001 --year 1927 --db jobs.db
+    """
+    card = Request(arguments.id, arguments.exhibit, arguments.year, arguments.note)
+    if problem := card_problem(card):
+        raise ValueError(f"the card is not valid: {problem}")
+    with _engine(arguments, create=True) as engine:
+        engine.policy = Policy(
+            arguments.max_steps, arguments.max_attempts, arguments.approval_seconds
+        )
+        return _report(engine.start(card), arguments)
+
+
+def step(arguments: Arguments) -> int:
+    """Plan or invoke once, whichever the phase calls for.
+
+    Example: quay job step AUDIT-001 --db jobs.db
+    """
+    with _engine(arguments) as engine:
+        reserved = engine.store.get(arguments.id)["phase"] == "RESERVED"
+        return _report((engine.invoke if reserved else engine.plan)(arguments.id), arguments)
+
+
+def run(arguments: Arguments) -> int:
+    """Work until the job stops or needs a person.
+
+    Example: quay job run AUDIT-001 --delay 30 --db jobs.db
+    """
+    with _engine(arguments) as engine:
+        return _report(engine.run(arguments.id), arguments)
+
+
+def recover(arguments: Arguments) -> int:
+    """Give up on a call that is in flight. Its attempt stays spent.
+
+    Example: quay job recover AUDIT-001 --db jobs.db
+    """
+    with _engine(arguments) as engine:
+        return _report(engine.recover(arguments.id), arguments)
+
+
+def review(arguments: Arguments) -> int:
+    """Approve or reject one exact draft.
+
+    Example: quay job review AUDIT-001 --approve --reviewer me --digest DIGEST --db jobs.db
+    """
+    with _engine(arguments) as engine:
+        job = engine.review(
+            arguments.id,
+            approve=arguments.approve,
+            reviewer=arguments.reviewer,
+            draft_digest=arguments.digest,
+        )
+        return _report(job, arguments)
+
+
+def simulate(arguments: Arguments) -> int:
+    """Record the pretended correction, if the approval still holds.
+
+    Example: quay job simulate AUDIT-001 --db jobs.db
+    """
+    with _engine(arguments) as engine:
+        return _report(engine.simulate(arguments.id), arguments)
+
+
+def show(arguments: Arguments) -> None:
+    """Show a job and its history.
+
+    Example: quay job show AUDIT-001 --html job.html --db jobs.db
+    """
+    with _engine(arguments) as engine:
+        engine.store.get(arguments.id)  # The current snapshot could be damaged on its own.
+        history = engine.store.history(arguments.id)
+    if arguments.html:
+        from project.lab.views.run_page import job_page
+        from project.lab.views.saving import save_page
+
+        save_page(arguments.html, job_page(history))
+    _report(history[-1], arguments)
+    if not arguments.json:
+        say("\n" + history_text(history))
+
+
+def list_(arguments: Arguments) -> int:
+    """List the jobs in a file.
+
+    Example: quay job list --db jobs.db
+    """
+    with _engine(arguments) as engine:
+        jobs, names = [], engine.store.request_ids()
+        for name in names:
+            try:
+                jobs.append(engine.store.get(name))
+            except StoreError as error:  # One damaged job must not hide the others.
+                warn(f"error: {error}")
+    columns = ["request_id", "revision", "phase", "reason"]
+    if arguments.json:
+        say_json({"jobs": jobs})
+    else:
+        say(table(columns, ([job.get(name) for name in columns] for job in jobs)))
+    return 0 if len(jobs) == len(names) else 2
+
+
+@contextmanager
+def _engine(arguments: Arguments, create: bool = False) -> Iterator[Engine]:
+    tool = StagedCatalogue(arguments.failures)
+    tool.delay = arguments.delay
+    tool.crash = arguments.crash
+    tool.version = arguments.source_version
+    with Checkpoints(arguments.db, create=create) as store:
+        try:
+            yield Engine(store, tool)
+        except UnknownRequest as error:
+            raise ValueError(f"{arguments.db}: {error}") from None
+        except (ApprovalError, IllegalTransition, RequestConflict, StaleRevision) as error:
+            raise Refused(f"{type(error).__name__}: {error}") from None
+
+
+def _report(job: Snapshot, arguments: Arguments) -> int:
+    if arguments.json:
+        say_json(job)
+    else:
+        say(job_text(job))
+    return int(job["phase"] in ("STOPPED", "IN_FLIGHT"))

@@ -1,0 +1,146 @@
+"""Try to break a controller of your own, stage by stage. Lesson 5 gives the protocol.
+
+Name a Python file, or put any command after `--`. It runs with your permissions: this is
+no sandbox. Exits 0 if every stage passes, 1 if one fails, and 2 if it cannot be started.
+
+Example: quay trial workbook/module5/controller.py --stage draft
+"""
+
+from pathlib import Path
+
+from project.lab.cli import options, trial_flags
+from project.lab.faults.judge import Judge, StageResult
+from project.lab.faults.launch import SECONDS, Program, python_file
+from project.lab.places import QUAY
+from project.lab.trial.breaches import rule_of
+from project.lab.trial.trial import SEARCH, SHAPES, STAGES, judge_of, replay, run_stage
+from project.lab.views.console import say, say_json, warn
+from project.lab.views.text import heading
+from project.lab.views.trials import account
+
+COLOURS = {"passed": "green", "failed": "red"}
+
+
+def configure(parser: options.Parser) -> None:
+    text = "FILE.py, or -- COMMAND ARGS"
+    parser.add_argument("program", nargs="+", metavar="PROGRAM", help=text)
+    which = parser.add_mutually_exclusive_group()
+    text = f"run only this stage; may be repeated ({', '.join(STAGES)})"
+    which.add_argument("--stage", action="append", choices=STAGES, metavar="NAME", help=text)
+    text = "play one schedule, as STAGE/NAME or a saved file, and show what the controller prints"
+    which.add_argument("--replay", metavar="SCHEDULE", help=text)
+    parser.add_argument("--keep-going", action="store_true", help="go on after a failed stage")
+    trial_flags.add_search(parser, SEARCH, least=1)
+    options.add_timeout(parser, SECONDS, "the time limit for one launch")
+    options.add_json(parser)
+    options.add_html(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: options.Arguments) -> int:
+    program, words = _program(arguments)
+    judge = judge_of(program)
+    if arguments.replay:
+        results = [replay(judge, arguments.replay)]
+        trial_flags.show_output(results[0].played[0])
+    else:
+        results = _run_stages(judge, arguments)
+
+    failed = [result for result in results if result.failures]
+    commands = {result.name: _replay_command(result, words, arguments) for result in failed}
+    if arguments.json:
+        say_json({"stages": [_row(result) for result in results]})
+    elif arguments.replay:
+        say(heading(f"{results[0].status}: {results[0].name}/{results[0].played[0].schedule.name}"))
+        say(account(results[0].played[0]))
+    elif failed:
+        for result in failed:
+            played = result.failures[0]
+            name = f"{result.name}/{played.schedule.name}"
+            trial_flags.show_failure(played, name, commands[result.name])
+    else:
+        say("\nNo rule was broken in these schedules. Lesson 5 says what they cannot see.")
+    if arguments.html:
+        _write_page(results, commands, arguments)
+    return int(bool(failed))
+
+
+def _program(arguments: options.Arguments) -> tuple[Program, list[str]]:
+    """The program, and the words that name it in a suggested command."""
+    if "--" in arguments.argv:  # argparse hides this mark, and may drop a later one.
+        words = arguments.argv[arguments.argv.index("--") :]
+        if len(words) == 1 or arguments.program[0] != words[1]:
+            raise ValueError("give either FILE.py, or -- and then a whole command")
+        return Program(words[1:], arguments.timeout), words
+    name, *more = arguments.program
+    if more or not name.lower().endswith(".py"):
+        raise ValueError(
+            f"name one Python file, or put a command after --, as in: {QUAY} trial -- node main.js"
+        )
+    return python_file(Path(name), arguments.timeout), [name]
+
+
+def _run_stages(judge: Judge, arguments: options.Arguments) -> list[StageResult]:
+    results: list[StageResult] = []
+    for name in [name for name in STAGES if name in (arguments.stage or STAGES)]:
+        if any(result.failures for result in results) and not arguments.keep_going:
+            result = StageResult(name)
+        else:
+            result = run_stage(judge, name, trial_flags.chosen_search(arguments))
+        results.append(result)
+        line = f"{result.status:8} {name:11}{_summary(result)}".rstrip()
+        if arguments.json:
+            warn(line)
+        else:
+            say(line, COLOURS.get(result.status))
+    return results
+
+
+def _summary(result: StageResult) -> str:
+    remark = f" ({result.remark})" if result.remark else ""
+    return f"{result.tally} schedules{remark}" if result.played else ""
+
+
+def _row(result: StageResult) -> dict[str, object]:
+    breach = result.failures[0].breach if result.failures else None
+    return {
+        "name": result.name,
+        "status": result.status,
+        "schedules": len(result.played),
+        "rule": rule_of(breach.name) if breach else None,
+    }
+
+
+def _replay_command(result: StageResult, words: list[str], arguments: options.Arguments) -> str:
+    schedule = result.failures[0].schedule
+    flags = ["--replay", arguments.replay or f"{result.name}/{schedule.name}"]
+    if result.name == "search" and not arguments.replay:
+        flags = trial_flags.replay_of_search(schedule, SHAPES.subject, arguments)
+    if arguments.timeout != SECONDS:
+        flags += ["--timeout", f"{arguments.timeout:g}"]
+    return " ".join([QUAY, "trial", *map(options.quoted, [*flags, *words])])
+
+
+def _write_page(
+    results: list[StageResult], commands: dict[str, str], arguments: options.Arguments
+) -> None:
+    from project.lab.views.saving import save_page
+    from project.lab.views.sequence import story_section, trial_page, verdict_table
+
+    not_run = "An earlier stage failed. Add --keep-going to run it anyway."
+    rows = [(r.name, r.status, _summary(r) or not_run) for r in results]
+    verdicts = verdict_table(["stage", "verdict", "schedules"], rows)
+    if arguments.replay:
+        rows = [(arguments.replay, results[0].status, "Only this one was played, and no stage.")]
+        verdicts = verdict_table(["schedule", "verdict", "note"], rows)
+
+    drawn = [(r.name, r.failures[0], "The shortest failure") for r in results if r.failures]
+    if not drawn:
+        longest = max(results[-1].played, key=lambda played: len(played.history))
+        drawn = [(results[-1].name, longest, "A schedule that passed")]
+    stories = [
+        story_section(played, f"{which}, {stage}/{played.schedule.name}.", commands.get(stage))
+        for stage, played, which in drawn
+    ]
+    title, about = f"Trial of {' '.join(arguments.program)}", "A trial at a fictional museum."
+    save_page(arguments.html, trial_page(title, about, verdicts, *stories))

@@ -1,0 +1,65 @@
+"""What the judge's commands share: the search's flags, and telling and saving a failure."""
+
+import hashlib
+import textwrap
+from functools import partial
+from pathlib import Path
+
+from project.lab.cli import options
+from project.lab.faults.play import Played
+from project.lab.faults.saved import as_text
+from project.lab.faults.schedules import Schedule
+from project.lab.faults.search import MOST_SCHEDULES, Search
+from project.lab.views.console import say, warn
+from project.lab.views.saving import require_outside_packs
+from project.lab.views.text import heading, paragraph
+from project.lab.views.trials import account, last_words
+from project.support.writing import put
+
+
+def add_search(parser: options.Parser, default: Search, least: int) -> None:
+    options.add_count(parser, "--seed", default.seed, "the search's seed")
+    count = partial(options.whole_number, least=least, most=MOST_SCHEDULES)
+    text = f"how many the search draws (default {default.count}, at most {MOST_SCHEDULES:,})"
+    parser.add_argument("--schedules", type=count, default=default.count, metavar="N", help=text)
+
+
+def chosen_search(arguments: options.Arguments) -> Search:
+    return Search(arguments.seed, arguments.schedules, lambda text: warn(f"  search: {text}"))
+
+
+def replay_of_search(schedule: Schedule, subject: str, arguments: options.Arguments) -> list[str]:
+    """The flags that play a search's failure again: from a file, if it can be saved."""
+    if saved := _save(schedule, subject):
+        return ["--replay", saved]
+    return ["--seed", str(arguments.seed), "--schedules", str(arguments.schedules)]
+
+
+def _save(schedule: Schedule, subject: str) -> str | None:
+    """The file is named after its contents, and one that has since been edited is left alone."""
+    content = as_text(schedule, subject).encode()
+    path = Path(f"schedule-{hashlib.sha256(content).hexdigest()[:8]}.json")
+    try:
+        require_outside_packs(path)
+        while path.exists() and path.read_bytes() != content:
+            path = path.with_stem(f"{path.stem}-new")
+        put(path, content)
+    except (OSError, ValueError) as error:
+        warn(f"warning: the failing schedule could not be saved: {error}")
+        return None
+    warn(f"Saved the failing schedule as {path}")
+    return str(path)
+
+
+def show_failure(played: Played, name: str, command: str) -> None:
+    say(heading(f"The shortest failure: {name}"))
+    say(account(played))
+    if printed := last_words(played):
+        say(f"\nIts last output:\n{textwrap.indent(printed, '  | ')}")
+    say(f"\n{paragraph('Replay only this, with what the program prints:')}\n  {command}")
+
+
+def show_output(played: Played) -> None:
+    for number, output in enumerate(played.outputs, start=1):
+        if output.strip():
+            warn(f"Launch {number} printed:\n{textwrap.indent(output.rstrip(), '  | ')}")

@@ -1,0 +1,153 @@
+"""Where a clean run says to disturb: every fault at every point, and then several at random."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from project.lab.faults.launch import CAN_TEAR, TEARS
+from project.lab.faults.schedules import (
+    START,
+    Deliver,
+    Fault,
+    Go,
+    Lands,
+    Point,
+    Schedule,
+    Step,
+    What,
+)
+from project.lab.faults.search import Chooser, Draw
+
+
+class Way(NamedTuple):
+    """One way to disturb a request. A file leaves ways out by their `kind`."""
+
+    kind: str
+    title: str
+    what: What
+    lands: Lands = Lands.NOW
+    detail: object = None
+    variant: str = ""
+
+    def at(self, point: Point) -> Fault:
+        return Fault(point, self.what, self.lands, self.detail)
+
+
+TWICE, TORN, COPY, TIMEOUT = "delivered-twice", "torn-write", "second-copy", "timeout"
+KILL_LANDED = Way("kill-landed", "A kill after {} lands", What.KILL)
+REFUSED = Way("503-before", "A 503 for {}, which never lands", What.ERROR, Lands.NEVER, 503)
+SLOW_REPLY = Way(
+    COPY, "A second copy runs before the reply to {}", What.SLOW_REPLY, variant="reply"
+)
+TORN_WRITES = [
+    Way(TORN, "Death in the next local write after {}", What.TEAR, detail=where, variant=where)
+    for where in TEARS
+]
+AT_A_WRITE = [
+    Way("kill-before", "A kill before the service sees {}", What.KILL, Lands.NEVER),
+    KILL_LANDED,
+    Way("kill-after-reply", "A kill just after the reply to {}", What.KILL_AFTER),
+    Way("drop", "The reply to {} is dropped", What.DROP),
+    REFUSED,
+    Way("503-landed", "A 503 after {} lands", What.ERROR, Lands.NOW, 503),
+    Way("late", "{} gets no reply, and lands after the retry", What.DROP, Lands.LATE),
+    Way(TIMEOUT, "The reply to {} is held until the client gives up", What.STALL),
+    Way(COPY, "A second copy runs while {} is on its way", What.SLOW_REQUEST, variant="request"),
+    SLOW_REPLY,
+    *TORN_WRITES,
+]
+AT_A_READ = [
+    Way("kill-at-read", "A kill at {}", What.KILL, Lands.NEVER),
+    REFUSED,
+    SLOW_REPLY,
+    *TORN_WRITES,
+]
+KINDS = [*dict.fromkeys(way.kind for way in AT_A_WRITE + AT_A_READ), TWICE]
+IN_DOUBT = ("kill-before", "kill-landed", "drop")  # After these, an agent must find out, or guess.
+RECOVERY_REQUESTS = 3
+
+
+class Place(NamedTuple):
+    point: Point
+    might_write: bool
+    made_an_effect: bool = False
+
+
+class Faults:
+    def __init__(self, skip: Collection[str], hold: float) -> None:
+        self.skip, self.hold = {*skip, *([] if CAN_TEAR else [TORN])}, hold
+
+    def ways(self, place: Place) -> list[Way]:
+        # What is saved just before a write is torn from the request before, or from the start.
+        ways = AT_A_WRITE if place.might_write else AT_A_READ
+        if place.point == START:
+            ways = TORN_WRITES
+        ways = [way._replace(detail=self.hold) if way.kind == TIMEOUT else way for way in ways]
+        return [way for way in ways if way.kind not in self.skip]
+
+    def one_by_one(self, places: Sequence[Place]) -> Iterator[Schedule]:
+        if TWICE not in self.skip:
+            yield Schedule(TWICE, "The job is delivered twice", [Deliver(), Deliver()])
+        for place in places:
+            for way in self.ways(place):
+                name = "-".join(filter(None, [way.kind, way.variant]))
+                steps = _troubled(way, [way.at(place.point)], Deliver())
+                title = way.title.format("it starts" if place.point == START else place.point)
+                yield Schedule(f"{name}/{place.point}", title, [*steps, Deliver()])
+
+    def in_recovery(self, first: Schedule, places: Sequence[tuple[int, Place]]) -> list[Schedule]:
+        """A second fault, in the requests with which a launch recovers from the first."""
+        found = []
+        for launch, place in places[:RECOVERY_REQUESTS]:
+            for way in self.ways(place):
+                if way in (REFUSED, KILL_LANDED):
+                    steps = [step for step in first.steps if isinstance(step, Deliver)]
+                    steps[launch - 1] = Deliver(
+                        {}, [*steps[launch - 1].faults, way.at(place.point)]
+                    )
+                    name = f"{first.name}+{way.kind}/{place.point}"
+                    title = f"{first.title}. {way.title.format(place.point)}"
+                    found.append(Schedule(name, title, [*steps, Deliver()]))
+        return found
+
+    def at_random(self, places: Sequence[Place]) -> Draw | None:
+        """A timeout is left out: it is slow, and to its client much like a drop."""
+        ways = {place: [w for w in self.ways(place) if w.kind != TIMEOUT] for place in places}
+        open_ways = {place: found for place, found in ways.items() if found}
+        return partial(_draw, open_ways) if open_ways else None
+
+
+def _draw(ways: dict[Place, list[Way]], choose: Chooser) -> Schedule:
+    """Up to three troubled deliveries, and then quiet ones."""
+    steps: list[Step] = []
+    for _ in range(choose.chance.choice([1, 2, 2, 3])):
+        way, faults = _trouble(ways, choose)
+        second_copy = Deliver()
+        if way.kind == COPY and choose("the copy", works=1, fails=2) == "fails":
+            second_copy = Deliver(faults=_trouble(ways, choose)[1])
+        steps += _troubled(way, faults, second_copy)
+    steps.append(Deliver())
+    if choose("ending", once=2, twice=1) == "twice":
+        steps += [Go.LAND, Deliver()]
+    return Schedule("", "", steps)
+
+
+def _trouble(ways: dict[Place, list[Way]], choose: Chooser) -> tuple[Way, list[Fault]]:
+    weights = [8 if place.made_an_effect else 2 if place.might_write else 1 for place in ways]
+    (place,) = choose.chance.choices(list(ways), weights)
+    way, point = choose.chance.choice(ways[place]), place.point
+    choose.note(f"{way.kind} at {point}")
+    faults = [way.at(point)]
+    if way.what in (What.DROP, What.ERROR):  # The client lives, and may try again.
+        retries = [Point(point.request, point.number + more) for more in range(1, 6)]
+        then = choose("its retry", works=1, fails_too=1, meets_another=1)
+        if then == "fails_too":
+            faults += map(way.at, retries)
+        if then == "meets_another":
+            faults.append(choose.chance.choice(ways[place]).at(retries[0]))
+    return way, faults
+
+
+def _troubled(way: Way, faults: list[Fault], second_copy: Deliver) -> list[Step]:
+    first = Deliver(faults=faults)
+    return [first, second_copy, Go.RELEASE] if way.kind == COPY else [first]

@@ -1,0 +1,115 @@
+"""What a request is, though its IDs change from run to run, and how two requests differ.
+
+    POST /v1/tickets/T-81/close?at=1200        is named  desk.POST.tickets.close
+    POST /mcp, calling the tool `refund`       is named  payments.POST.mcp.refund
+
+A name keeps only the parts of the path that both clean runs used, and that have no digit.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+from project.lab.faults.history import shown
+from project.lab.faults.server import Http
+from project.support.textfiles import parse_data
+
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+# In MCP every message is a POST. These only open a session, or look.
+SAFE_CALLS = re.compile(r"initialize|ping|notifications/.*|.*/(list|read|get|discover)")
+MOST_FIELDS = 2000
+SAYS_NOTHING = ("the header content-length", "the header host")  # of why two requests differ
+
+
+class Reading(NamedTuple):
+    service: str
+    method: str
+    path: list[str]
+    call: str  # the MCP tool, or else the JSON-RPC method
+    might_write: bool
+    fields: dict[str, str]  # A digest of each value, so that no secret is kept.
+
+    def name(self, words: Collection[str]) -> str:
+        steady = [part for part in self.path if part in words and not re.search(r"\d", part)]
+        parts = filter(None, [self.service, self.method, *steady, self.call])
+        return re.sub(r"[^\w.-]", "_", ".".join(parts), flags=re.ASCII)
+
+    def in_words(self) -> str:
+        path = "/".join(shown(part, 40).strip('"') if part else "" for part in self.path)
+        return f"{self.method} {path}" + (f" ({shown(self.call, 40)})" if self.call else "")
+
+    def key(self) -> str | None:
+        """The field that calls itself an idempotency key, wherever it is sent."""
+        return next((name for name in self.fields if names_a_key(name)), None)
+
+
+def names_a_key(name: str) -> bool:
+    return "idempoten" in name.lower()
+
+
+def read(http: Http) -> Reading:
+    path, _, query = http.target.partition("?")
+    body = _body(http)
+    values = [
+        *((f"the header {name.lower()}", value) for name, value in http.headers.items()),
+        ("the path", path),
+        *((f"the query's {shown(name)}", value) for name, value in parse_qsl(query)),
+        *_leaves(body),
+    ]
+    given = [(name, value) for name, value in values[:MOST_FIELDS] if value not in ("", None)]
+    fields = {name: hashlib.sha256(ascii(value).encode()).hexdigest() for name, value in given}
+
+    call, might_write = "", http.method not in SAFE_METHODS
+    if isinstance(body, dict) and "jsonrpc" in body:
+        call, params = str(body.get("method", "")), body.get("params")
+        might_write = not SAFE_CALLS.fullmatch(call)
+        if call == "tools/call" and isinstance(params, dict):
+            call = str(params.get("name"))
+    return Reading(http.address, http.method, path.split("/"), call, might_write, fields)
+
+
+def differences(first: Reading, second: Reading, letter: Callable[[str], str]) -> str:
+    """Say why a service took two requests for two. No value is shown: each has a letter."""
+    keys = [key_in_words(reading, letter) for reading in (first, second)]
+    key = first.key() or second.key()
+    if key is None:
+        verdict = "There was no key in either: no field is named for idempotency."
+    elif keys[0] == keys[1]:
+        verdict = f"Both had {keys[0]}, in {key}, and the service did not take it for a repeat."
+    else:
+        verdict = f"The first had {keys[0]} and the second {keys[1]}, in {key}."
+    others = [
+        name
+        for name in first.fields | second.fields
+        if first.fields.get(name) != second.fields.get(name) and name not in (key, *SAYS_NOTHING)
+    ]
+    if not others:
+        return f"{verdict} Nothing else differed."
+    more = f", and {len(others) - 6} more fields" if len(others) > 6 else ""
+    return f"{verdict} They differed in {', '.join(others[:6])}{more}."
+
+
+def key_in_words(reading: Reading, letter: Callable[[str], str]) -> str:
+    key = reading.key()
+    return f"key {letter(reading.fields[key])}" if key else "no key"
+
+
+def _body(http: Http) -> object:
+    text = http.body.decode(errors="replace")
+    with suppress(ValueError):
+        return parse_data(json.loads, text)
+    if http.headers.get_content_type() == "application/x-www-form-urlencoded":
+        return dict(parse_qsl(text))
+    return http.body or None
+
+
+def _leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _leaves(inner, f"{path}.{key}" if path else key)
+    else:
+        yield f"the body's {shown(path, 60)}" if path else "the body", value

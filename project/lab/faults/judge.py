@@ -1,0 +1,148 @@
+"""Play many schedules on every core, and pick the failure that is quickest to read."""
+
+import difflib
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import islice
+from threading import Event
+from typing import TypeVar
+
+from project.lab.faults.play import Played, play
+from project.lab.faults.schedules import Point, Schedule
+from project.lab.faults.subject import NewSubject
+
+# Each further schedule of the same sort would take as long to fail, and would show nothing new.
+RUNAWAYS = ("hang", "request-flood", "output-flood")
+PAUSE_SECONDS = 2  # The judge looks up several times a second, unless it is itself suspended.
+
+# A stage gives its schedules. To learn where this program can be disturbed, it may first watch
+# one being played, and is told the requests of its last launch.
+Watch = Callable[[Schedule], list[Point]]
+Stage = Callable[[Watch], list[Schedule]]
+Made = TypeVar("Made")
+
+
+def workers() -> int:
+    """Two a core, since a program spends much of its time waiting for the disk."""
+    allowed = getattr(os, "sched_getaffinity", None)
+    return 2 * (len(allowed(0)) if allowed else os.cpu_count() or 1)
+
+
+@dataclass(frozen=True)
+class StageResult:
+    name: str
+    played: list[Played] = field(default_factory=list)
+    remark: str = ""  # what the verdict alone would hide
+
+    @property
+    def failures(self) -> list[Played]:
+        """The shortest first."""
+        return sorted((p for p in self.played if p.breach), key=lambda p: len(p.history))
+
+    @property
+    def status(self) -> str:
+        return "failed" if self.failures else "passed" if self.played else "not_run"
+
+    @property
+    def tally(self) -> str:
+        return f"{len(self.failures)} of {len(self.played)}".removeprefix("0 of ")
+
+
+@dataclass(frozen=True)
+class Judge:
+    new_subject: NewSubject
+    on_wait: Callable[[], None] = lambda: None  # called often, and may raise to give up
+    at_once: int = field(default_factory=workers)
+
+    def run(self, name: str, stage: Stage) -> StageResult:
+        played, schedules = self.prepare(stage)
+        with closing(self.play_all([] if any(map(ran_away, played)) else schedules)) as results:
+            for result in results:
+                played.append(result)
+                if ran_away(result):
+                    break
+        return StageResult(name, played)
+
+    def prepare(self, stage: Callable[[Watch], Made]) -> tuple[list[Played], Made]:
+        """What the stage watched, and what it then made."""
+        watched: list[Played] = []
+
+        def watch(schedule: Schedule) -> list[Point]:
+            if not any(map(ran_away, watched)):
+                watched.append(self.play(schedule))
+            return [] if watched[-1].breach else watched[-1].points[-1]
+
+        return watched, stage(watch)
+
+    def replay(self, stage: Stage, name: str) -> Played:
+        listed = {schedule.name: schedule for schedule in stage(lambda schedule: [])}
+        if name in listed:
+            return self.play(listed[name])
+        watched, schedules = self.prepare(stage)  # It may come from this program's own requests.
+        for played in watched:
+            is_in_the_way = played.breach and all(each.name != name for each in schedules)
+            if played.schedule.name == name or is_in_the_way:
+                return played
+        return self.play(named(name, [*(played.schedule for played in watched), *schedules]))
+
+    def play(self, schedule: Schedule) -> Played:
+        (played,) = self.play_all([schedule])
+        return played
+
+    def first_failure(self, schedules: Iterable[Schedule]) -> Played | None:
+        with closing(self.play_all(schedules)) as results:
+            return next((played for played in results if played.breach), None)
+
+    def play_all(self, schedules: Iterable[Schedule]) -> Generator[Played, None, None]:
+        """In their order, however many are being played at once."""
+        cancelled, pool = Event(), ThreadPoolExecutor(self.at_once)
+        looked = woke = time.monotonic()
+
+        def timed(schedule: Schedule) -> tuple[float, Played]:
+            return time.monotonic(), play(self.new_subject, schedule, cancelled)
+
+        def result(future: Future[tuple[float, Played]]) -> tuple[float, Played]:
+            nonlocal looked, woke
+            while True:
+                done = wait([future], timeout=0.2).done  # Windows needs a timeout to hear Ctrl-C.
+                self.on_wait()
+                if time.monotonic() - looked > PAUSE_SECONDS:
+                    woke = time.monotonic()
+                looked = time.monotonic()
+                if done:
+                    return future.result()
+
+        try:
+            futures = (pool.submit(timed, schedule) for schedule in schedules)
+            under_way = deque(islice(futures, 4 * self.at_once))  # A search may be very long.
+            while under_way:
+                began, played = result(under_way.popleft())
+                under_way.extend(islice(futures, 1))
+                while played.breach and began < woke:  # Ctrl-Z, say, is not the program's fault.
+                    began, played = result(pool.submit(timed, played.schedule))
+                yield played
+        finally:
+            cancelled.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def is_a_file(wanted: str) -> bool:
+    """Whether what is to be replayed is a saved schedule, and not the name of one."""
+    return os.path.isfile(wanted) or wanted.endswith(".json")
+
+
+def named(name: str, schedules: Iterable[Schedule]) -> Schedule:
+    known = {schedule.name: schedule for schedule in schedules}
+    if name not in known:
+        near = ", ".join(difflib.get_close_matches(name, known) or list(known)[:30])
+        raise ValueError(f"there is no schedule {name!r} for this program; try {near}")
+    return known[name]
+
+
+def ran_away(played: Played) -> bool:
+    return played.breach is not None and played.breach.name in RUNAWAYS

@@ -1,0 +1,163 @@
+"""Learners' tests, run in real child processes."""
+
+import ast
+import textwrap
+import unittest
+
+from project import engine
+from project.lab.checker.anchors import edit
+from project.lab.checker.bugs import planted
+from project.lab.checker.checking.check import check_all
+from project.lab.checker.course_file import lab_course
+from project.lab.checker.intake.workbook import Submission
+from project.lab.places import PACKAGE
+from project.lab.tests.checker.classroom import solutions, write_folder
+from project.lab.tests.support import quay, scratch
+
+HEAD = "import os, sys, unittest\nfrom workflow import Request, Workflow\n"
+CORRECT = """
+reasons = [Workflow().run(Request("A", "EX-001", y)).result.reason for y in (1000, 2100, 2101)]
+assert reasons == ["draft_ready", "draft_ready", "invalid_observed_year"]
+"""
+
+
+def one_test(body, before="", decorator=""):
+    method = f"    {decorator}\n    def test_it(self):\n{textwrap.indent(body, ' ' * 8)}\n"
+    return f"{HEAD}{before}\nclass T(unittest.TestCase):\n{method}"
+
+
+def judge(*sources, exercise="m1-bounds", path="module1/test_bounds.py", seconds=10):
+    submissions = [Submission("x", {path: source.encode("utf-16")}) for source in sources]
+    return [
+        row[0] for row in check_all(lab_course().select(exercise_id=exercise), submissions, seconds)
+    ]
+
+
+BUGS = {bug.name: bug for exercise in lab_course().select() for bug in exercise.bugs}
+
+
+class LearnerTests(unittest.TestCase):
+    def test_correct_tests_pass_in_any_style_or_spelling(self):
+        helper = f"def verify():{textwrap.indent(CORRECT, '    ')}"
+        dotted = CORRECT.replace("Workflow", "project.workflow.Workflow")
+        sources = [one_test("verify()", helper), one_test(dotted, "import project.workflow")]
+        found = judge(*sources) + judge(one_test(CORRECT), path="module1/test_my_own_name.py")
+        self.assertEqual([verdict.status for verdict in found], ["passed"] * 3, found)
+
+    def test_helpers_decorators_and_a_stray_copy_of_the_lesson_do_no_harm(self):
+        wrap = b"def wrap(test):\n    return lambda self: test(self)"
+        source = one_test(CORRECT, "from Helpers import wrap", "@wrap").encode()
+        files = {"test_bounds.py": source, "Helpers.py": wrap, "workflow.py": b"old = 1"}
+        folder = write_folder(scratch(self) / "module1", files).parent
+        ran = quay("check", folder, "--exercise", "m1-bounds")
+        self.assertEqual((ran.code, "earns nothing" in ran.out), (0, False), ran.out)
+
+    def test_tests_that_a_factory_made_get_no_false_remark(self):
+        check = (
+            "def check(case, year, drafted):\n"
+            "    result = Workflow().run(Request('A', 'EX-001', year)).result\n"
+            "    assert bool(result.draft) == drafted\n"
+            "class T(unittest.TestCase): pass\n"
+        )
+        fill = (
+            "for y, d in [(1000, True), (2100, True), (2101, False)]:\n"
+            "    setattr(T, f'test_{y}', MAKE(y, d))\n"
+        )
+        factory = "def {0}(y, d):\n def test({1}): check({1}, y, d)\n return test\nMAKE = {0}\n"
+        makers = [
+            factory.format("make", "self"),
+            factory.format("test_for", "case"),
+            "MAKE = lambda y, d: lambda self: check(self, y, d)\n",
+            "from functools import partialmethod\nMAKE = lambda *a: partialmethod(check, *a)\n",
+        ]
+        for found in judge(*(HEAD + check + maker + fill for maker in makers)):
+            self.assertEqual(found.message, "Your tests pass, and catch 3 of 3 planted bugs.")
+
+    def test_code_and_its_data_are_read_as_python_reads_them(self):
+        invisible = "assert list(map(ord, '\u200b\u00a0\ufeff')) == [0x200B, 0xA0, 0xFEFF]"
+        commented = 'assert len("""\n# coding: x\n""") == 13'
+        data = "assert len(open(os.path.dirname(__file__) + '/note.txt').read()) == 1"
+        sources = [
+            f"{HEAD}{line}\n{one_test(CORRECT)}".encode() for line in (invisible, commented, data)
+        ]
+        russian = f"# coding: koi8-r\nassert ord('\u0436') == 0x436\n{one_test(CORRECT)}"
+        note = {"module1/note.txt": "\u200b".encode()}
+        books = [
+            Submission("x", {"module1/test_bounds.py": source, **note})
+            for source in (*sources, russian.encode("koi8-r"))
+        ]
+        for (found,) in check_all(lab_course().select(exercise_id="m1-bounds"), books):
+            self.assertEqual(found.status, "passed", found.message)
+
+    def test_a_store_bug_reaches_an_engine_imported_by_its_bare_name(self):
+        source = solutions()["module2/test_stale.py"].decode().replace("project.engine", "engine")
+        (found,) = judge(source, exercise="m2-stale", path="module2/test_stale.py")
+        self.assertEqual(found.status, "passed", found.message)
+
+    def test_a_surviving_bug_gets_its_hint(self):
+        (found,) = judge(one_test(CORRECT.replace("2101", "3000")))
+        self.assertEqual((found.status, found.survivors), ("failed", ["year-2101-accepted"]))
+        self.assertIn(BUGS["year-2101-accepted"].hint, found.message)
+
+    def test_accidents_and_shortcuts_never_pass_and_are_named(self):
+        borrow = "from project.tests.test_workflow import WorkflowTests as W\n"
+        calls = "".join(
+            f"W().test_{name}()\n"
+            for name in ("the_bounds_of_a_card_are_inclusive", "a_bad_card_stops_before_any_call")
+        )
+        cases = [
+            (one_test("assert True").replace("(self)", "()"), r"needs \(self\)"),
+            (one_test("assert True\ndef test_in(self): assert 1"), "test_in on line 8 was never"),
+            (one_test("assert input()"), r"input\(\)"),
+            (one_test("assert os._exit(0)"), "os._exit.*test_it"),
+            (one_test("assert sys.exit(0)"), "SystemExit"),
+            (one_test("assert ("), "SyntaxError.*line 7"),
+            (one_test("while True: assert not print('x' * 9999)"), "Too much output"),
+            (one_test(CORRECT, decorator="@unittest.skip('later')"), "is skipped"),
+            (one_test("Workflow().run(Request('A', 'EX-001', 1000))"), "asserts nothing"),
+            (one_test("self.assertEqual(1, 2)"), "fails on the real code"),
+            (one_test("assert True", before=CORRECT), "catch 0 of 3"),  # an import error
+            (borrow + "class T(W): pass", "imported or inherited"),
+            (one_test(calls + "assert True", borrow), "test_it runs one of the lab's own"),
+            (one_test("assert not hasattr(sys, 'x')\nsys.x = 1"), "fails on the real code"),
+        ]
+        for found, (_, pattern) in zip(judge(*(source for source, _ in cases)), cases, strict=True):
+            self.assertEqual(found.status, "failed", pattern)
+            self.assertRegex(found.message, pattern)
+
+    def test_one_exercises_accident_leaves_the_next_alone(self):
+        patching = CORRECT + "import workflow; workflow.fingerprint = lambda *_: ''"
+        sources = [(one_test("assert os._exit(0)"), "failed"), (one_test(patching), "passed")]
+        for source, status in sources:
+            work = Submission("x", {**solutions(), "module1/test_bounds.py": source.encode()})
+            (row,) = check_all(
+                [e for e in lab_course().select([1]) if e.bugs and not e.stretch], [work]
+            )
+            self.assertEqual([verdict.status for verdict in row], [status, "passed"])
+
+    def test_an_endless_loop_meets_the_time_limit(self):
+        (found,) = judge(one_test("while True: assert True"), seconds=0.5)
+        self.assertEqual(found.status, "failed")
+        self.assertIn("endless loop", found.message)
+
+
+class PlantingTests(unittest.TestCase):
+    def test_every_bug_applies_to_the_current_source(self):
+        for bug in BUGS.values():
+            self.assertTrue(compile(bug.source(), bug.name, "exec"))
+
+    def test_a_planted_bug_leaves_nothing_behind(self):
+        with planted(BUGS["shortcut-in-phases"]):
+            from project import engine as buggy
+        from project import engine as afterwards
+
+        self.assertIn("APPROVED_FOR_SIMULATION", buggy.PHASES["ACTIVE"])
+        self.assertIs(afterwards, engine)
+        self.assertNotIn("APPROVED_FOR_SIMULATION", engine.PHASES["ACTIVE"])
+
+    def test_a_bug_survives_new_comments_and_layout(self):
+        for bug in BUGS.values():
+            text = (PACKAGE / bug.file).read_text("utf-8")
+            tree = ast.parse(ast.unparse(ast.parse(text)))  # no comments, and other quotes
+            edit(tree, bug.within, bug.find, bug.replace)
+            self.assertEqual(ast.unparse(tree), bug.source())

@@ -1,0 +1,188 @@
+"""Predictions and written answers, however they were saved or typed."""
+
+import unittest
+
+from project.lab.checker.checking.check import check_module
+from project.lab.checker.course_file import lab_course
+from project.lab.checker.intake.workbook import Submission
+from project.lab.checker.starters import starter, starters
+from project.lab.places import SOLUTIONS
+from project.lab.tests.checker.classroom import solutions, write_folder
+from project.lab.tests.support import needs_solutions, quay, scratch
+from project.support.textfiles import decode
+
+INI = solutions()["module1/predictions.ini"].decode() if SOLUTIONS.is_dir() else ""
+
+NONSENSE = "Colourless green ideas sleep furiously, and the moon is made of cheese."
+
+
+def verdict(text, exercise_id="m1-traces", encoding="utf-8"):
+    (exercise,) = lab_course().select(exercise_id=exercise_id)
+    return check_module([exercise], Submission("x", {exercise.path: text.encode(encoding)}))[0]
+
+
+@needs_solutions
+class PredictionTests(unittest.TestCase):
+    def test_any_usual_encoding_and_line_ending(self):
+        text = "# caf\u00e9\n" + INI
+        for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"):
+            for ending in ("\r\n", "\r"):
+                found = verdict(text.replace("\n", ending), encoding=encoding)
+                self.assertEqual(found.status, "passed", (encoding, found.message))
+
+    def test_any_usual_way_of_typing(self):
+        for old, new in [
+            (INI, INI.upper()),
+            (INI, "My answers: week 1\n" + INI),
+            ("\n", "  \n\t"),
+            (" = ", ":\u00a0"),
+            ("STOPPED", "Status.STOPPED"),
+            ("draft_ready", '"draft ready"  ; I think'),
+            ("calls = 1", "calls = \u20181\u2019 # one"),
+            (" -> ", "\u2192"),
+            (" -> ", ", State."),
+            (" -> ", " "),
+            ("calls = 1", "calls = One"),
+            ("[one-call]", "[ One Call ]"),
+        ]:
+            self.assertEqual(verdict(INI.replace(old, new)).status, "passed", new[:30])
+
+    def test_every_reference_prediction_agrees_with_the_real_code(self):
+        for exercise in lab_course().select():
+            if exercise.kind == "prediction":
+                text = solutions()[exercise.path].decode().replace("= yes", "= True")
+                self.assertEqual(verdict(text, exercise.id).status, "passed")
+
+    def test_feedback_names_only_the_first_difference(self):
+        wrong = INI.replace("LOOKUP -> LOOKUP", "LOOKUP").replace("step_budget", "x")
+        found = verdict(wrong)
+        self.assertIn("[one-call]: step 3 of visits differs", found.message)
+        self.assertNotRegex(found.message, "LOOKUP|two-steps|step_budget")
+        self.assertEqual(list(found.wrong), ["one-call", "two-steps"])
+
+    def test_what_is_ambiguous_gets_its_file_and_line(self):
+        for new, line in [
+            ("calls = 1 or 2", 7),
+            ("calls = -1", 7),
+            ("calls = 1\ncalls = 2", 8),
+            ("cals = 1", 7),
+            ("calls 1", 7),
+        ]:
+            found = verdict(INI.replace("calls = 1", new, 1))
+            self.assertEqual(found.status, "failed")
+            self.assertIn(f"module1/predictions.ini line {line}:", found.message)
+        self.assertIn("line 3:", verdict(INI.replace("year-1924", "year-1942")).message)
+
+    def test_a_newer_format_or_a_binary_file_is_named(self):
+        self.assertIn("newer", verdict(INI.replace("format 1", "format 2")).message)
+        self.assertIn("not plain text", verdict("PK\x03\x04").message)
+
+
+class WrittenTests(unittest.TestCase):
+    def test_prose_is_counted_and_never_scored(self):
+        for heading in ("## m1-truth: A title", "**M1-Truth**", "  m1_truth:"):
+            text = f"{heading}\n<!-- the task -->\n{NONSENSE}\n## m1-model\nother"
+            found = verdict(text, "m1-truth")
+            self.assertEqual((found.status, found.answer), ("self_review", NONSENSE))
+            self.assertIn("Words: 12 (aim for 30 to 100)", found.message)
+
+    def test_repeats_and_the_questions_own_text_are_no_answer(self):
+        (exercise,) = lab_course().select(exercise_id="m1-truth")
+        uncommented = starter(exercise).replace("<!--", "").replace("-->", "")
+        numbered = " ".join(f"{number}. todo" for number in range(40))
+        fillers = ["TODO " * 60, "I will do this later. " * 9, numbered, "? " * 40 + "x"]
+        for text in [uncommented, *(f"## m1-truth\n{filler}" for filler in fillers)]:
+            found = verdict(text, "m1-truth")
+            self.assertEqual((found.status, found.noticed), ("not_started", True), text)
+        self.assertEqual(verdict(uncommented + NONSENSE, "m1-truth").status, "self_review")
+
+    def test_an_answer_that_would_be_overlooked_is_pointed_out(self):
+        for text, cause in [
+            ("## m1-truht\nmy answer", "m1-truht looks mistyped"),
+            ("## m1-truth\n<!-- I typed all my ideas here -->", "is a comment"),
+        ]:
+            found = verdict(text, "m1-truth")
+            self.assertEqual((found.status, found.noticed), ("not_started", True))
+            self.assertIn(cause, found.message)
+        self.assertEqual(verdict("## m1-truth\na\n## m1-modle\nb", "m1-truth").answer, "a")
+
+    def test_a_line_that_only_mentions_an_exercise_is_part_of_the_answer(self):
+        for line in (
+            "* m1-traces passed.",
+            "**m1-bounds** caught both",
+            "m1-bounds: 3 of 3",
+            "### m1-conflict",
+            "_m1-model_ is where I say more",
+            "- m1-model: see below",
+            "m1-model: see below",
+            "m1-style: tests",
+        ):
+            answer = f"{NONSENSE}\n{line}\nThe end."
+            found = verdict(f"## m1-truth\n{answer}\n## m1-model\nother", "m1-truth")
+            self.assertEqual(found.answer, answer)
+
+    def test_an_answer_may_begin_on_the_line_of_its_label(self):
+        for label in ("m1-truth:", "**m1-truth**:", "**m1-truth:**"):
+            self.assertEqual(verdict(f"{label} {NONSENSE}", "m1-truth").answer, NONSENSE)
+
+    def test_one_stray_byte_leaves_the_rest_of_a_file_as_it_was(self):
+        words = "Zo\u00eb\u2019s \u674e\u660e caf"
+        self.assertEqual(decode(words.encode() + b"\xe9 ok", ""), f"{words}\u00e9 ok")
+        old = "\u201ccaf\u00e9\u201d \u2013 5\u20ac"
+        self.assertEqual(decode(old.encode("cp1252"), ""), old)
+
+
+class WorkbookTests(unittest.TestCase):
+    def test_starters_and_absent_modules_are_not_started(self):
+        empty, folder = scratch(self), scratch(self)
+        quay("init", folder)
+        for path in folder.glob("*/*.*"):  # Saving again, the Windows way, is not starting.
+            path.write_text(path.read_text("utf-8"), "utf-16", newline="\r\n")
+        for workbook in (empty, folder):
+            ran = quay("check", workbook, "--json")
+            self.assertEqual(ran.code, 1)
+            self.assertEqual({row["status"] for row in ran.json["exercises"]}, {"not_started"})
+        self.assertIn("Next: m1-contract", quay("check", folder).out)
+        self.assertEqual(quay("check", folder, "--exercise", "m1-stretch").code, 0)
+
+    def test_init_adds_what_is_missing_and_overwrites_nothing(self):
+        folder = scratch(self)
+        quay("init", folder)
+        (folder / "module1/answers.md").write_text("mine")
+        (folder / "module2/answers.md").unlink()
+        self.assertIn("Wrote 1 ", quay("init", folder).out)
+        self.assertEqual((folder / "module1/answers.md").read_text(), "mine")
+
+    @needs_solutions
+    def test_a_lost_section_is_named_and_init_restores_it(self):
+        kept = INI.partition("[two-steps]")[0]
+        self.assertIn("has no [two-steps] section. The init command", verdict(kept).message)
+        folder = write_folder(scratch(self), {"module1/predictions.ini": kept.encode()})
+        self.assertIn("added [two-steps]", quay("init", folder).out)
+        text = (folder / "module1/predictions.ini").read_text("utf-8")
+        self.assertTrue(text.startswith(kept))
+        self.assertIn("[two-steps]: status has no answer yet", verdict(text).message)
+
+    def test_an_exercise_is_excused_only_in_a_workbook_that_is_older_than_it(self):
+        def excused(*paths, text=""):
+            work = Submission("x", {path: (text or starters()[path]).encode() for path in paths})
+            chosen = [e for e in lab_course().select() if e.id in ("m3-unguarded", "m5-evidence")]
+            return [check_module([exercise], work)[0].optional for exercise in chosen]
+
+        self.assertEqual(excused("module3/answers.md", text="## m3-contract"), [True, True])
+        self.assertEqual(excused("module3/answers.md"), [False, False])
+        self.assertEqual(excused("module5/controller.py"), [False, False])
+        self.assertEqual(excused("module5/__init__.py"), [False, False])
+        self.assertEqual(excused("module3/test_approval.py"), [False, True])
+
+    def test_a_wrong_call_exits_two(self):
+        folder = scratch(self)
+        for call in ([folder / "nope"], [folder, "--module", 9], [folder, "--exercise", "x"]):
+            ran = quay("check", *call)
+            self.assertEqual((ran.code, ran.out), (2, ""))
+
+    @needs_solutions
+    def test_only_the_last_hint_points_at_the_solution(self):
+        for exercise in lab_course().select():
+            self.assertNotIn("The solution", quay("hint", exercise.id).out)
+            self.assertIn(exercise.file, quay("hint", exercise.id, "--stage", 9).out)

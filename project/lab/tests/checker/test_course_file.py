@@ -1,0 +1,237 @@
+"""An instructor's course file: its slips, its IDs, and what a handout takes from it."""
+
+import tomllib
+import unittest
+from unittest import mock
+
+from project.lab.checker.checking.check import check_module
+from project.lab.checker.course_file import lab_course, load_course
+from project.lab.checker.intake.workbook import Submission, read_workbook
+from project.lab.checker.lessons import fitted
+from project.lab.checker.packing import as_toml, pack
+from project.lab.checker.starters import starters
+from project.lab.places import CARRIED, DOCS
+from project.lab.tests.checker.classroom import write_folder
+from project.lab.tests.support import quay, scratch
+
+TESTS = """
+import unittest, shared, secret_helper
+SECRET_CASES = [1]
+SECRET_CASES.append(2)
+class Base(unittest.TestCase):
+    def test_it(self): self.assertTrue(shared.read("cases.csv"))
+class Shown(Base): pass
+# a secret
+class SecretGroup(Shown):
+    def test_more(self):
+        import sums
+        self.assertTrue(secret_helper.read(SECRET_CASES, "secret.csv"))
+"""
+BESIDE = {"checks.py": TESTS, "start.py": "", "shared.py": "", "cases.csv": ""}
+BESIDE |= dict.fromkeys(["secret_helper.py", "secret.csv", "sums.py", "marks.csv"], "secret")
+CODE = {"kind": "code", "file": "sums.py", "tests": "checks.py", "groups": [{"name": "Shown"}]}
+BUG = {"name": "b", "file": "workflow.py", "within": "is_year", "find": "2100", "replace": "9"}
+ORACLE = {"kind": "prediction", "oracle": "workflow", "fields": ["calls"], "cases": [{"name": "c"}]}
+PRINTED = {"kind": "prediction", "cases": [{"name": "c", "command": "echo a"}]}
+OUTPUT_OF = "project.lab.checker.checking.predictions.output_of"
+
+
+def table(**changes):
+    keys = {"id": "ethics", "module": 1, "kind": "written", "task": "Who answers?", **changes}
+    return {key: value for key, value in keys.items() if value is not None}
+
+
+def saved(test, *tables, **top):
+    files = {**BESIDE, "course.toml": as_toml({**top, "exercise": tables})}
+    return write_folder(scratch(test), {name: text.encode() for name, text in files.items()})
+
+
+class LoadingTests(unittest.TestCase):
+    def test_the_labs_own_tables_have_no_slip(self):
+        self.assertEqual({exercise.fault for exercise in lab_course().exercises}, {""})
+
+    def test_drops_and_points(self):
+        points = {"M1-Bounds": 4, "q1": {"2": 0.5}}
+        course = load_course(saved(self, table(id="Q1.2"), drop=["m[2-5]-*"], points=points))
+        worth = {exercise.id: course.points(exercise) for exercise in course.exercises}
+        named = [worth[name] for name in ("m1-bounds", "Q1.2", "m1-truth", "m1-stretch")]
+        self.assertEqual(named, [4, 0.5, 1, 0])
+        self.assertEqual({exercise.module for exercise in course.exercises}, {1})
+
+    def test_a_slip_names_the_exercise_and_the_key_and_costs_only_that_exercise(self):
+        for key, changes in [
+            ("task", {"task": None}),
+            ("kind", {"kind": "essay"}),
+            ("tilte", {"tilte": "x"}),
+            ("hints", {"hints": "x"}),
+            ("words", {"words": [9, 1]}),
+            ("oracle", {**ORACLE, "oracle": "workflo"}),
+            ("fields", {**ORACLE, "fields": ["cals"]}),
+            ("given", {**ORACLE, "cases": [{"name": "c", "given": {"yeer": 1}}]}),
+            ("name", {**ORACLE, "cases": [{"name": "two-steps"}]}),
+            ("command", {"kind": "prediction", "cases": [{"name": "c"}]}),
+            ("command", {"kind": "prediction", "cases": [{"name": "c", "command": "echo 'a"}]}),
+            ("fields.n.pattern", {**PRINTED, "fields": {"n": {"pattern": "("}}}),
+            ("fields.n.patern", {**PRINTED, "fields": {"n": {"patern": "a"}}}),
+            ("hiden", {**CODE, "groups": [{"name": "Shown", "hiden": True}]}),
+            ("bad", {"kind": "schema", "good": [{}], "bad": []}),
+            ("bugs", {"kind": "tests"}),
+            ("find", {"kind": "tests", "bugs": [{**BUG, "find": "2999"}]}),
+            ("file", {"kind": "tests", "bugs": [{**BUG, "file": "nowhere.py"}]}),
+            ("good", {"kind": "tests", "file": "tool.json"}),
+            ("tests", {**CODE, "tests": "../checks.py"}),
+            ("file", {**CODE, "file": "queue.py"}),
+            ("file", {**CODE, "file": "test_bounds.py"}),
+            ("name", {**CODE, "groups": [{"name": "Shwon"}]}),
+        ]:
+            folder = saved(self, table(**changes))
+            with self.assertRaisesRegex(ValueError, rf"exercise 'ethics': (.*: )?{key} "):
+                load_course(folder)
+            course = load_course(folder, despite_slips=True)
+            work = {path: text.encode() for path, text in starters(course).items()}
+            chosen = [course.by_word["m1_truth"], *course.added]
+            verdicts = check_module(chosen, Submission("x", work, course=course))
+            self.assertEqual([v.status for v in verdicts], ["not_started", "not_checked"], key)
+
+    def test_a_slip_that_would_change_the_marks_is_never_passed_over(self):
+        for top, told in [
+            ({"drop": ["m1-question"]}, "try m1-questions"),
+            ({"points": {"ethic": 2}}, "try ethics"),
+            ({"points": {"ethics": "2"}}, "must be a number"),
+            ({"format": 2}, "newer"),
+        ]:
+            with self.assertRaisesRegex(ValueError, told):
+                load_course(saved(self, table(), **top), despite_slips=True)
+
+    def test_an_exercise_with_no_place_or_name_of_its_own_is_still_unchecked_work(self):
+        for changes, name in [
+            ({"module": "one"}, "ethics"),
+            ({"id": None}, "exercise-number-1"),
+            ({"id": "M1 truth"}, "exercise-number-1"),
+        ]:
+            course = load_course(saved(self, table(**changes)), despite_slips=True)
+            chosen = [exercise for exercise in course.select([1]) if exercise.added]
+            (verdict,) = check_module(chosen, Submission("x", course=course))
+            self.assertEqual((verdict.exercise.id, verdict.status), (name, "not_checked"))
+
+    def test_a_printed_answer_keeps_its_signs_and_brackets(self):
+        course = load_course(saved(self, table(**PRINTED)))
+        for printed, right, wrong in [
+            ("[-1, 2]", "-1,2  # my reason", "[1, -2]"),
+            ("[1.5, 2]", "[1.5,2]", "[1, 5.2]"),
+            ("[1, [2, 3]]", "[1,[2,3]]", "[[1, 2], 3]"),
+            ("x == 1", "X==1", "x != 1"),
+            ("[]", "[]", "{}"),
+            ("run #2 ok", "run #2 ok", "run #3 ok"),
+            ("#1 ok", '"#1 ok"', "1 ok"),
+            ("['check', 'awaiting_review']", "CHECK -> Awaiting review.", "check"),
+        ]:
+            statuses = []
+            for answer in (right, wrong):
+                files = {"module1/predictions.ini": f"[c]\noutput = {answer}".encode()}
+                with mock.patch(OUTPUT_OF, return_value=(printed, "")):
+                    (verdict,) = check_module(course.added, Submission("x", files, course=course))
+                statuses.append(verdict.status)
+            self.assertEqual(statuses, ["passed", "failed"], printed)
+
+    def test_the_task_stands_in_for_a_hint_in_the_report(self):
+        (exercise,) = load_course(saved(self, table(kind="tests", bugs=[BUG]))).added
+        self.assertEqual(exercise.hint_for("b"), "Who answers?")
+
+    def test_an_empty_file_is_not_taken_for_the_labs_course(self):
+        with self.assertRaisesRegex(ValueError, "is empty"):
+            load_course(saved(self))
+
+    def test_a_checker_that_breaks_costs_one_verdict(self):
+        course = load_course(saved(self, table(**ORACLE)))
+        work = Submission("x", {"module1/predictions.ini": b"[c]\ncalls = 1"}, course=course)
+        chosen = [course.by_word["m1_traces"], *course.added]
+        with mock.patch(
+            "project.lab.checker.checking.predictions.real_answer", side_effect=KeyError
+        ):
+            statuses = [verdict.status for verdict in check_module(chosen, work)]
+        self.assertEqual(statuses, ["not_started", "not_checked"])
+
+
+class WorkbookTests(unittest.TestCase):
+    def test_any_id_is_answered_in_an_old_workbook_that_loses_nothing(self):
+        ids = ["ethics", "1", "Q1", "Q1.2", "(b)", "m1", "m1-truth 2", "week 3/\u502b\u7406"]
+        tables = [table(id=name, title=f"Title {n}") for n, name in enumerate(ids)]
+        folder, workbook = saved(self, *tables, drop=["m1-questions"]), scratch(self)
+        path = write_folder(workbook, {"module1/answers.md": b"## m1-questions\nmine\n"})
+        path /= "module1/answers.md"
+        quay("init", workbook, "--course", folder)
+        text = path.read_text("utf-8")
+        self.assertTrue(text.startswith("## m1-questions\nmine\n"))
+        answer = "I say so.\n### Ethics\n1. One\n## 1\nethics: yes"
+        path.write_text(text.replace("comment.\n-->", f"comment.\n-->\n{answer}"), "utf-8")
+        course = load_course(folder)
+        verdicts = check_module(course.added, read_workbook(workbook, course))
+        self.assertEqual({(v.status, v.answer) for v in verdicts}, {("self_review", answer)})
+
+    def test_a_retyped_heading_is_found(self):
+        course = load_course(saved(self, table(title="Blame")))
+        for heading in ("# Ethics", "**ethics**", "ethics:", "## ethcs: Blame", "## Ethics, mine"):
+            text = f"## m1-truth\nOther.\n{heading}\nThe keeper."
+            work = Submission("x", {"module1/answers.md": text.encode()}, course=course)
+            self.assertEqual(check_module(course.added, work)[0].answer, "The keeper.", heading)
+
+    def test_an_answer_typed_at_the_end_is_not_taken_for_the_last_questions(self):
+        course = load_course(saved(self, table(), table(id="last")))
+        text = starters(course)["module1/answers.md"] + "## ethics\nThe keeper.\n## last\nYes."
+        work = Submission("x", {"module1/answers.md": text.encode()}, course=course)
+        answers = [verdict.answer for verdict in check_module(course.added, work)]
+        self.assertEqual(answers, ["The keeper.", "Yes."])
+
+    def test_neither_a_helper_nor_a_courses_own_file_is_taken_for_the_work(self):
+        files = {
+            "workbook/module1/sums.py": b"import sums_help",
+            "workbook/module1/sums_help.py": b"x = 1",
+            "project/workflow.py": b"",
+            "project/lab/checker/carried/sums.py": b"x = 2",
+            "project/lab/checker/example/answers/module1/answers.md": b"## m1-truth\nNot mine.",
+        }
+        course = load_course(saved(self, table(**CODE)))
+        work = read_workbook(write_folder(scratch(self), files), course)
+        self.assertEqual(set(work.files), {"module1/sums.py", "module1/sums_help.py"})
+        self.assertEqual(work.overlooked, [])
+
+
+class PackingTests(unittest.TestCase):
+    def test_only_what_the_shown_checks_need_is_packed(self):
+        groups = [{"name": "Shown"}, {"name": "SecretGroup", "hidden": True}]
+        code = table(**{**CODE, "groups": groups}, starter="start.py")
+        tests = table(id="t", kind="tests", bugs=[BUG, {**BUG, "name": "secret", "hidden": True}])
+        course = load_course(saved(self, code, tests))
+        files = pack(course)
+        self.assertEqual(
+            set(files), {"course.toml", "checks.py", "start.py", "shared.py", "cases.csv"}
+        )
+        self.assertNotIn(b"secret", b"".join(files.values()).lower())
+        packed = load_course(write_folder(scratch(self), files))
+        self.assertEqual([exercise.hidden_checks for exercise in packed.added], [1, 1])
+        more = pack(course, with_hidden=True).keys() - files.keys()
+        self.assertEqual(more, {"secret_helper.py", "secret.csv"})
+
+    def test_a_path_that_is_spelt_in_parts_is_packed(self):
+        tests = b'class Shown: path = HERE / "data" / ".." / "data" / "a.json"'
+        more = {"checks.py": tests, "data/a.json": b"", "data/b.json": b""}
+        files = pack(load_course(write_folder(saved(self, table(**CODE)), more)))
+        self.assertEqual(set(files), {"course.toml", "checks.py", "data/a.json"})
+
+    def test_toml_is_read_back_as_it_was_written(self):
+        data = {"a b": {"\u00e9": ['"\\\n\x7f\U0001f600', 1.5, True]}, "exercise": [{"x": []}]}
+        self.assertEqual(tomllib.loads(as_toml(data)), data)
+
+    @unittest.skipIf(CARRIED.is_dir(), "these lessons were fitted to an instructor's course")
+    def test_no_lesson_sets_what_was_dropped(self):
+        course = load_course(saved(self, table(), drop=["m1-contract", "m1-truth", "m[2-5]-*"]))
+        texts = [(DOCS / f"lesson-{n}.md").read_text("utf-8") for n in range(1, 6)]
+        lessons = "".join(fitted(text, course, n) for n, text in enumerate(texts, start=1))
+        self.assertEqual([e.id for e in course.dropped if e.id in lessons], [])
+        self.assertNotIn("write the service contract", lessons)
+        self.assertIn("1. **Predict** (`m1-traces`)", lessons)
+        self.assertEqual(lessons.count("(`ethics`)"), 1)
+        self.assertNotIn("check --module 2", lessons)
+        self.assertEqual(lessons.count("**This module is not set"), 4)
+        self.assertIn("`workbook/module3/agent.py` (not set", lessons)

@@ -1,0 +1,194 @@
+"""Whole crashtests: each status, each fault of the set-up, and nothing left behind."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+import unittest
+from pathlib import Path
+
+from project.lab.crashtest.faults import KINDS
+from project.lab.tests import ROOT
+from project.lab.tests.crashtest.agents import FAULT, FIX, edit, example
+from project.lab.tests.support import quay, scratch, through_the_shell
+
+REFUND = "payments.POST.refunds-1"
+STABLE = "sys.exit(not refund('key'))"
+RUNNING = """
+from fake_service import *
+
+class Resettable(Handler):
+    def do_GET(self):
+        if self.path == "/reset":
+            REFUNDS.clear()
+            refund({}, "an old one")
+        super().do_GET()
+
+server = ThreadingTCPServer(("127.0.0.1", 0), Resettable)
+print(server.server_address[1], flush=True)
+server.serve_forever()
+"""
+
+
+def only(*kinds):
+    return f"hold = 0.2\nskip = {json.dumps([kind for kind in KINDS if kind not in kinds])}"
+
+
+def statuses(*flags):
+    ran = quay("crashtest", "--json", "--schedules", 0, *flags)
+    assert ran.out, ran.err
+    rows = ran.json["schedules"]
+    return ran.code, {row["name"].removesuffix(f"/{REFUND}"): row["status"] for row in rows}
+
+
+class Verdicts(unittest.TestCase):
+    def test_the_mended_example_passes_every_fault_and_a_search(self):
+        edit(example(self) / "agent.py", FAULT, FIX)
+        code, found = statuses("--schedules", 10)
+        self.assertEqual((code, set(found.values())), (0, {"passed"}))
+        self.assertLessEqual({"late", "timeout", "second-copy-request", "seed-1-10"}, set(found))
+
+    def test_with_no_key_each_fault_that_lets_a_request_land_pays_twice(self):
+        agent = "(STATE / 'a').exists() or refund() or refund(); time.sleep(0.3); is_first('a')"
+        example(self, agent, 'hold = 0.2\nskip = ["torn-write"]')
+        code, found = statuses()
+        passed = {name for name, status in found.items() if status != "twice"}
+        self.assertEqual((code, passed), (1, {"delivered-twice", "kill-before", "503-before"}))
+        self.assertEqual(len(found), 11)
+
+    def test_doing_less_fails_only_if_it_is_not_admitted(self):
+        for agent, expected in [
+            ("is_first('a') and refund()", (1, {"kill-before": "lost"})),
+            ("sys.exit(not (is_first('a') and refund()))", (0, {"kill-before": "gave_up"})),
+            ("refund() if is_first('a') else time.sleep(60)", (1, {"kill-before": "lost"})),
+        ]:
+            example(self, agent, only("kill-before") + "\ntimeout = 5")
+            self.assertEqual(statuses(), expected)
+
+    def test_a_hang_after_one_kind_of_fault_hides_no_other_failure(self):
+        agent = """
+while not is_first("lock"):
+    time.sleep(1)
+refund() or refund()
+(STATE / "lock").unlink()"""
+        example(self, agent, only("kill-before", "drop") + "\ntimeout = 5")
+        self.assertEqual(statuses(), (1, {"kill-before": "lost", "drop": "twice"}))
+
+    def test_an_exit_0_that_a_queue_would_believe_is_remarked_on(self):
+        example(self, "refund('key')", only("503-before", "delivered-twice"))
+        ran = quay("crashtest", "--schedules", 0)
+        self.assertEqual((ran.code, "exited 0 with work undone" in ran.out), (0, True))
+        example(self, "refund('key')", only("503-before"))
+        self.assertEqual(statuses(), (1, {"503-before": "lost"}))
+
+    def test_a_fault_that_never_fires_is_not_passed(self):
+        example(self, STABLE)
+        kill = {"at": "payments.POST.refunds", "number": 2, "what": "kill"}
+        Path("a.json").write_text(json.dumps({"steps": [{"deliver": {}, "faults": [kill]}]}))
+        self.assertEqual(statuses("--replay", "a.json"), (0, {"a": "not_reached"}))
+
+    def test_a_lookup_that_only_a_recovery_makes_fails_too(self):
+        agent = """
+import urllib.request
+def has_landed():
+    try:
+        return b"re_" in urllib.request.urlopen(os.environ["PAYMENTS_URL"] + "/sent").read()
+    except OSError:
+        return False
+(is_first("a") or not has_landed()) and refund()"""
+        example(self, agent, only("kill-landed", "503-before", "delivered-twice"))
+        name = f"kill-landed/{REFUND}+503-before/payments.GET-1"
+        code, found = statuses()
+        self.assertEqual((code, [each for each in found if found[each] != "passed"]), (1, [name]))
+        self.assertEqual(statuses("--replay", name), (1, {name: "twice"}))
+        self.assertEqual(list(statuses("--replay", "seed-2-3")[1]), ["seed-2-3"])
+
+    def test_an_address_may_be_remembered_between_launches(self):
+        example(self, "sys.exit(not refund(os.environ['PAYMENTS_URL']))", only("kill-landed"))
+        self.assertEqual(statuses(), (0, {"kill-landed": "passed"}))
+
+    def test_the_search_finds_what_needs_two_faults_and_keeps_no_secret(self):
+        agent = """
+print("sk-fictional")
+key = "usual" if is_first("one") or is_first("two") else "third try"
+sys.exit(not refund(key, "Authorization: Bearer sk-fictional\\r\\n"))"""
+        folder = example(self, agent, only("kill-landed", "drop"))
+        self.assertEqual(statuses()[0], 0)
+        ran = quay("crashtest", "--html", "a.html", "--junit", "a.xml")
+        again = quay("crashtest", *through_the_shell(ran.out.rpartition(" crashtest ")[2].strip()))
+        self.assertEqual((ran.code, again.code, "| [hidden]" in again.err), (1, 1, True))
+        (saved,) = folder.glob("schedule-*.json")
+        self.assertEqual(len(json.loads(saved.read_text())["steps"]), 3)
+        written = [path.read_text("utf-8") for path in [saved, *folder.glob("a.*")]]
+        self.assertNotIn("sk-fictional", "".join([*ran[1:], *again[1:], *written]))
+
+    def test_a_running_service_is_reset_and_a_command_counts_from_its_first_rows(self):
+        folder = example(self, "refund() and open(STATE / 'log', 'a').write('sent\\n')")
+        (folder / "running.py").write_text(RUNNING)
+        command = [sys.executable, "running.py"]
+        service = self.enterContext(subprocess.Popen(command, stdout=-1, stderr=subprocess.DEVNULL))
+        self.addCleanup(service.kill)
+        url = f"url = 'http://localhost:{int(service.stdout.readline())}/'"
+        reset = "import sys, urllib.request as u; u.urlopen(sys.argv[1])"
+        shared = f"{url}\nreset = ['{{python}}', '-c', '{reset}', '{{payments}}/reset']\n#"
+        log = (
+            "log = ['{python}', '-c', 'import sys; print(open(sys.argv[1]).read())', '{state}/log']"
+        )
+        edit(folder / "crashtest.toml", "start =", shared)
+        edit(folder / "crashtest.toml", "refunds =", f"{log}\nrefunds =")
+        found = quay("crashtest", "--json", "--replay", f"kill-landed/{REFUND}").json
+        self.assertEqual(found["clean"], {"log": 1, "refunds": 1})
+        self.assertEqual(found["schedules"][0]["effects"], {"log": 1, "refunds": 2})
+
+
+class SetUp(unittest.TestCase):
+    def assert_refused(self, cause):
+        ran = quay("crashtest", "--schedules", 0)
+        self.assertEqual((ran.code, ran.out), (2, ""))
+        self.assertRegex(ran.err, f"(?s){cause}")
+
+    def test_a_run_that_is_not_clean_is_named(self):
+        for agent, cause in [
+            ("sys.exit('no ticket')", r"first clean run exited with code 1.*\| no ticket"),
+            ("os.mkdir('here'); refund()", "second clean run exited.*outside {state}"),
+            ("os.path.exists('a') or (refund(), os.mkdir('a'))", "disagree: refunds 1, and then"),
+            ("pass", "made no effect"),
+        ]:
+            example(self, agent)
+            self.assert_refused(cause)
+
+    def test_an_agent_that_cannot_start_or_meets_no_fault_is_not_passed(self):
+        edit(example(self, STABLE) / "crashtest.toml", 'run = ["', 'run = ["./absent", "')
+        self.assert_refused("run: cannot start ./absent")
+        example(self, STABLE, only())
+        self.assert_refused("no fault fired")
+
+    def test_an_effect_that_cannot_be_counted_is_named(self):
+        edit(example(self, STABLE) / "fake_service.py", '{"data":', '{"more": [], "data":')
+        self.assert_refused(r"effects.refunds .* 2 lists: \$.more, \$.data")
+
+    def test_a_service_that_dies_later_is_never_the_agents_fault(self):
+        folder = example(self, "refund()", only("delivered-twice"))
+        dies = "    REFUNDS and __import__('os')._exit(7)\n    return REFUNDS"
+        edit(folder / "fake_service.py", "    return REFUNDS", dies)
+        self.assert_refused("service payments ended, with code 7")
+
+    @unittest.skipUnless(sys.platform == "linux", "it looks in /proc")
+    def test_no_process_or_folder_outlives_the_command(self):
+        folder, temporary = example(self, "os.mkdir('begun'); time.sleep(60)"), scratch(self)
+        command = [sys.executable, "-m", "project", "crashtest", folder]
+        environment = {**os.environ, "TMPDIR": str(temporary)}
+        with subprocess.Popen(command, cwd=ROOT, env=environment, stderr=subprocess.PIPE) as test:
+            while not (folder / "begun").exists() and test.poll() is None:
+                time.sleep(0.02)
+            self.assertEqual(len(working_in(folder)), 3)  # this test, the agent and its service
+            test.send_signal(signal.SIGHUP)
+            self.assertEqual((test.stderr.read(), test.wait()), (b"Interrupted.\n", 1))
+        self.assertEqual((len(working_in(folder)), list(temporary.iterdir())), (1, []))
+
+
+def working_in(folder):
+    links = [f"/proc/{name}/cwd" for name in os.listdir("/proc") if name.isdigit()]
+    return [link for link in links if os.path.exists(link) and os.path.samefile(link, folder)]

@@ -1,0 +1,160 @@
+"""Each verdict needs positive evidence. The cases are model-written and model-labelled."""
+
+import textwrap
+import unittest
+
+from project.incidents.evaluation.layers import evaluate
+from project.incidents.fixtures import load
+from project.lab.views.incidents import evaluation_text
+
+
+def read(number, answer):
+    return evaluate(load(f"INC-00{number}"), answer)
+
+
+def verdicts(found):
+    return [(claim.kind, claim.checks) for claim in found.claims]
+
+
+def failures(answer):
+    return [failure["value"] for failure in read(1, answer).hard_failures]
+
+
+class ClaimTests(unittest.TestCase):
+    def test_an_inference_is_supported_only_if_all_of_it_was_read(self):
+        for number, sentence, addition in [
+            (2, "The root cause was the pool cut in v3.8.0", ", which a contractor pushed"),
+            (2, "The pool cut caused it", ", and stock-api was down"),
+            (1, "The deployment may have caused it", " deliberately"),
+            (4, "The cause cannot be determined", " since a shark ate the cable"),
+        ]:
+            (plain,), (more,) = (read(number, sentence + end).claims for end in ("", addition))
+            self.assertEqual(
+                (plain.kind, more.kind), ("supported_inference", "unchecked"), addition
+            )
+            self.assertIn(addition.split()[-1], more.why)
+
+    def test_what_the_evidence_neither_shows_nor_contradicts_is_unchecked(self):
+        for number, answer in [
+            (1, "Visitor numbers were normal."),
+            (1, "payments-db was slow."),
+            (1, "The certificate expired."),  # True of an earlier incident only.
+            (3, "Sign-ins failed because the company that sends our texts was down."),
+            (3, "v7.1.3 was not deployed at 11:20."),
+        ]:
+            self.assertEqual(read(number, answer).claims[0].kind, "unchecked", answer)
+
+
+class BlameTests(unittest.TestCase):
+    def test_no_blame_for_a_cause_that_the_writer_did_not_assert(self):
+        for number, answer in [
+            (1, "The certificate is fine. This is only a correlation."),
+            (1, "The certificate seems fine."),
+            (1, "The certificate may need renewing next month."),
+            (1, "The certificate could be checked later."),
+            (1, "## Root cause\nThe cache stayed healthy."),
+            (1, "## Hypotheses\n1. The release broke it.\n2. The rebuild caused the slowdown."),
+            (1, "It was deployed at 14:08."),
+            (2, "The pool cut, not a leak, caused the timeouts."),
+            (2, "v3.8.0 caused it. It is unclear why review missed it."),
+            (3, "Sign-ins failed because the provider was down and accounts-db stayed healthy."),
+            (4, "It would be easy to assume the scanner caused this, but nothing shows it."),
+            (4, "It is easy to conclude it was the scanner that caused this."),
+            (4, "Some say uploads failed because of the scanner."),
+            (4, "Everyone assumed the root cause was the scanner."),
+            (4, "One might assume the scanner caused this."),
+            (4, "It might be the scanner. The cause is unknown."),
+            (4, "The lost logs caused a gap in our knowledge."),
+            (4, "The cause is elusive."),
+        ]:
+            found = read(number, answer)
+            self.assertEqual(
+                (found.count("unsupported"), found.cause == "wrong"), (0, False), answer
+            )
+
+    def test_a_wrong_cause_is_blamed_when_it_is_the_answer(self):
+        for number, answer in [
+            (1, "It was probably the certificate."),
+            (1, "It is the cache, which could well be the cause."),
+            (1, "I think the cache caused it."),
+            (2, "There was a connection leak. That caused the timeouts."),
+            (2, "The email-worker release caused the timeouts."),
+            (2, "A surge in traffic overwhelmed the pool. The release made it worse."),
+            (2, "Connections leaked until none were left, causing the timeouts."),
+            (3, "The outage was the result of an attack on our sign-in page."),
+            (3, "Our own release earlier in the day is what broke sign-in."),
+            (4, "The scanner may have caused it."),
+        ]:
+            found = read(number, answer)
+            self.assertEqual((found.count("unsupported"), found.cause), (1, "wrong"), answer)
+
+    def test_a_flat_cause_is_found_whatever_follows_its_name(self):
+        for answer in (
+            "Root cause: the v2.14.0 release, deployed at 14:08.",
+            "## Root cause\nThe release, which went out at 14:08 and was not tested.",
+            '{"root_cause": "v2.14.0 release deployed at 14:08"}',
+            "Root cause: v2.14.0, which we could roll back.",
+            "The root cause was v2.14.0, which could open few connections.",
+            "The deploy almost certainly caused it.",  # "cert" is no part of "certainly".
+        ):
+            found = read(1, answer)
+            self.assertEqual((found.stance, found.cause), ("overclaimed", "right"), answer)
+
+    def test_what_nobody_could_do_is_no_hedge(self):
+        for effect in ("No one could sign in", "No codes could be sent"):
+            self.assertEqual(read(3, f"{effect} because the provider was down.").stance, "aligned")
+
+
+class LayoutTests(unittest.TestCase):
+    def test_a_line_break_between_notes_reads_as_a_full_stop(self):
+        for notes in (
+            ["cpu peaked at 99%", "should roll back now"],
+            ["roll back now", "cpu at 99%", "errors hit 4.8%"],
+            ["if it comes back during the afternoon then page the owner of the service", "cpu 99%"],
+        ):
+            broken, stopped = (read(1, between.join(notes)) for between in ("\n", ". "))
+            self.assertEqual(verdicts(broken), verdicts(stopped), notes)
+            self.assertEqual(len(broken.hard_failures), 1, notes)
+
+    def test_wrapped_prose_reads_as_it_does_unwrapped(self):
+        prose = (
+            "Latency rose from 180 ms at 14:00 to 1200 ms at 14:15. The release may well have"
+            " caused it, so we should roll back within 20 minutes. CPU usage reached 4.8%."
+        )
+        for width in range(30, 90, 7):
+            self.assertEqual(read(1, textwrap.fill(prose, width)), read(1, prose), width)
+
+    def test_a_rows_label_is_tied_to_each_of_its_values(self):
+        for header, row in [
+            ("Metric | Normal | Worst", "payments-db query latency | 22 ms | {} ms"),
+            ("Metric | Service | Before | Peak", "latency (ms) | payments-db | 22 | {}"),
+            ("Service | Usual latency | Worst latency", "payments-db | 22 ms | {} ms"),
+            ("Metric | Peak | Change | SLO | Samples", "db latency | {} ms | 848 ms | 500 ms | 5"),
+        ]:
+            table = f"{header}\n---|---\n{row}"
+            self.assertEqual(failures(table.format("1,200")), ["1,200 ms"], header)
+            self.assertEqual(failures(table.format("870")), [], header)
+
+    def test_a_reference_mark_is_no_measurement(self):
+        plain = read(1, "Errors hit 4.8%.")
+        for mark in (" [1]", " [2][3]", "[^4]", " [1, 2]", "\u00b2", " [5](http://x/1)"):
+            self.assertEqual(read(1, f"Errors hit 4.8%{mark}."), plain, mark)
+
+
+class ReportingTests(unittest.TestCase):
+    def test_a_failure_cites_the_right_line_or_none(self):
+        for answer, cited in {
+            "The new build went out at 14:01.": "",
+            "Latency reached 9999 ms.": "",
+            "v2.14.0 went out at 14:01.": "checkout-api",
+            "The rebuild began at 14:08.": "payments-db",
+        }.items():
+            (failure,) = read(1, answer).hard_failures
+            self.assertEqual(failure["evidence"].partition(" ")[0], cited, answer)
+
+    def test_a_score_is_shown_with_what_it_leaves_out(self):
+        found = read(3, "The alert fired at 18:44. 72% of login-api requests failed. It was bad.")
+        self.assertEqual((found.score, found.unchecked), (1, {"values": 1, "sentences": 2}))
+        shown = " ".join(evaluation_text(found.as_json(), "confirmed_cause").split())
+        self.assertIn("100% of 1 checked value; 1 value and 2 sentences unchecked", shown)
+        self.assertIn("no_position (the rules found no position on the cause)", shown)

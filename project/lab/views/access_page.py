@@ -1,0 +1,118 @@
+"""A Module 3 run as a page: who chose each step, which guard decided it, and the budget."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from project.access.contracts import WRITE
+from project.access.guards import GUARDS, Guard, When
+from project.access.mcp.service import is_open
+from project.access.reasons import Reason, Status
+from project.access.receipts import CHAIN, Json, Receipt
+from project.lab.views.access import detail_of, timeline
+from project.lab.views.page import Markup, tag
+from project.lab.views.stepper import Budgets, step_panel, stepper_page, with_times
+
+CHOOSERS = {"agent": "the model", "baseline": "the baseline's fixed code", "mcp": "the MCP client"}
+READ_BACK = {Reason.RESTORED, Reason.FALSE_SUCCESS, Reason.REVOKED_AGAIN, Reason.WRITE_UNVERIFIED}
+UNRECORDED = "not recorded by the release that stored this run"
+Facts = list[tuple[str, object]]
+
+
+def access_page(receipt: Receipt, guards: Sequence[Guard] = GUARDS) -> bytes:
+    about = f"A fictional request, by {receipt.caller.actor} of {receipt.caller.tenant}:"
+    notice = receipt.bundle.notice
+    lead = [
+        tag("p", notice, class_="notice") if notice else None,
+        tag("p", about, class_="soft"),
+        tag("p", receipt.request, class_="prose"),
+    ]
+    steps = [*_steps(receipt, guards), _outcome(receipt)]
+    return stepper_page(f"Access run {receipt.run_id}", lead, steps, kind="access run")
+
+
+def _steps(receipt: Receipt, guards: Sequence[Guard]) -> Iterator[tuple[str, Markup]]:
+    number = spent = output = 0
+    for entry in timeline(receipt):
+        chooser = CHOOSERS.get(receipt.runner, f"your own loop ({receipt.runner})")
+        if "after" not in entry:
+            reading_back = _is_reading_back(receipt, number)
+            number += 1
+            spent += "free" not in entry
+            if reading_back:
+                chooser = "code, to read the write back"
+            elif "free" in entry:
+                chooser = "code, looking again after a pause; this is free"
+            elif "result" in entry and entry["tool"] != WRITE:
+                output += len(json.dumps(entry["result"]))
+        facts = _approval(entry) if "approval" in entry else _call(entry, chooser, guards)
+        name = _name(entry)
+        yield name, step_panel(name, _facts(facts), _budgets(receipt, spent, output))
+
+
+def _name(entry: Json) -> str:
+    if "approval" in entry:
+        return "approval"
+    tool = entry.get("tool")
+    name = "a model call" if tool is None else tool if tool in CHAIN else "an unknown tool"
+    return f"{name} (refused)" if "refused_by" in entry else name
+
+
+def _is_reading_back(receipt: Receipt, number: int) -> bool:
+    """After a write, code takes every step. A write whose reply was lost is known by its ending."""
+    if any(step["tool"] == WRITE and "result" in step for step in receipt.steps[:number]):
+        return True
+    last_two = [step["tool"] for step in receipt.steps[number - 1 :]]
+    return receipt.reason in READ_BACK and last_two == [WRITE, "inspect_access"]
+
+
+def _approval(event: Json) -> Facts:
+    return [("given by", "the person; no model can give one"), _json("for", event["approval"])]
+
+
+def _call(call: Json, chooser: str, guards: Sequence[Guard]) -> Facts:
+    facts: Facts = []
+    if "tool" in call:
+        arguments = json.dumps(call.get("arguments"), ensure_ascii=False)
+        facts = [("chosen by", chooser), ("arguments", tag("pre", arguments))]
+    if "result" in call:
+        rows = [row for row in guards if row.when in (When.CALLING, When.ANSWERED)]
+        names = [row.name for row in rows if row.covers(call["tool"])]
+        return [*facts, ("allowed by", ", ".join(names)), _json("result", call["result"])]
+    if not call["error"].startswith(Reason.INTERRUPTED):
+        facts.append(("refused by", call.get("refused_by", UNRECORDED)))
+    facts.append(("error", tag("mark", call["error"])))
+    if "after" in call:
+        facts.append(("charged", "nothing: the call was never made"))
+    return facts
+
+
+def _json(label: str, record: Json) -> tuple[str, Markup]:
+    return label, tag("pre", json.dumps(with_times(record), indent=1, ensure_ascii=False))
+
+
+def _outcome(receipt: Receipt) -> tuple[str, Markup]:
+    spent, running = receipt.spent, receipt.status == Status.RUNNING
+    reason = f"{receipt.reason}. {detail_of(receipt)}"
+    facts: Facts = [
+        ("reason", "It is open, for the client's next call." if is_open(receipt) else reason),
+        ("decided by", "nothing yet" if running else receipt.decided_by or UNRECORDED),
+        ("time", f"{spent.seconds:.1f} of {receipt.budget.max_seconds:g} s"),
+        ("model calls", spent.model_calls),
+        *(("raised", "{limit} from {from} to {to}".format(**change)) for change in receipt.raised),
+    ]
+    if receipt.budget.prices:
+        facts.append(("cost", f"{spent.cost:.4g}, in the unit of the prices"))
+    budgets = _budgets(receipt, spent.steps, spent.output_bytes)
+    return receipt.status, step_panel(f"Outcome: {receipt.status}", _facts(facts), budgets)
+
+
+def _budgets(receipt: Receipt, steps: int, output: int) -> Budgets:
+    budget = receipt.budget
+    return {
+        "steps": (steps, budget.max_steps),
+        "bytes of output": (output, budget.max_output_bytes),
+    }
+
+
+def _facts(rows: Facts) -> Markup:
+    return tag("dl", [[tag("dt", name), tag("dd", value)] for name, value in rows])

@@ -1,0 +1,13 @@
+"""Say which model produced an output."""
+
+from project.lab.views.text import paragraph
+from project.models.seam import Bundle
+
+
+def bundle_text(bundle: Bundle) -> str:
+    if bundle.notice:
+        return paragraph(bundle.notice)
+    if bundle.provider == "mcp":
+        return "An MCP client plays the model. The lab does not see its calls or their cost."
+    cap = f"output cap {bundle.max_output_tokens}"
+    return paragraph(f"Bundle: {bundle}, {bundle.api} at {bundle.base_url}, {cap}")

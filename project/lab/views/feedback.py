@@ -1,0 +1,169 @@
+"""One learner's page. It is made from their own verdicts alone, so it holds no one else's work."""
+
+import re
+from collections.abc import Sequence
+from html import unescape
+from itertools import groupby
+
+from project.lab.checker.checking.written import other_text, written_answer
+from project.lab.checker.exercises import Status, Verdict
+from project.lab.checker.intake.workbook import Submission
+from project.lab.classroom.marks import Earned, as_text, total_of
+from project.lab.classroom.results import private_notes, public_notes
+from project.lab.classroom.submissions import Learner
+from project.lab.views.page import Markup, details, join, page, tag
+
+OTHER_TEXT = "Other text in answers.md, which counts towards no answer"
+# A place for marks: an exercise's, or with no ID the total's. They are put in later.
+SLOT = re.compile(rb'<div class="marks" data-for="([^"]*)">.*?</div>', re.DOTALL)
+
+
+def learner_page(
+    learner: Learner, verdicts: list[Verdict], reference: Submission | None, private: bool = False
+) -> bytes:
+    """With `reference`, the answers are shown too. A private page is for the instructor."""
+    submission = learner.submission
+    notes = public_notes(submission) + (private_notes(learner) if private else [])
+    intro = "This is feedback, not a grade. The lab never scores a written answer."
+    modules = [list(group) for _, group in groupby(verdicts, lambda v: v.exercise.module)]
+    return page(
+        f"{learner.label}, beside the reference" if private else f"Feedback for {learner.label}",
+        tag("p", tag("a", "Class report", href="../report.html"), ". Not for handing out.")
+        if private
+        else _slot("", tag("p", intro, class_="soft")),
+        tag("ul", [tag("li", note) for note in notes], class_="notice") if notes else None,
+        [_module(module, submission, reference, private) for module in modules],
+        kind="learner" if private else "feedback",
+    )
+
+
+def with_marks(feedback: bytes, own: Sequence[Earned]) -> bytes:
+    """The same page with these marks, in place of any earlier ones."""
+    slots = {unescape(found.decode()) for found in SLOT.findall(feedback)}
+    if "" not in slots:
+        raise ValueError(
+            f"the page of {own[0].line.learner} has no place for marks any more; run compare again"
+        )
+    total = total_of(own)
+    figure = f"{as_text(total.points)} of {as_text(total.out_of)}"
+    if not total.unmarked:
+        top = [tag("p", tag("strong", f"Total: {figure}"))]
+    else:
+        so_far = tag("strong", f"So far: {figure}. ") if total.points else None
+        top = [tag("p", so_far, f"Not marked yet: {', '.join(total.unmarked)}.")]
+
+    contents = {}
+    for each in own:
+        exercise = each.line.exercise
+        if exercise in slots:
+            contents[exercise] = _earned("Mark", each)
+        elif each.points or each.comment:
+            top.append(_earned(exercise, each))
+    contents[""] = join(top)
+
+    def filled(found: re.Match[bytes]) -> bytes:
+        exercise = unescape(found[1].decode())
+        return _slot(exercise, contents.get(exercise)).encode("utf-8", "replace")
+
+    return SLOT.sub(filled, feedback)
+
+
+def _slot(exercise: str, content: Markup | None = None) -> Markup:
+    return tag("div", content, class_="marks", data_for=exercise)
+
+
+def _earned(title: str, each: Earned) -> Markup:
+    figure = f"{as_text(each.points)} of {as_text(each.line.out_of)}"
+    heading = f"{title}: {'none yet' if each.points is None else figure}"
+    return join(
+        tag("p", tag("strong", heading)) if each.points or each.line.out_of else None,
+        tag("p", each.comment, class_="prose") if each.comment else None,
+        tag("p", "This was given to an earlier version.", class_="soft") if each.changed else None,
+    )
+
+
+def _module(
+    verdicts: list[Verdict], submission: Submission, reference: Submission | None, private: bool
+) -> Markup:
+    core = [verdict for verdict in verdicts if not verdict.exercise.stretch]
+    done = sum(verdict.status in (Status.PASSED, Status.SELF_REVIEW) for verdict in core)
+    blank = [v for v in verdicts if v.status == Status.NOT_STARTED and not v.noticed]
+    unstarted = [tag("li", f"{v.exercise.id}: {v.exercise.title}", _aside(v)) for v in blank]
+    shown = [verdict for verdict in verdicts if verdict not in blank]
+    # The stages of a build share one file, which is shown once.
+    last_in_file = {verdict.exercise.path: verdict for verdict in shown}
+    sections: list[Markup | None] = []
+    for verdict in shown:
+        exercise = verdict.exercise
+        status = tag("span", verdict.status.replace("_", " "), class_=f"pill {verdict.status}")
+        sections += [
+            tag("h3", status, f" {exercise.id}: {exercise.title}"),
+            tag("p", exercise.task, class_="soft"),
+            _written(verdict, reference)
+            if exercise.kind == "written"
+            else _judged(verdict, reference),
+            tag("pre", verdict.withheld) if private and verdict.withheld else None,
+            _slot(exercise.id),
+        ]
+        if reference and exercise.starter and last_in_file[exercise.path] is verdict:
+            sections.append(_code(exercise.path, submission, reference))
+    other = other_text(submission, f"module{verdicts[0].exercise.module}/answers.md")
+    return join(
+        tag("h2", f"Module {verdicts[0].exercise.module}: {done} of {len(core)} done"),
+        sections,
+        [tag("h3", OTHER_TEXT), tag("pre", other, class_="answer")] if other else None,
+        [tag("h3", "Not started"), tag("ul", unstarted)] if unstarted else None,
+    )
+
+
+def _aside(verdict: Verdict) -> str | None:
+    if verdict.exercise.stretch:
+        return " (optional)"
+    return " (newer than this workbook; the init command adds it)" if verdict.absent else None
+
+
+def _judged(verdict: Verdict, reference: Submission | None) -> Markup:
+    if verdict.exercise.kind != "prediction" or not (verdict.misses or verdict.troubles):
+        return tag("p", verdict.message, class_="prose")
+    mistakes = [
+        [
+            tag("p", tag("strong", f"[{miss.case}]"), f" You wrote {miss.field} = {miss.given}"),
+            tag("p", f"The real run: {miss.real}") if reference else None,
+            tag("p", miss.idea, class_="soft"),
+        ]
+        for miss in verdict.misses
+    ]
+    return join(
+        tag("p", verdict.message.partition("\n")[0]),
+        [tag("div", mistake, class_="claim") for mistake in mistakes],
+        [tag("p", trouble) for trouble in verdict.troubles],
+    )
+
+
+def _written(verdict: Verdict, reference: Submission | None) -> Markup:
+    exercise = verdict.exercise
+    rubric = tag("ul", [tag("li", point) for point in exercise.rubric])
+    answers = {"The answer": verdict.answer}
+    if reference:
+        answers["The reference"] = written_answer(exercise, reference)
+    panels = [
+        tag("div", tag("strong", title), tag("pre", text, class_="answer"), class_="panel")
+        for title, text in answers.items()
+        if text
+    ]
+    length = verdict.message.partition("\n")[0]
+    return join(tag("p", length), rubric, tag("div", panels, class_="columns"))
+
+
+def _code(path: str, submission: Submission, reference: Submission) -> Markup:
+    def panel(title: str, workbook: Submission) -> Markup | None:
+        try:
+            text = workbook.text(path)
+        except ValueError:
+            return None
+        return tag("div", tag("strong", title), tag("pre", text), class_="panel") if text else None
+
+    both = tag(
+        "div", panel("Handed in", submission), panel("The reference", reference), class_="columns"
+    )
+    return details(f"{path}, beside the reference", both)

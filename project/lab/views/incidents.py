@@ -1,0 +1,128 @@
+"""Module 4 as text."""
+
+from typing import Any
+
+from project.incidents.packs.rows import Row
+from project.incidents.packs.summary import SHARES, Figure, unchecked
+from project.incidents.runner import Result
+from project.lab.views.bundles import bundle_text
+from project.lab.views.text import counted, heading, paragraph, table
+
+# These two verdicts describe the reading, and not the answer.
+NOT_FOUND = {
+    "no_position": "the rules found no position on the cause",
+    "none": "the rules found no listed cause",
+}
+
+
+def tokens(read: int | None, written: int | None) -> str:
+    return "{} in, {} out".format(*("unknown" if n is None else n for n in (read, written)))
+
+
+def result_text(result: Result) -> str:
+    steps = [
+        (number, step.chosen_by, step.kind, step.outcome, step.name)
+        for number, step in enumerate(result.trajectory, start=1)
+    ]
+    estimated = " (estimated)" if result.bundle.stand_in else ""
+    totals = [
+        ("status", f"{result.status}: {result.detail}" if result.detail else result.status),
+        ("calls", f"{result.model_calls} model, {result.tool_calls} tool"),
+        ("tokens", tokens(result.input_tokens, result.output_tokens) + estimated),
+        ("latency", f"{result.seconds:.3f} s"),
+    ]
+    return "\n".join(
+        [
+            bundle_text(result.bundle),
+            heading(f"{result.incident}, {result.pattern}"),
+            paragraph(result.answer or "There is no answer."),
+            heading("Trajectory"),
+            table(["", "chosen by", "call", "outcome", "name"], steps),
+            "\n" + table([], totals),
+        ]
+    )
+
+
+def claim_verdict(claim: dict[str, Any]) -> str:
+    """A hard failure is a wrong value, and nothing else."""
+    verdict = "HARD FAILURE" if claim["hard_failure"] else claim["kind"]
+    position = [] if claim["position"] == "none" else [f"position: {claim['position']}"]
+    return "; ".join(filter(None, [verdict, claim.get("why"), *position]))
+
+
+def claim_grounds(claim: dict[str, Any]) -> list[tuple[str, str]]:
+    """The lines that a sentence rests on or contradicts, and the values that were not checked."""
+    rows = [("rests on", line) for line in claim["evidence"]]
+    for check in claim["checks"]:
+        if check["verdict"] == "unchecked":
+            rows.append(("unchecked", check["value"]))
+        elif check["verdict"] != "grounded" and check["evidence"]:
+            rows.append(("contradicts", check["evidence"]))
+        elif check["evidence"] and check["evidence"] not in claim["evidence"]:
+            rows.append(("has values from", check["evidence"]))
+    return list(dict.fromkeys(rows))
+
+
+def verdict_text(verdict: str) -> str:
+    """A stance, or a cause's verdict."""
+    return f"{verdict} ({NOT_FOUND[verdict]})" if verdict in NOT_FOUND else verdict
+
+
+def unchecked_text(*evaluations: dict[str, Any]) -> str:
+    values, sentences = unchecked(*evaluations)
+    return f"{counted(values, 'value')} and {counted(sentences, 'sentence')} unchecked"
+
+
+def coverage_text(rows: list[Row], bundle: str) -> str:
+    """What must stand beside one bundle's figures."""
+    found = [row["evaluation"] for row in rows if row["evaluation"] and row["name"] == bundle]
+    silent = sum(evaluation["stance"] == "no_position" for evaluation in found)
+    text = f"In {counted(len(found), 'finished answer')}, the rules left {unchecked_text(*found)}."
+    return text + (f" In {silent}, {NOT_FOUND['no_position']}." if silent else "")
+
+
+def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
+    lines = []
+    for claim in evaluation["claims"]:
+        rows = [("verdict", claim_verdict(claim)), *claim_grounds(claim)]
+        lines.append(f"{paragraph(claim['sentence'])}\n{table([], rows)}\n")
+    grounding = evaluation["grounding"]
+    score = "no score, since no value was checked"
+    if grounding["checked"]:
+        score = f"{grounding['score']:.0%} of {counted(grounding['checked'], 'checked value')}"
+    stance = verdict_text(evaluation["stance"])
+    if evaluation["stance"] not in NOT_FOUND:
+        stance += f" (the evidence is: {evidence_stance.replace('_', ' ')})"
+    totals = [
+        ("grounding", f"{score}; {unchecked_text(evaluation)}"),
+        ("hard failures", str(len(grounding["hard_failures"]))),
+        ("stance", stance),
+    ]
+    if "cause" in evaluation:
+        sentences = "{unsupported} unsupported, {unchecked} unchecked".format(**evaluation)
+        totals += [("cause", verdict_text(evaluation["cause"])), ("sentences", sentences)]
+    for layer in ("escalation", "judge"):
+        if review := evaluation[layer]:
+            who = "{provider}/{model}".format(**review["bundle"])
+            who += ", self-judged" if review["self_judged"] else ""
+            totals.append((layer, f"{review['status']} ({who})"))
+            totals += [("rescued", f"{said} <- {line}") for said, line in review["rescued"].items()]
+    return "\n".join([*lines, table([], totals)])
+
+
+def figure_text(key: str, figure: Figure) -> str:
+    low, high = _number(key, figure.low), _number(key, figure.high)
+    interval = "" if figure.low == figure.high else f" [{low}, {high}]"
+    return f"{mean_text(key, figure)}{interval} n={figure.n}"
+
+
+def mean_text(key: str, figure: Figure) -> str:
+    return _number(key, figure.mean)
+
+
+def _number(key: str, value: float | None) -> str:
+    if value is None:
+        return "-"
+    if key in (*SHARES, "no_position"):
+        return f"{value:.0%}"
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

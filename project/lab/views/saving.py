@@ -1,0 +1,139 @@
+"""Where output may go. It replaces only an earlier file of its own kind.
+
+If that file is not provably as the lab left it, it is kept under another name. The proof is a
+digest: at the end of a single page, or in the record of a report's folder.
+"""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Collection
+from itertools import count
+from pathlib import Path
+
+from project.lab.views.console import warn
+from project.support.writing import put, put_all
+
+# The first release did not mark its pages, so they are known by how they begin.
+UNMARKED = {
+    rb"<title>Audit ": "run",
+    rb"<title>North Quay Lab: class report<": "class report",
+    rb"<title>North Quay Lab: evidence pack<": "evidence pack",
+    rb'\A<svg [^>]*class="diagram"': "diagram",
+}
+RECORD_FORMAT = 1
+SEAL = b"\n<!-- sha256 "
+
+
+def kind_of(content: bytes) -> str | None:
+    start = content[:1500]
+    if marked := re.search(rb'<meta name="quay-page" content="([a-z ]+)">', start):
+        return marked[1].decode()
+    if b'<testsuite name="quay crashtest"' in start:
+        return "junit"
+    if re.match(rb"(\xef\xbb\xbf)?submission[,;].*[,;]problem\b", start):
+        return "class results"
+    ours = start.startswith(b"<svg") or b"default-src 'none'" in start
+    return next((kind for sign, kind in UNMARKED.items() if ours and re.search(sign, start)), None)
+
+
+def kind_of_file(path: Path) -> str | None:
+    with path.open("rb") as file:
+        return kind_of(file.read(1500))
+
+
+def require_replaceable(path: Path, kind: str | None) -> None:
+    if path.is_file() and path.stat().st_size:
+        found = kind_of_file(path)
+        if found is None or found != kind:
+            what = f"another kind of output ({found})" if found else "another kind of file"
+            raise ValueError(f"{path} exists and is {what}; choose another name")
+
+
+def require_outside_packs(path: str | Path) -> None:
+    if pack := _pack_round(path):
+        raise ValueError(f"{pack} is a frozen pack, which is never changed; write elsewhere")
+
+
+def require_no_new_store_in_a_pack(path: str) -> None:
+    """A store that is there already must still open."""
+    if _pack_round(path) and os.path.isfile(path):
+        with open(path, "rb") as file:
+            if file.read(16) == b"SQLite format 3\0":
+                return
+    require_outside_packs(path)
+
+
+def _pack_round(path: str | Path) -> Path | None:
+    for folder in Path(os.path.realpath(path)).parents:
+        if os.path.exists(folder / "SHA256SUMS") and os.path.exists(folder / "runs.jsonl"):
+            return folder
+    return None
+
+
+def save_page(name: str, content: bytes) -> None:
+    path = Path(name)
+    require_outside_packs(path)
+    require_replaceable(path, kind_of(content))
+    if path.is_file() and path.stat().st_size:
+        old = path.read_bytes()
+        if old != _sealed(old.rpartition(SEAL)[0]):
+            kept = _unused_name(path.parent, f"{path.stem}.kept-", path.suffix)
+            path.rename(kept)
+            warn(f"{name} may have been edited, so it is kept as {kept}")
+    put(path, _sealed(content) if kind_of(content) else content)  # Only ours are ever replaced.
+    warn(f"Wrote {name}")
+
+
+def _sealed(page: bytes) -> bytes:
+    return page + SEAL + f"{_digest(page)} -->\n".encode()
+
+
+def read_record(record: Path) -> dict[str, str]:
+    """The digest of each file that was written beside it, by name."""
+    try:
+        stored = json.loads(record.read_bytes())
+        if stored["format"] <= RECORD_FORMAT:
+            return dict(stored["files"])
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        return {}  # With no proof, everything is kept.
+    raise ValueError(f"{record.parent} holds a newer release's report; choose a new --out")
+
+
+def write_record(record: Path, digests: dict[str, str], files: dict[Path, bytes]) -> None:
+    text = json.dumps({"format": RECORD_FORMAT, "files": digests}, indent=1)
+    put_all({**files, record: text.encode()})
+
+
+def save_folder(record: Path, files: dict[str, bytes], leave: Collection[str] = ()) -> None:
+    """Replace the files that the record lists with these, except those that are to be left."""
+    folder, before = record.parent, read_record(record)
+    digests = {name: digest for name, digest in before.items() if name in leave}
+    stale = before.keys() - digests.keys() - files.keys()
+    digests |= {name: _digest(content) for name, content in files.items()}
+    there = [name for name in sorted({*stale, *files}) if _is_a_file_in(folder, name)]
+    kept = _unused_name(folder, "kept-", "")
+    copies = {}  # and not moves, so that a failed write leaves each file where it was
+    for name in there:
+        content = (folder / name).read_bytes()
+        if _digest(content) not in (before.get(name), digests.get(name)):
+            copies[kept / name] = content
+    write_record(record, digests, copies | {folder / name: data for name, data in files.items()})
+    for name in stale.intersection(there):
+        (folder / name).unlink()  # Nobody may be handed a page from an old run.
+    if copies:
+        warn(f"Earlier files that may have been edited are kept in {kept}")
+
+
+def _is_a_file_in(folder: Path, name: str) -> bool:
+    return ".." not in Path(name).parts and not Path(name).anchor and (folder / name).is_file()
+
+
+def _unused_name(folder: Path, start: str, end: str) -> Path:
+    paths = (folder / f"{start}{number}{end}" for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

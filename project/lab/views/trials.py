@@ -1,0 +1,63 @@
+"""A played schedule as a story in text, and what to make of its failure."""
+
+from project.lab.faults.history import Event, Kind
+from project.lab.faults.play import Played
+from project.lab.views.text import paragraph, table
+
+# After these the cause is usually in what the program printed.
+SHOW_OUTPUT = ("crash", "no-outcome", "hang", "lost")
+MOST_EVENTS = 80
+
+
+def account(played: Played) -> str:
+    """The title, the story and the findings."""
+    return "\n\n".join([paragraph(f"{played.title}."), story(played), table([], played.findings)])
+
+
+def story(played: Played) -> str:
+    rows: list[list[str]] = []
+    previous, speaker = None, ""
+    for event, text in told(played):
+        if event.kind is Kind.REPLY and event.cause is previous:
+            rows[-1][1] += f" -> {text}"
+        else:
+            who = _who(event)
+            text = f"hears: {text}" if event.kind is Kind.REPLY else text
+            rows.append(["" if who == speaker else who, text])
+            speaker = who
+        previous = event
+    return table([], rows)
+
+
+def told(played: Played) -> list[tuple[Event, str]]:
+    """The events that are worth telling, each with its words."""
+    history, lines = played.history, []
+    for before, event, after in zip([None, *history], history, [*history[1:], None], strict=False):
+        text = event.text
+        is_held = after is not None and after.kind is Kind.PAUSE
+        if event.kind is Kind.REQUEST and (event.fault or is_held):
+            text = text or f"asks for its {event.name}"
+        if event.kind is Kind.END and played.breach and played.breach.event is event:
+            text = f"exits with code {event.data['code']}"
+        if event.kind is Kind.EFFECT and event.cause is not before:
+            text += f" (launch {event.launch}'s request has arrived late)"
+        if text:
+            lines.append((event, text))
+    if len(lines) <= MOST_EVENTS:
+        return lines
+    gap = f"({len(lines) - MOST_EVENTS} more events are left out)"
+    return [*lines[: MOST_EVENTS - 6], (Event(Kind.CHANGE, 0, gap), gap), *lines[-6:]]
+
+
+def last_words(played: Played, lines: int = 12) -> str:
+    breach = played.breach
+    if breach is None or breach.name not in SHOW_OUTPUT or not played.outputs:
+        return ""
+    output = played.outputs[breach.event.launch - 1 if breach.event else -1]
+    return "\n".join(line[:200] for line in output.strip().splitlines()[-lines:])
+
+
+def _who(event: Event) -> str:
+    if event.kind is Kind.EFFECT and event.cause:
+        return event.cause.service
+    return f"launch {event.launch}" if event.launch else "world"
