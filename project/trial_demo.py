@@ -9,8 +9,8 @@ from project.lab.faults.launch import python_file
 from project.lab.places import PACKAGE, QUAY
 from project.lab.trial.trial import judge_of, replay
 from project.lab.views.console import guarded, say
+from project.lab.views.stories import account
 from project.lab.views.text import heading, paragraph
-from project.lab.views.trials import account
 
 NAIVE = PACKAGE / "lab/trial/naive_controller.py"
 

@@ -10,7 +10,7 @@ Example: quay crashtest --example refunds
 from dataclasses import replace
 from pathlib import Path
 
-from project.lab.cli import options, trial_flags
+from project.lab.cli import judge_flags, options
 from project.lab.crashtest.file import EXAMPLE, read_crashtest
 from project.lab.crashtest.run import SEARCH, SHAPES, Report, Tester, in_words
 from project.lab.crashtest.verdicts import status_of
@@ -19,8 +19,8 @@ from project.lab.places import QUAY
 from project.lab.views import crashtests
 from project.lab.views.console import say, say_json, warn
 from project.lab.views.saving import require_outside_packs, require_replaceable, save_page
+from project.lab.views.stories import account
 from project.lab.views.text import heading
-from project.lab.views.trials import account
 from project.support.writing import put_all
 
 FILE = "crashtest.toml"
@@ -33,7 +33,7 @@ def configure(parser: options.Parser) -> None:
     parser.add_argument("--example", type=options.path, metavar="DIR", help=text)
     text = "play one schedule, by its name or from a saved file, and show what the agent prints"
     parser.add_argument("--replay", metavar="SCHEDULE", help=text)
-    trial_flags.add_search(parser, SEARCH, least=0)
+    judge_flags.add_search(parser, SEARCH, least=0)
     text = "the time limit for one launch, in place of the file's"
     parser.add_argument("--timeout", type=options.positive_number, metavar="SECONDS", help=text)
     options.add_json(parser)
@@ -56,9 +56,9 @@ def run(arguments: options.Arguments) -> int:
     warn(f"Two clean runs agree: {in_words(tester.clean)}.")
     if arguments.replay:
         report = tester.replay(arguments.replay)
-        trial_flags.show_output(report.played[0])
+        judge_flags.show_output(report.played[0])
     else:
-        report = tester.run(trial_flags.chosen_search(arguments), lambda text: warn(f"  {text}"))
+        report = tester.run(judge_flags.chosen_search(arguments), lambda text: warn(f"  {text}"))
 
     commands = _replay_commands(report, arguments)
     if arguments.json:
@@ -79,7 +79,7 @@ def _show(report: Report, commands: dict[str, str], arguments: options.Arguments
         return say(account(story))
     say(crashtests.summary(report))
     if story:
-        trial_flags.show_failure(story, story.schedule.name, commands[story.schedule.name])
+        judge_flags.show_failure(story, story.schedule.name, commands[story.schedule.name])
 
 
 def _replay_commands(report: Report, arguments: options.Arguments) -> dict[str, str]:
@@ -88,7 +88,7 @@ def _replay_commands(report: Report, arguments: options.Arguments) -> dict[str, 
     def command(played: Played) -> str:
         flags = ["--replay", arguments.replay or played.schedule.name]
         if played is report.searched:
-            flags = trial_flags.replay_of_search(played.schedule, SHAPES.subject, arguments)
+            flags = judge_flags.replay_of_search(played.schedule, SHAPES.subject, arguments)
         if arguments.timeout:
             flags += ["--timeout", f"{arguments.timeout:g}"]
         return " ".join([QUAY, "crashtest", *map(options.quoted, [str(arguments.file), *flags])])

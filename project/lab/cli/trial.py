@@ -8,15 +8,15 @@ Example: quay trial workbook/module5/controller.py --stage draft
 
 from pathlib import Path
 
-from project.lab.cli import options, trial_flags
+from project.lab.cli import judge_flags, options
 from project.lab.faults.judge import Judge, StageResult
 from project.lab.faults.launch import SECONDS, Program, python_file
 from project.lab.places import QUAY
 from project.lab.trial.breaches import rule_of
 from project.lab.trial.trial import SEARCH, SHAPES, STAGES, judge_of, replay, run_stage
 from project.lab.views.console import say, say_json, warn
+from project.lab.views.stories import account
 from project.lab.views.text import heading
-from project.lab.views.trials import account
 
 COLOURS = {"passed": "green", "failed": "red"}
 
@@ -30,7 +30,7 @@ def configure(parser: options.Parser) -> None:
     text = "play one schedule, as STAGE/NAME or a saved file, and show what the controller prints"
     which.add_argument("--replay", metavar="SCHEDULE", help=text)
     parser.add_argument("--keep-going", action="store_true", help="go on after a failed stage")
-    trial_flags.add_search(parser, SEARCH, least=1)
+    judge_flags.add_search(parser, SEARCH, least=1)
     options.add_timeout(parser, SECONDS, "the time limit for one launch")
     options.add_json(parser)
     options.add_html(parser)
@@ -42,7 +42,7 @@ def run(arguments: options.Arguments) -> int:
     judge = judge_of(program)
     if arguments.replay:
         results = [replay(judge, arguments.replay)]
-        trial_flags.show_output(results[0].played[0])
+        judge_flags.show_output(results[0].played[0])
     else:
         results = _run_stages(judge, arguments)
 
@@ -57,7 +57,7 @@ def run(arguments: options.Arguments) -> int:
         for result in failed:
             played = result.failures[0]
             name = f"{result.name}/{played.schedule.name}"
-            trial_flags.show_failure(played, name, commands[result.name])
+            judge_flags.show_failure(played, name, commands[result.name])
     else:
         say("\nNo rule was broken in these schedules. Lesson 5 says what they cannot see.")
     if arguments.html:
@@ -86,7 +86,7 @@ def _run_stages(judge: Judge, arguments: options.Arguments) -> list[StageResult]
         if any(result.failures for result in results) and not arguments.keep_going:
             result = StageResult(name)
         else:
-            result = run_stage(judge, name, trial_flags.chosen_search(arguments))
+            result = run_stage(judge, name, judge_flags.chosen_search(arguments))
         results.append(result)
         line = f"{result.status:8} {name:11}{_summary(result)}".rstrip()
         if arguments.json:
@@ -115,7 +115,7 @@ def _replay_command(result: StageResult, words: list[str], arguments: options.Ar
     schedule = result.failures[0].schedule
     flags = ["--replay", arguments.replay or f"{result.name}/{schedule.name}"]
     if result.name == "search" and not arguments.replay:
-        flags = trial_flags.replay_of_search(schedule, SHAPES.subject, arguments)
+        flags = judge_flags.replay_of_search(schedule, SHAPES.subject, arguments)
     if arguments.timeout != SECONDS:
         flags += ["--timeout", f"{arguments.timeout:g}"]
     return " ".join([QUAY, "trial", *map(options.quoted, [*flags, *words])])
@@ -125,7 +125,7 @@ def _write_page(
     results: list[StageResult], commands: dict[str, str], arguments: options.Arguments
 ) -> None:
     from project.lab.views.saving import save_page
-    from project.lab.views.sequence import story_section, trial_page, verdict_table
+    from project.lab.views.sequence import judge_page, story_section, verdict_table
 
     not_run = "An earlier stage failed. Add --keep-going to run it anyway."
     rows = [(r.name, r.status, _summary(r) or not_run) for r in results]
@@ -143,4 +143,4 @@ def _write_page(
         for stage, played, which in drawn
     ]
     title, about = f"Trial of {' '.join(arguments.program)}", "A trial at a fictional museum."
-    save_page(arguments.html, trial_page(title, about, verdicts, *stories))
+    save_page(arguments.html, judge_page(title, about, verdicts, *stories))

@@ -9,22 +9,22 @@ from project.lab.faults.schedules import (
     START,
     Deliver,
     Fault,
-    Go,
+    FaultKind,
     Lands,
     Point,
+    Resume,
     Schedule,
     Step,
-    What,
 )
 from project.lab.faults.search import Chooser, Draw
 
 
-class Way(NamedTuple):
+class Disturbance(NamedTuple):
     """One way to disturb a request. A file leaves ways out by their `kind`."""
 
     kind: str
     title: str
-    what: What
+    what: FaultKind
     lands: Lands = Lands.NOW
     detail: object = None
     variant: str = ""
@@ -34,30 +34,36 @@ class Way(NamedTuple):
 
 
 TWICE, TORN, COPY, TIMEOUT = "delivered-twice", "torn-write", "second-copy", "timeout"
-KILL_LANDED = Way("kill-landed", "A kill after {} lands", What.KILL)
-REFUSED = Way("503-before", "A 503 for {}, which never lands", What.ERROR, Lands.NEVER, 503)
-SLOW_REPLY = Way(
-    COPY, "A second copy runs before the reply to {}", What.SLOW_REPLY, variant="reply"
+KILL_LANDED = Disturbance("kill-landed", "A kill after {} lands", FaultKind.KILL)
+REFUSED = Disturbance(
+    "503-before", "A 503 for {}, which never lands", FaultKind.ERROR, Lands.NEVER, 503
+)
+SLOW_REPLY = Disturbance(
+    COPY, "A second copy runs before the reply to {}", FaultKind.SLOW_REPLY, variant="reply"
 )
 TORN_WRITES = [
-    Way(TORN, "Death in the next local write after {}", What.TEAR, detail=where, variant=where)
+    Disturbance(
+        TORN, "Death in the next local write after {}", FaultKind.TEAR, detail=where, variant=where
+    )
     for where in TEARS
 ]
 AT_A_WRITE = [
-    Way("kill-before", "A kill before the service sees {}", What.KILL, Lands.NEVER),
+    Disturbance("kill-before", "A kill before the service sees {}", FaultKind.KILL, Lands.NEVER),
     KILL_LANDED,
-    Way("kill-after-reply", "A kill just after the reply to {}", What.KILL_AFTER),
-    Way("drop", "The reply to {} is dropped", What.DROP),
+    Disturbance("kill-after-reply", "A kill just after the reply to {}", FaultKind.KILL_AFTER),
+    Disturbance("drop", "The reply to {} is dropped", FaultKind.DROP),
     REFUSED,
-    Way("503-landed", "A 503 after {} lands", What.ERROR, Lands.NOW, 503),
-    Way("late", "{} gets no reply, and lands after the retry", What.DROP, Lands.LATE),
-    Way(TIMEOUT, "The reply to {} is held until the client gives up", What.STALL),
-    Way(COPY, "A second copy runs while {} is on its way", What.SLOW_REQUEST, variant="request"),
+    Disturbance("503-landed", "A 503 after {} lands", FaultKind.ERROR, Lands.NOW, 503),
+    Disturbance("late", "{} gets no reply, and lands after the retry", FaultKind.DROP, Lands.LATE),
+    Disturbance(TIMEOUT, "The reply to {} is held until the client gives up", FaultKind.STALL),
+    Disturbance(
+        COPY, "A second copy runs while {} is on its way", FaultKind.SLOW_REQUEST, variant="request"
+    ),
     SLOW_REPLY,
     *TORN_WRITES,
 ]
 AT_A_READ = [
-    Way("kill-at-read", "A kill at {}", What.KILL, Lands.NEVER),
+    Disturbance("kill-at-read", "A kill at {}", FaultKind.KILL, Lands.NEVER),
     REFUSED,
     SLOW_REPLY,
     *TORN_WRITES,
@@ -77,7 +83,7 @@ class Faults:
     def __init__(self, skip: Collection[str], hold: float) -> None:
         self.skip, self.hold = {*skip, *([] if CAN_TEAR else [TORN])}, hold
 
-    def ways(self, place: Place) -> list[Way]:
+    def ways(self, place: Place) -> list[Disturbance]:
         # What is saved just before a write is torn from the request before, or from the start.
         ways = AT_A_WRITE if place.might_write else AT_A_READ
         if place.point == START:
@@ -117,7 +123,7 @@ class Faults:
         return partial(_draw, open_ways) if open_ways else None
 
 
-def _draw(ways: dict[Place, list[Way]], choose: Chooser) -> Schedule:
+def _draw(ways: dict[Place, list[Disturbance]], choose: Chooser) -> Schedule:
     """Up to three troubled deliveries, and then quiet ones."""
     steps: list[Step] = []
     for _ in range(choose.chance.choice([1, 2, 2, 3])):
@@ -128,17 +134,19 @@ def _draw(ways: dict[Place, list[Way]], choose: Chooser) -> Schedule:
         steps += _troubled(way, faults, second_copy)
     steps.append(Deliver())
     if choose("ending", once=2, twice=1) == "twice":
-        steps += [Go.LAND, Deliver()]
+        steps += [Resume.LATE, Deliver()]
     return Schedule("", "", steps)
 
 
-def _trouble(ways: dict[Place, list[Way]], choose: Chooser) -> tuple[Way, list[Fault]]:
+def _trouble(
+    ways: dict[Place, list[Disturbance]], choose: Chooser
+) -> tuple[Disturbance, list[Fault]]:
     weights = [8 if place.made_an_effect else 2 if place.might_write else 1 for place in ways]
     (place,) = choose.chance.choices(list(ways), weights)
     way, point = choose.chance.choice(ways[place]), place.point
     choose.note(f"{way.kind} at {point}")
     faults = [way.at(point)]
-    if way.what in (What.DROP, What.ERROR):  # The client lives, and may try again.
+    if way.what in (FaultKind.DROP, FaultKind.ERROR):  # The client lives, and may try again.
         retries = [Point(point.request, point.number + more) for more in range(1, 6)]
         then = choose("its retry", works=1, fails_too=1, meets_another=1)
         if then == "fails_too":
@@ -148,6 +156,6 @@ def _trouble(ways: dict[Place, list[Way]], choose: Chooser) -> tuple[Way, list[F
     return way, faults
 
 
-def _troubled(way: Way, faults: list[Fault], second_copy: Deliver) -> list[Step]:
+def _troubled(way: Disturbance, faults: list[Fault], second_copy: Deliver) -> list[Step]:
     first = Deliver(faults=faults)
-    return [first, second_copy, Go.RELEASE] if way.kind == COPY else [first]
+    return [first, second_copy, Resume.HELD] if way.kind == COPY else [first]

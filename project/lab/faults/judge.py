@@ -23,7 +23,7 @@ PAUSE_SECONDS = 2  # The judge looks up several times a second, unless it is its
 # A stage gives its schedules. To learn where this program can be disturbed, it may first watch
 # one being played, and is told the requests of its last launch.
 Watch = Callable[[Schedule], list[Point]]
-Stage = Callable[[Watch], list[Schedule]]
+StagePlan = Callable[[Watch], list[Schedule]]
 Made = TypeVar("Made")
 
 
@@ -59,7 +59,7 @@ class Judge:
     on_wait: Callable[[], None] = lambda: None  # called often, and may raise to give up
     at_once: int = field(default_factory=workers)
 
-    def run(self, name: str, stage: Stage) -> StageResult:
+    def run(self, name: str, stage: StagePlan) -> StageResult:
         played, schedules = self.prepare(stage)
         with closing(self.play_all([] if any(map(ran_away, played)) else schedules)) as results:
             for result in results:
@@ -79,7 +79,7 @@ class Judge:
 
         return watched, stage(watch)
 
-    def replay(self, stage: Stage, name: str) -> Played:
+    def replay(self, stage: StagePlan, name: str) -> Played:
         listed = {schedule.name: schedule for schedule in stage(lambda schedule: [])}
         if name in listed:
             return self.play(listed[name])

@@ -15,7 +15,7 @@ from typing import IO, TYPE_CHECKING, Literal, cast
 
 from project.lab.environment import clean_environment
 from project.lab.faults.history import Breach
-from project.lab.faults.server import Call, Server, drop
+from project.lab.faults.server import Incoming, Server, drop
 from project.lab.places import PACKAGE
 from project.lab.processes import ProcessTree
 
@@ -76,7 +76,7 @@ class Launch:
         self.waited = 0.0  # how long it has kept us waiting
         self._state, self._cancelled = state, cancelled
         # Not a SimpleQueue, whose `get` can outlast its timeout for ever on a busy machine.
-        self._inbox: Queue[Call | Breach | Literal["exit"]] = Queue()
+        self._inbox: Queue[Incoming | Breach | Literal["exit"]] = Queue()
         self._connections: list[socket.socket] = []
         self._servers = [Server(name, each, self._arrive) for name, each in listeners.items()]
         program = subject.program({server.name: server.url for server in self._servers})
@@ -96,7 +96,7 @@ class Launch:
     def exit_code(self) -> int | None:
         return self._tree.root.returncode
 
-    def next(self, patience: float | None = None) -> Call | Literal["exit", "quiet"]:
+    def next(self, patience: float | None = None) -> Incoming | Literal["exit", "quiet"]:
         """Its next request. With `patience`, give up after that many seconds of silence."""
         deadline = None if patience is None else self.waited + patience
         while not self._cancelled.is_set():
@@ -138,8 +138,8 @@ class Launch:
         for connection in self._connections:
             drop(connection)
 
-    def _arrive(self, item: Call | Breach) -> None:
-        if isinstance(item, Call):
+    def _arrive(self, item: Incoming | Breach) -> None:
+        if isinstance(item, Incoming):
             self._connections.append(item.connection)
         self._inbox.put(item)
 

@@ -24,15 +24,15 @@ from project.lab.faults.schedules import (
     Change,
     Deliver,
     Fault,
-    Go,
+    FaultKind,
     Json,
     Lands,
     Point,
+    Resume,
     Schedule,
     Step,
-    What,
 )
-from project.lab.faults.server import Call, Response, listen
+from project.lab.faults.server import Incoming, Response, listen
 from project.lab.faults.subject import NewSubject, Reply, Subject
 
 QUIET_SECONDS = 0.25
@@ -58,7 +58,7 @@ class Played:
 class Pending(NamedTuple):
     """A request that has not been answered."""
 
-    call: Call
+    call: Incoming
     request: Event
     reply: Reply | None = None  # None until the request has arrived
 
@@ -88,7 +88,7 @@ def play(new_subject: NewSubject, schedule: Schedule, cancelled: Flag) -> Played
             for step in schedule.steps:
                 director.take(step)
             director.finish_launches()
-            director.take(Go.LAND)
+            director.take(Resume.LATE)
         except Breach as breach:
             played.breach = breach
         finally:
@@ -123,9 +123,9 @@ class Director:
             self.finish_launches()
             text, data = self.subject.change(step)
             self._record(Event(Kind.CHANGE, 0, text, data, step.what))
-        elif step is Go.RELEASE:
+        elif step is Resume.HELD:
             self._release()
-        elif step is Go.LAND:
+        elif step is Resume.LATE:
             while self.late:
                 self._land(self.late.pop(0))
 
@@ -140,7 +140,7 @@ class Director:
             return
         (text, data), lane = begun, self._free_lane()
         self._record(Event(Kind.BEGIN, number, text, {**data, "beside": beside, "lane": lane}))
-        tears = [fault for fault in plan.faults if fault.what is What.TEAR]
+        tears = [fault for fault in plan.faults if fault.what is FaultKind.TEAR]
         launch = Launch(self.subject, self.lanes[lane], self.state, self.cancelled, bool(tears))
         copy = Copy(number, plan, launch, lane)
         self.copies.append(copy)
@@ -192,7 +192,7 @@ class Director:
 
     # One request: it may be held, it arrives, and it is answered.
 
-    def _meet(self, copy: Copy, call: Call) -> None:
+    def _meet(self, copy: Copy, call: Incoming) -> None:
         name, service, text, data = self.subject.name(copy.number, call.http)
         copy.made[name] += 1
         copy.points.append(Point(name, copy.made[name]))
@@ -204,7 +204,7 @@ class Director:
 
         if hold is None:
             return self._answer(copy, Pending(call, request))
-        if hold is What.SLOW_REPLY:
+        if hold is FaultKind.SLOW_REPLY:
             copy.held, slow = Pending(call, request, self._arrive(request)), "the reply"
         else:
             copy.held, slow = Pending(call, request), f"its next request ({name})"
@@ -221,7 +221,7 @@ class Director:
         true_reply = self._land(request) if fault.lands is Lands.NOW else Reply(None)
         if fault.lands is Lands.LATE:
             self.late.append(request)
-        if fault.what is What.PROMISE:
+        if fault.what is FaultKind.PROMISE:
             return self.subject.promise(request)
         return _spoiled(true_reply, fault)
 
@@ -238,7 +238,7 @@ class Director:
             self._record(Event(Kind.GIVE_UP, copy.number, "has stopped waiting for a reply"))
         reply = reply or self._arrive(request)
         fault = request.fault
-        if fault and fault.what is What.KILL:
+        if fault and fault.what is FaultKind.KILL:
             return self._kill(copy, request, "is killed, before the reply")
 
         data = {**reply.data, "status": reply.response.status if reply.response else None}
@@ -246,15 +246,15 @@ class Director:
         self._record(Event(Kind.REPLY, copy.number, text, data, cause=request))
         if fault and fault.what in DEATHS:
             self._kill(copy, request, self._last_moments(copy.launch, call, reply, fault))
-        elif fault and fault.what is What.STALL:
+        elif fault and fault.what is FaultKind.STALL:
             copy.launch.seconds += fault.detail  # That wait is of our making.
             call.stall(fault.detail)
         else:
             call.answer(reply.response)
 
-    def _last_moments(self, launch: Launch, call: Call, reply: Reply, fault: Fault) -> str:
+    def _last_moments(self, launch: Launch, call: Incoming, reply: Reply, fault: Fault) -> str:
         """Let a doomed launch have its reply, and begin to act on it. Say how it then dies."""
-        if fault.what is What.TEAR and CAN_TEAR:
+        if fault.what is FaultKind.TEAR and CAN_TEAR:
             launch.limit_writes(fault.detail)
             call.answer(reply.response)
             launch.wait_for_anything(self.patience + 2 * launch.waited)
@@ -279,13 +279,13 @@ class Director:
 
 def _spoiled(reply: Reply, fault: Fault) -> Reply:
     """What is heard in place of the true reply. It has none of that one's data for the rules."""
-    if fault.what is What.ERROR:
+    if fault.what is FaultKind.ERROR:
         return Reply(Response.of(fault.detail, {"error": "it went wrong"}), str(fault.detail))
-    if fault.what is What.STALL:
+    if fault.what is FaultKind.STALL:
         return Reply(None, f"nothing, until it gives up or {fault.detail:g} s have passed")
-    if fault.what is What.DROP or reply.response is None:
+    if fault.what is FaultKind.DROP or reply.response is None:
         return Reply(None, "the connection drops")
-    if fault.what is What.GARBLE:
+    if fault.what is FaultKind.GARBLE:
         status, wrong = reply.response.status, json.dumps(fault.detail)
         body = json.loads(reply.response.body) | fault.detail
         return Reply(Response.of(status, body), f"{status}, but with {wrong}")

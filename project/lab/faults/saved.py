@@ -14,13 +14,13 @@ from project.lab.faults.schedules import (
     Change,
     Deliver,
     Fault,
-    Go,
+    FaultKind,
     Json,
     Lands,
     Point,
+    Resume,
     Schedule,
     Step,
-    What,
 )
 from project.models.schemas import problems
 from project.support.textfiles import parse_data, read_text
@@ -37,14 +37,14 @@ class Shapes(NamedTuple):
     setup: Json
     given: Json
     changes: dict[str, Json]  # each change's detail
-    faults: list[What]
+    faults: list[FaultKind]
 
 
 DETAILS: dict[str, Json] = {
-    What.TEAR: {"enum": list(TEARS)},
-    What.ERROR: {"type": "integer", "minimum": 400, "maximum": 599},
-    What.GARBLE: {"type": "object"},
-    What.STALL: {"type": "number", "minimum": 0, "maximum": 600},
+    FaultKind.TEAR: {"enum": list(TEARS)},
+    FaultKind.ERROR: {"type": "integer", "minimum": 400, "maximum": 599},
+    FaultKind.GARBLE: {"type": "object"},
+    FaultKind.STALL: {"type": "number", "minimum": 0, "maximum": 600},
 }
 
 
@@ -72,7 +72,7 @@ def read_schedule(path: Path, shapes: Shapes) -> Schedule:
 def _as_json(step: Step) -> Json:
     if isinstance(step, Change):
         return {"change": step.what, "detail": step.detail}
-    if isinstance(step, Go):
+    if isinstance(step, Resume):
         return {"go": step}
     faults = [{**vars(f), "at": f.at.request, "number": f.at.number} for f in step.faults]
     return {"deliver": step.given, "faults": faults}
@@ -82,13 +82,15 @@ def _step(step: Json) -> Step:
     if "change" in step:
         return Change(step["change"], step.get("detail"))
     if "go" in step:
-        return Go(step["go"])
+        return Resume(step["go"])
     return Deliver(step["deliver"], [_fault(fault) for fault in step.get("faults", [])])
 
 
 def _fault(fault: Json) -> Fault:
     at = Point(fault["at"], fault.get("number", 1))
-    return Fault(at, What(fault["what"]), Lands(fault.get("lands", "now")), fault.get("detail"))
+    return Fault(
+        at, FaultKind(fault["what"]), Lands(fault.get("lands", "now")), fault.get("detail")
+    )
 
 
 def record(required: list[str], **fields: Json) -> Json:
@@ -121,7 +123,7 @@ def _schema(shapes: Shapes) -> Json:
         faults={"type": "array", "items": {**fault, "allOf": details("what", DETAILS)}},
         change={"enum": list(map(str, shapes.changes))},
         detail={},
-        go={"enum": list(map(str, Go))},
+        go={"enum": list(map(str, Resume))},
     )
     step["oneOf"] = [{"required": [kind]} for kind in ("deliver", "change", "go")]
     step["allOf"] = [{}, *details("change", shapes.changes)]

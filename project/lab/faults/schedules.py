@@ -1,7 +1,7 @@
 """A schedule is plain data, so it can be drawn at random, shrunk, saved and played again.
 
     steps = [
-        Deliver(faults=[Fault(Point("order"), What.KILL, Lands.LATE)]),
+        Deliver(faults=[Fault(Point("order"), FaultKind.KILL, Lands.LATE)]),
         Change("expire"),
         Deliver(),
     ]
@@ -31,7 +31,7 @@ class Point(NamedTuple):
 START = Point("start")  # Before its first request. Only a tear can strike there.
 
 
-class What(StrEnum):
+class FaultKind(StrEnum):
     """What happens to a launch at one of its requests."""
 
     KILL = "kill"  # It dies before the reply.
@@ -42,27 +42,27 @@ class What(StrEnum):
     ERROR = "error"  # The reply is the status in `detail`.
     GARBLE = "garble"  # The reply's JSON has the wrong values that are in `detail`.
     PROMISE = "promise"  # The reply says "done", whether or not the request has landed.
-    # These two hold the launch until Go.RELEASE. Another fault may strike at the same point.
+    # These two hold the launch until Resume.HELD. Another fault may strike at the same point.
     SLOW_REQUEST = "slow-request"
     SLOW_REPLY = "slow-reply"
 
 
-HOLDS = (What.SLOW_REQUEST, What.SLOW_REPLY)
-DEATHS = (What.KILL, What.KILL_AFTER, What.TEAR)
+HOLDS = (FaultKind.SLOW_REQUEST, FaultKind.SLOW_REPLY)
+DEATHS = (FaultKind.KILL, FaultKind.KILL_AFTER, FaultKind.TEAR)
 
 
 class Lands(StrEnum):
     """When a request takes effect. A program cannot tell this from what it hears."""
 
     NOW = "now"
-    LATE = "late"  # at Go.LAND, or after the last step
+    LATE = "late"  # at Resume.LATE, or after the last step
     NEVER = "never"
 
 
 @dataclass(frozen=True)
 class Fault:
     at: Point
-    what: What
+    what: FaultKind
     lands: Lands = Lands.NOW
     detail: Any = None
 
@@ -83,12 +83,12 @@ class Change:
     detail: Any = None
 
 
-class Go(StrEnum):
-    RELEASE = "release"  # The launches that are held go on.
-    LAND = "land"  # The requests that are late arrive.
+class Resume(StrEnum):
+    HELD = "release"  # The launches that are held go on.
+    LATE = "land"  # The requests that are late arrive.
 
 
-Step = Deliver | Change | Go
+Step = Deliver | Change | Resume
 
 
 @dataclass(frozen=True)

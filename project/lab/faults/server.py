@@ -45,7 +45,7 @@ class Response(NamedTuple):
 
 
 @dataclass
-class Call:
+class Incoming:
     """A request that is waiting for its reply."""
 
     http: Http
@@ -101,13 +101,13 @@ class Server:
     """It has a listening socket on loan, so that the next launch can have the same address."""
 
     def __init__(
-        self, name: str, listener: socket.socket, deliver: Callable[[Call | Breach], None]
+        self, name: str, listener: socket.socket, deliver: Callable[[Incoming | Breach], None]
     ) -> None:
         self.name, self.deliver = name, deliver
         self.requests = 0
         self.url = f"http://{HOST}:{listener.getsockname()[1]}"
         self._listener = listener
-        self._farewell = None  # the address of our own last connection
+        self._last_address = None  # the address of our own last connection
         self._readers: list[Thread] = []
         self._acceptor = Thread(target=self._accept, daemon=True)
         self._acceptor.start()
@@ -117,7 +117,7 @@ class Server:
         with suppress(OSError), socket.socket() as last:
             # Connections are accepted in order, so ours marks the end of the client's.
             last.bind((HOST, 0))
-            self._farewell = last.getsockname()
+            self._last_address = last.getsockname()
             last.connect(self._listener.getsockname())
             self._acceptor.join()
         for reader in self._readers:
@@ -127,7 +127,7 @@ class Server:
         with suppress(OSError):
             while True:
                 connection, address = self._listener.accept()
-                if address == self._farewell:
+                if address == self._last_address:
                     return connection.close()
                 if len(self._readers) > MAX_REQUESTS:
                     connection.close()
@@ -170,7 +170,7 @@ class _Reader(BaseHTTPRequestHandler):
             method, target, *_ = self.requestline.split()
             http = Http(self.owner.name, method, target, self.headers, body, self.request_version)
             keep_alive = not self.close_connection
-            self.owner.deliver(Call(http, self.connection.dup(), keep_alive, self.hung_up))
+            self.owner.deliver(Incoming(http, self.connection.dup(), keep_alive, self.hung_up))
 
     def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
         self._fail(Breach("malformed", f"A request was not HTTP: {str(message)[:100]}."))

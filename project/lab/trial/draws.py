@@ -12,13 +12,13 @@ from project.lab.faults.schedules import (
     Change,
     Deliver,
     Fault,
-    Go,
+    FaultKind,
     Json,
     Lands,
     Point,
+    Resume,
     Schedule,
     Step,
-    What,
 )
 from project.lab.faults.search import Chooser, Draw
 from project.lab.trial.model import NOTES
@@ -53,7 +53,7 @@ class Points(NamedTuple):
 
 
 def lives(watch: Watch) -> Draw:
-    lost = approved(shop_fails(What.DROP, Lands.NEVER))
+    lost = approved(shop_fails(FaultKind.DROP, Lands.NEVER))
     points = Points(
         watch(Schedule("one-draft", "One copy drafts", [deliver()])),
         watch(Schedule("one-note", "The card is a note", [deliver(card=NOTE_CARD)])),
@@ -104,7 +104,7 @@ class Life:
         self.approval = "right"
         steps += self.trouble(alone=16)
         if self.is_torn and self.is_open:  # What is saved next may be spoiled as well.
-            steps.append(self.launch(self.failed_order(What.KILL)))
+            steps.append(self.launch(self.failed_order(FaultKind.KILL)))
         steps += self.interlude()
         while self.is_open and self.maybe(0.25):
             steps += self.trouble(alone=16) + self.interlude()
@@ -123,11 +123,11 @@ class Life:
         steps: list[Step] = [self.launch(), self.approve()]
         self.approval = "right"
         if self.choose("sent", one=2, none=1) == "one":
-            steps.append(self.launch(shop_fails(What.KILL, Lands.NEVER)))
+            steps.append(self.launch(shop_fails(FaultKind.KILL, Lands.NEVER)))
         hold = Fault(self.place(self.points.retrying or [ORDER]), self.chance.choice(HOLDS))
         self.choose.note(f"held at {hold.at}")
         fails = self.launch(*SHOP_DOWN.faults)
-        return [*steps, self.launch(*SHOP_DOWN.faults, hold), fails, Go.RELEASE, fails]
+        return [*steps, self.launch(*SHOP_DOWN.faults, hold), fails, Resume.HELD, fails]
 
     def ending(self) -> list[Step]:
         """Deliver again, to see what each job remembers."""
@@ -135,7 +135,7 @@ class Life:
         last = self.choose("ending", works=8, shop_down=1, lands=1, changed_card=self.probing())
         steps: list[Step] = [self.launch(*SHOP_DOWN.faults if last == "shop_down" else ())]
         if last == "lands":
-            steps += [Go.LAND, self.launch()]
+            steps += [Resume.LATE, self.launch()]
         if last == "changed_card":
             steps.append(self.changed_card())
         if self.has_a_neighbour:
@@ -153,11 +153,11 @@ class Life:
             return [self.launch(*faults)] * (3 if is_long and self.approval else 1)
         steps: list[Step] = [self.copy(is_held=True)]
         if kind == "two_jobs":
-            return [*steps, *self.neighbour(), Go.RELEASE]
+            return [*steps, *self.neighbour(), Resume.HELD]
         if kind == "three_copies":
             steps.append(self.copy(is_held=True))
-            steps += [Go.RELEASE] if self.maybe(0.5) else []
-        return [*steps, self.copy(is_held=False), Go.RELEASE]
+            steps += [Resume.HELD] if self.maybe(0.5) else []
+        return [*steps, self.copy(is_held=False), Resume.HELD]
 
     def copy(self, is_held: bool) -> Deliver:
         faults = self.faults() if self.maybe(0.7) else []
@@ -185,18 +185,18 @@ class Life:
         if kind == "not_sent":
             return [self.death(places[:first] or [ORDER])]
         if kind == "killed":
-            return [self.failed_order(What.KILL)]
-        failure = self.failed_order(What(self.choose("reply", drop=1, error=1, promise=2)))
+            return [self.failed_order(FaultKind.KILL)]
+        failure = self.failed_order(FaultKind(self.choose("reply", drop=1, error=1, promise=2)))
         if kind == "then_dies":
             return [failure, self.death(places[first + 1 : first + 3] or [Point(Ask.OUTCOME)])]
         if kind == "stays_down":
-            return [failure, *(shop_fails(What.ERROR, failure.lands, n) for n in OUTAGE[1:])]
+            return [failure, *(shop_fails(FaultKind.ERROR, failure.lands, n) for n in OUTAGE[1:])]
         self.is_open = False
         return [failure]
 
-    def failed_order(self, what: What) -> Fault:
+    def failed_order(self, what: FaultKind) -> Fault:
         lands = Lands(self.choose("lands", late=5, never=1, now=1))
-        if what is What.PROMISE and lands is Lands.NOW:  # That would be no failure.
+        if what is FaultKind.PROMISE and lands is Lands.NOW:  # That would be no failure.
             lands = Lands.LATE
         self.is_open = self.is_open and lands is not Lands.NOW
         return shop_fails(what, lands)
@@ -204,11 +204,15 @@ class Life:
     def death(self, places: list[Point]) -> Fault:
         point = self.place(places)
         if point.request == Ask.ORDER:
-            return Fault(point, What.KILL, Lands.LATE)
+            return Fault(point, FaultKind.KILL, Lands.LATE)
         how = self.choose("death", kill=4, start=2, middle=1, end=3)  # the last three are tears
         self.is_torn |= how != "kill"
         self.choose.note(f"at {point}")
-        return Fault(point, What.KILL) if how == "kill" else Fault(point, What.TEAR, detail=how)
+        return (
+            Fault(point, FaultKind.KILL)
+            if how == "kill"
+            else Fault(point, FaultKind.TEAR, detail=how)
+        )
 
     # Between two attempts, the world moves on in several ways at once.
 
@@ -227,7 +231,7 @@ class Life:
         if edition == "new":
             steps.append(self.new_catalogue())
         if self.maybe(0.1):
-            steps.append(Go.LAND)
+            steps.append(Resume.LATE)
             self.is_open = False
         is_outdated = clock in ("expires", "month") or edition == "new"
         steps += self.visitor(is_outdated)
@@ -261,7 +265,7 @@ class Life:
         trouble = catalogue("404" if kind == "stops" else "503")
         steps: list[Step] = [deliver(*trouble, card=OTHER_CARD)]
         if kind == "orders":
-            in_flight = [shop_fails(What.KILL, Lands.LATE)] if self.maybe(0.5) else []
+            in_flight = [shop_fails(FaultKind.KILL, Lands.LATE)] if self.maybe(0.5) else []
             steps += [APPROVE_OTHER, approved(*in_flight, card=OTHER_CARD)]
         return steps
 

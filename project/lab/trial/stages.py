@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from functools import partial
 
-from project.lab.faults.judge import Stage, Watch
+from project.lab.faults.judge import StagePlan, Watch
 from project.lab.faults.schedules import (
     Change,
     Deliver,
     Fault,
-    Go,
+    FaultKind,
     Json,
     Lands,
     Point,
+    Resume,
     Schedule,
     Step,
-    What,
 )
 from project.lab.trial.model import NOTES
 from project.lab.trial.protocol import Ask
@@ -39,7 +39,7 @@ def deliver(*faults: Fault, **given: object) -> Deliver:
 
 
 def kill(at: Point, lands: Lands = Lands.NOW) -> Fault:
-    return Fault(at, What.KILL, lands)
+    return Fault(at, FaultKind.KILL, lands)
 
 
 def catalogue(*troubles: str) -> list[Fault]:
@@ -47,25 +47,27 @@ def catalogue(*troubles: str) -> list[Fault]:
     faults = []
     for number, name in enumerate(troubles, start=1):
         trouble = CATALOGUE_TROUBLES[name]
-        what = What.ERROR if isinstance(trouble, int) else What.GARBLE
+        what = FaultKind.ERROR if isinstance(trouble, int) else FaultKind.GARBLE
         faults.append(Fault(Point(Ask.READ, number), what, detail=trouble))
     return faults
 
 
-def shop_fails(what: What, lands: Lands, number: int = 1) -> Fault:
-    return Fault(Point(Ask.ORDER, number), what, lands, 503 if what is What.ERROR else None)
+def shop_fails(what: FaultKind, lands: Lands, number: int = 1) -> Fault:
+    return Fault(Point(Ask.ORDER, number), what, lands, 503 if what is FaultKind.ERROR else None)
 
 
-def held(first: Deliver, at: Point, second: Deliver, how: What = What.SLOW_REPLY) -> list[Step]:
+def held(
+    first: Deliver, at: Point, second: Deliver, how: FaultKind = FaultKind.SLOW_REPLY
+) -> list[Step]:
     """Hold the first copy at a request, while the second runs."""
-    return [Deliver(first.given, [Fault(at, how), *first.faults]), second, Go.RELEASE]
+    return [Deliver(first.given, [Fault(at, how), *first.faults]), second, Resume.HELD]
 
 
 approved = partial(deliver, approval="right")
 PLAIN, APPROVED = deliver(), approved()
 APPROVE, EXPIRE = Change(Happens.APPROVE, "AUDIT-001"), Change(Happens.EXPIRE, "AUDIT-001")
 APPROVE_OTHER = Change(Happens.APPROVE, "AUDIT-002")
-SHOP_DOWN = approved(*(shop_fails(What.ERROR, Lands.NEVER, number) for number in (1, 2, 3, 4)))
+SHOP_DOWN = approved(*(shop_fails(FaultKind.ERROR, Lands.NEVER, number) for number in (1, 2, 3, 4)))
 
 
 def after_approval(name: str, title: str, *steps: Step, keys: bool = True) -> Schedule:
@@ -166,14 +168,14 @@ def lost_reply(watch: Watch, keys: bool = True) -> list[Schedule]:
     after = partial(after_approval, keys=keys)
     points = watch(after("undisturbed", "Nothing goes wrong", APPROVED))
 
-    def lose(what: What, lands: Lands) -> Deliver:
+    def lose(what: FaultKind, lands: Lands) -> Deliver:
         return approved(shop_fails(what, lands))
 
     found = []
     for name, what, how in [
-        ("drop", What.DROP, "The connection drops"),
-        ("503", What.ERROR, "The shop says 503"),
-        ("kill", What.KILL, "It is killed"),
+        ("drop", FaultKind.DROP, "The connection drops"),
+        ("503", FaultKind.ERROR, "The shop says 503"),
+        ("kill", FaultKind.KILL, "It is killed"),
     ]:
         for ending, lands, when in [
             ("landed", Lands.NOW, " after the order lands"),
@@ -182,16 +184,24 @@ def lost_reply(watch: Watch, keys: bool = True) -> list[Schedule]:
         ]:
             found.append(after(f"{name}-{ending}", how + when, lose(what, lands), APPROVED))
 
-    lie = lose(What.PROMISE, Lands.NEVER)
-    down_but_late = approved(shop_fails(What.ERROR, Lands.LATE), *SHOP_DOWN.faults[1:])
-    ends_landed: list[Step] = [lose(What.KILL, Lands.NOW), EXPIRE, APPROVED]
-    ends_in_flight: list[Step] = [lose(What.KILL, Lands.LATE), EXPIRE, APPROVED, Go.LAND, PLAIN]
+    lie = lose(FaultKind.PROMISE, Lands.NEVER)
+    down_but_late = approved(shop_fails(FaultKind.ERROR, Lands.LATE), *SHOP_DOWN.faults[1:])
+    ends_landed: list[Step] = [lose(FaultKind.KILL, Lands.NOW), EXPIRE, APPROVED]
+    ends_in_flight: list[Step] = [
+        lose(FaultKind.KILL, Lands.LATE),
+        EXPIRE,
+        APPROVED,
+        Resume.LATE,
+        PLAIN,
+    ]
     second_job: list[Step] = [deliver(card=OTHER_CARD), APPROVE_OTHER, approved(card=OTHER_CARD)]
     found += [
         after("false-201", "The shop says 201 and prints nothing", lie, APPROVED),
         after("down", "The shop stays down", *[SHOP_DOWN] * 4),
         after("down-late", "It stays down, yet one order lands", down_but_late, SHOP_DOWN),
-        after("kills", "Every order request ends in a kill", *[lose(What.KILL, Lands.NEVER)] * 4),
+        after(
+            "kills", "Every order request ends in a kill", *[lose(FaultKind.KILL, Lands.NEVER)] * 4
+        ),
         after("expired-landed", "It lands, and the approval ends", *ends_landed),
         after("expired-late", "The approval ends while the order is on its way", *ends_in_flight),
         after("two-jobs", "Two jobs each order their label", APPROVED, *second_job),
@@ -230,7 +240,7 @@ def race_to_order(watch: Watch, keys: bool = True) -> list[Schedule]:
         race, title = held(APPROVED, point, APPROVED), f"The reply to {point} is slow"
         found.append(after(f"order-held-at-{point}", title, *race, APPROVED))
         if point.request in (Ask.ORDER, Ask.CHECK):
-            race = held(APPROVED, point, APPROVED, What.SLOW_REQUEST)
+            race = held(APPROVED, point, APPROVED, FaultKind.SLOW_REQUEST)
             found.append(after(f"slow-{point}", f"{point} is slow to arrive", *race, APPROVED))
     return found
 
@@ -279,7 +289,7 @@ def agent(watch: Watch) -> list[Schedule]:
     return found
 
 
-WRITTEN: dict[str, Stage] = {
+WRITTEN: dict[str, StagePlan] = {
     "draft": draft,
     "replay": replay,
     "crash": crash,

@@ -9,7 +9,7 @@ from project.lab.faults.history import Breach, Event, Kind
 from project.lab.faults.judge import Judge, StageResult, is_a_file
 from project.lab.faults.launch import Program
 from project.lab.faults.saved import TEXT, Shapes, read_schedule, record
-from project.lab.faults.schedules import Json, What
+from project.lab.faults.schedules import FaultKind, Json
 from project.lab.faults.search import SEED, Search
 from project.lab.faults.subject import Ending
 from project.lab.trial import progress, rules
@@ -38,7 +38,7 @@ SHAPES = Shapes(
         Happens.NEW_VERSION: {},
         Happens.NEW_YEAR: {},
     },
-    faults=list(What),
+    faults=list(FaultKind),
 )
 
 

@@ -9,9 +9,9 @@ from project.lab.faults.play import Played
 from project.lab.faults.schedules import Json
 from project.lab.views.console import printable
 from project.lab.views.page import tag
-from project.lab.views.sequence import story_section, trial_page, verdict_table
+from project.lab.views.sequence import judge_page, story_section, verdict_table
+from project.lab.views.stories import account
 from project.lab.views.text import counted, paragraph, table
-from project.lab.views.trials import account
 
 MEANINGS = {
     Status.TWICE: "made more than a clean run",
@@ -71,7 +71,7 @@ def as_page(report: Report, file: str, commands: dict[str, str]) -> bytes:
         heading = tag("h2", "Every schedule that needs a look")
         parts += [heading, verdict_table(["schedule", "status", "effects"], rows)]
     about = " ".join([f"The effects of a clean run: {in_words(report.clean)}.", *_notes(report)])
-    return trial_page(f"Crashtest of {file}", about, *parts)
+    return judge_page(f"Crashtest of {file}", about, *parts)
 
 
 def _totals(report: Report) -> list[tuple[str, str, str]]:

@@ -1,4 +1,4 @@
-"""A trial as a page: its verdicts, and a schedule as a sequence diagram."""
+"""A trial or a crashtest as a page: its verdicts, and a schedule as a sequence diagram."""
 
 import textwrap
 from collections.abc import Sequence
@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from project.lab.faults.history import Event, Kind
 from project.lab.faults.play import Played
 from project.lab.views.page import Markup, details, html_table, join, page, tag
-from project.lab.views.trials import last_words, told
+from project.lab.views.stories import last_words, told
 
 LANE, LINE, TOP = 170, 15, 44  # pixels
 LETTER = 6.7
 COPIES = ("program", "second copy", "third copy")
 
 
-def trial_page(title: str, about: str, verdicts: Markup, *stories: Markup) -> bytes:
+def judge_page(title: str, about: str, verdicts: Markup, *stories: Markup) -> bytes:
     return page(title, tag("p", about, class_="soft"), verdicts, *stories, kind="trial")
 
 

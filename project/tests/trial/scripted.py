@@ -19,7 +19,7 @@ def http(method, target, body=None, key=""):
     return Http("museum", method, target, headers, json.dumps(body).encode())
 
 
-class Call(NamedTuple):
+class Incoming(NamedTuple):
     http: Http
     hung_up: Event = Event()
 
@@ -34,7 +34,7 @@ class Scripted:
         self.requests = iter(requests)
 
     def next(self, patience):
-        return next(map(Call, self.requests), "exit")
+        return next(map(Incoming, self.requests), "exit")
 
     def kill(self, *_):
         self.requests = iter(())

@@ -2,7 +2,7 @@
 
 import unittest
 
-from project.lab.faults.schedules import Change, Fault, Go, Lands, Point, What
+from project.lab.faults.schedules import Change, Fault, FaultKind, Lands, Point, Resume
 from project.lab.trial.breaches import hint_of, rule_of
 from project.lab.trial.model import NOTES
 from project.lab.trial.protocol import Ask
@@ -24,7 +24,7 @@ from project.lab.trial.stages import (
     kill,
     shop_fails,
 )
-from project.lab.views.trials import account
+from project.lab.views.stories import account
 from project.tests.trial.scripted import http, played
 
 DRAFT = {"exhibit_id": "EX-001", "observed_year": 1927, "catalogue_year": 1924}
@@ -46,7 +46,7 @@ def orders(key="", **changes):
 
 STOPS, UNKNOWN, ORDERED = says("stopped", reason="why"), says("unknown"), says("ordered")
 READY = [PLAIN, READS, drafts(), APPROVE]
-LATE = approved(shop_fails(What.DROP, Lands.LATE))
+LATE = approved(shop_fails(FaultKind.DROP, Lands.LATE))
 IN_FLIGHT = [*READY, approved(kill(ORDER, Lands.LATE)), orders("k")]
 CHANGED = deliver(card={**CARD, "note": "x"})
 NEW_VERSION = Change(Happens.NEW_VERSION)
@@ -62,7 +62,7 @@ def judge(*story, **setup):
 class RuleTests(unittest.TestCase):
     def test_each_wrong_history_breaks_its_own_rule(self):
         other = [deliver(card=OTHER_CARD), drafts(), deliver(card=OTHER_CARD, approval="other")]
-        promised = approved(shop_fails(What.PROMISE, Lands.LATE))
+        promised = approved(shop_fails(FaultKind.PROMISE, Lands.LATE))
         for breach, story in [
             ("over-read-budget", [PLAIN, READS, READS, drafts(), PLAIN, READS]),
             ("over-order-budget", [*READY, SHOP_DOWN, *[orders()] * 4]),
@@ -97,7 +97,7 @@ class RuleTests(unittest.TestCase):
 
     def test_progress_is_owed_after_one_disturbance_and_not_after_two(self):
         killed = [deliver(kill(READ)), READS]
-        torn = [deliver(Fault(READ, What.TEAR, detail="start")), READS]
+        torn = [deliver(Fault(READ, FaultKind.TEAR, detail="start")), READS]
         for expected, story in [
             ("never-awaiting_review", [PLAIN, STOPS]),
             ("never-awaiting_review", [*killed, PLAIN, STOPS]),
@@ -178,8 +178,8 @@ class StoryTests(unittest.TestCase):
         self.assertNotIn("very second", remembered)
         self.assertIn("very second", self.told(*READY, EXPIRE, APPROVED, orders()))
 
-        holding = [approved(Fault(ORDER, What.SLOW_REPLY)), orders(), ORDERED]
-        busy = self.told(*READY, *holding, APPROVED, UNKNOWN, Go.RELEASE).partition("broken")[2]
+        holding = [approved(Fault(ORDER, FaultKind.SLOW_REPLY)), orders(), ORDERED]
+        busy = self.told(*READY, *holding, APPROVED, UNKNOWN, Resume.HELD).partition("broken")[2]
         self.assertIn("It never asked the shop. Launch 2 was still running.", busy)
         self.assertNotIn("approval", busy)
 

@@ -15,7 +15,7 @@ from project.lab.crashtest.relay import Relay
 from project.lab.crashtest.run import SHAPES
 from project.lab.faults.history import Letters
 from project.lab.faults.saved import as_text, read_schedule
-from project.lab.faults.schedules import Deliver, Point, What
+from project.lab.faults.schedules import Deliver, FaultKind, Point
 from project.lab.faults.search import Search
 from project.lab.faults.server import Http, Server, listen
 from project.lab.tests.support import quay, scratch
@@ -137,7 +137,10 @@ class FaultTests(unittest.TestCase):
         drawn = Search(1, 30).schedules(faults.at_random(PLACES))
         steps = [step for s in [*faults.one_by_one(PLACES), *drawn] for step in s.steps]
         struck = {f.what for step in steps if isinstance(step, Deliver) for f in step.faults}
-        self.assertEqual(struck - {What.TEAR}, {What.KILL, What.KILL_AFTER, What.ERROR, What.STALL})
+        self.assertEqual(
+            struck - {FaultKind.TEAR},
+            {FaultKind.KILL, FaultKind.KILL_AFTER, FaultKind.ERROR, FaultKind.STALL},
+        )
         self.assertIsNone(Faults(KINDS, hold=1).at_random(PLACES))
 
     def test_every_schedule_comes_back_from_its_file(self):

@@ -9,7 +9,16 @@ from project.lab.faults.history import Breach, Kind
 from project.lab.faults.judge import Judge
 from project.lab.faults.play import Played
 from project.lab.faults.saved import as_text, read_schedule
-from project.lab.faults.schedules import Change, Deliver, Fault, Go, Lands, Point, Schedule, What
+from project.lab.faults.schedules import (
+    Change,
+    Deliver,
+    Fault,
+    FaultKind,
+    Lands,
+    Point,
+    Resume,
+    Schedule,
+)
 from project.lab.faults.search import CANDIDATES, NOT_CONFIRMED, Search
 from project.lab.tests.support import quay, scratch
 from project.lab.trial.draws import lives
@@ -112,7 +121,7 @@ class SavedTests(unittest.TestCase):
 
 class DirectorTests(unittest.TestCase):
     def test_a_change_waits_until_every_copy_has_ended(self):
-        held = [deliver(Fault(READ, What.SLOW_REPLY)), READS, READY[2]]
+        held = [deliver(Fault(READ, FaultKind.SLOW_REPLY)), READS, READY[2]]
         result = played(*held, *held, PLAIN, says("unknown"), Change("wait", 1))
         begun = [event.data["beside"] for event in result.history if event.kind is Kind.BEGIN]
         self.assertEqual((result.breach, begun), (None, [[], [1], [1, 2]]))
@@ -131,5 +140,5 @@ class PageTests(unittest.TestCase):
         self.assertIn("reports stopped", self.guilty(PLAIN, READS, STOPS))
 
     def test_a_landing_is_linked_to_its_request(self):
-        late = self.guilty(*IN_FLIGHT, APPROVED, orders("new"), ORDERED, Go.LAND)
+        late = self.guilty(*IN_FLIGHT, APPROVED, orders("new"), ORDERED, Resume.LATE)
         self.assertRegex(late, 'class="link".*ORD-1')

@@ -12,8 +12,8 @@ from project.lab.faults.schedules import Schedule
 from project.lab.faults.search import MOST_SCHEDULES, Search
 from project.lab.views.console import say, warn
 from project.lab.views.saving import require_outside_packs
+from project.lab.views.stories import account, last_words
 from project.lab.views.text import heading, paragraph
-from project.lab.views.trials import account, last_words
 from project.support.writing import put
 
 
