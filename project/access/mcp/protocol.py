@@ -10,6 +10,7 @@ Json = dict[str, Any]
 WITH_HANDSHAKE = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
 WITHOUT_HANDSHAKE = ["2026-07-28"]  # Each request names its own revision.
 META = "io.modelcontextprotocol/"
+CAPABILITIES = META + "clientCapabilities"
 SERVER = {"name": "north-quay-access", "version": __version__}
 MAX_LINE = 100_000  # bytes
 NOT_JSON, BAD_REQUEST, NO_METHOD, BAD_PARAMS, NO_REVISION = -32700, -32600, -32601, -32602, -32022
@@ -85,18 +86,21 @@ def _answer(service: Service, message: object) -> Json | None:
             raise ProtocolError(BAD_REQUEST, 'a request needs jsonrpc "2.0", an id and a method')
         if not isinstance(params, dict | None):
             raise ProtocolError(BAD_PARAMS, "params must be an object")
-        return {"jsonrpc": "2.0", "id": key, "result": _in_its_revision(service, method, params)}
+        result = _in_its_revision(service, method, params or {})
+        return {"jsonrpc": "2.0", "id": key, "result": result}
     except ProtocolError as error:
         return _failure(key, error)
 
 
-def _in_its_revision(service: Service, method: str, params: Json | None) -> Json:
-    meta = (params or {}).get("_meta")
-    revision = meta.get(META + "protocolVersion") if isinstance(meta, dict) else None
+def _in_its_revision(service: Service, method: str, params: Json) -> Json:
+    meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
+    revision = meta.get(META + "protocolVersion")
     if revision not in [None, *WITH_HANDSHAKE, *WITHOUT_HANDSHAKE]:
         data = {"supported": WITH_HANDSHAKE + WITHOUT_HANDSHAKE, "requested": revision}
         raise ProtocolError(NO_REVISION, "unsupported protocol version", data)
-    result = _result(service, method, params or {})
+    if revision in WITHOUT_HANDSHAKE and not isinstance(meta.get(CAPABILITIES), dict):
+        raise ProtocolError(BAD_PARAMS, f"params._meta needs the object {CAPABILITIES}")
+    result = _result(service, method, params)
     if revision in WITHOUT_HANDSHAKE or method == "server/discover":
         result |= {"resultType": "complete", "_meta": {META + "serverInfo": SERVER}}
         if method in ("server/discover", "tools/list"):
@@ -140,7 +144,8 @@ def _depth(value: object) -> int:
 
 
 def _failure(key: object, error: ProtocolError) -> Json:
-    return {"jsonrpc": "2.0", "id": key, "error": error.error}
+    """MCP allows no null id, so an id that could not be read is left out."""
+    return {"jsonrpc": "2.0", "error": error.error} | ({} if key is None else {"id": key})
 
 
 def _no_such_number(word: str) -> NoReturn:

@@ -6,7 +6,7 @@ import json
 import unittest
 
 from project.access.contracts import Caller
-from project.access.mcp.protocol import MAX_LINE, serve
+from project.access.mcp.protocol import CAPABILITIES, MAX_LINE, META, serve
 from project.access.mcp.service import DeskService
 from project.lab.tests.support import quay, scratch
 from project.models.schemas import problems
@@ -92,7 +92,18 @@ class McpTests(unittest.TestCase):
                 for members in itertools.permutations([*named, params, '"method": "tools/call"']):
                     line = "{" + ", ".join(members) + "}\r"
                     error, after = self.send(line.encode(), request("ping"))
-                    self.assertEqual((error["id"], "error" in error, after["id"]), (key, True, 1))
+                    self.assertEqual((error.get("id"), after["id"]), (key, 1))
+                    self.assertEqual(("error" in error, "id" in error), (True, key is not None))
+
+    def test_the_newest_revision_needs_the_clients_capabilities_in_each_request(self):
+        revision = {META + "protocolVersion": "2026-07-28"}
+        for method in ("server/discover", "tools/list", "tools/call"):
+            for capabilities in ({}, {CAPABILITIES: None}):
+                [reply] = self.send(request(method, name="x", _meta=revision | capabilities))
+                self.assertEqual(reply["error"]["code"], -32602)
+                self.assertIn("clientCapabilities", reply["error"]["message"])
+        [reply] = self.send(request("tools/list", _meta=revision | {CAPABILITIES: {}}))
+        self.assertEqual(reply["result"]["resultType"], "complete")
 
     def test_reconnecting_refills_nothing(self):
         self.begin("--max-steps", 2)
@@ -138,6 +149,7 @@ class McpTests(unittest.TestCase):
         unanswered = b'{"jsonrpc": "2.0", "method": "tools/call", "params": {"name": "x"}}'
         *errors, last = self.send(*lines, unanswered, b"", request("ping"))
         self.assertEqual([reply["error"]["code"] for reply in errors], list(lines.values()))
+        self.assertNotIn(None, [reply.get("id", "left out") for reply in errors])
         self.assertEqual((last["result"], self.person("show", "RUN-1").json["steps"]), ({}, []))
 
     def test_the_handshake_and_the_hints(self):
