@@ -19,8 +19,8 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any, ClassVar
 
-from project.models.answers import call_in_a_channel, is_written_call, without_thoughts
-from project.models.causes import ENDINGS, cause_in
+from project.models.answers import control_token_in, is_written_call, without_thoughts
+from project.models.causes import CALL, ENDINGS, TOOL, cause_in, shows
 from project.models.seam import (
     Bundle,
     Message,
@@ -81,13 +81,9 @@ class Adapter(ABC):
         # Truncation comes first: half of a tool call can look like a whole one.
         outcome = Outcome.TRUNCATED if self._filled_the_window(reply.usage) else reply.outcome
         calls = reply.calls if outcome is Outcome.FINISHED else ()
+        if outcome is Outcome.FINISHED:
+            check_parsed(text, calls, tools)
         outcome = Outcome.WANTS_TOOLS if calls else outcome
-        names = [tool.name for tool in tools]
-        if outcome is Outcome.FINISHED and names:
-            written = text if is_written_call(text, names) else call_in_a_channel(reply.text)
-            if written:
-                detail = "the model wrote a tool call as text, which is never run"
-                raise ModelError("invalid_tool_call", f"{detail}: {written[:200]!r}")
         return replace(reply, text=text, calls=calls, outcome=outcome, seconds=monotonic() - began)
 
     def usage(self, body: Json) -> Usage:
@@ -102,7 +98,9 @@ class Adapter(ABC):
         if used_the_cap(self.bundle.max_output_tokens, visible, billed, bool(calls)):
             return Outcome.TRUNCATED
         if cause:
-            raise unusable(reason, cause)
+            raise ModelError(cause, f"the reply ended with {reason[:300]}")
+        if not calls and shows(reason[:200], (TOOL, CALL)):
+            raise unparsed(f"says that the model called a tool ({reason[:200]}), and shows no call")
         return Outcome.FINISHED
 
     def _filled_the_window(self, usage: Usage) -> bool:
@@ -133,5 +131,16 @@ def read_call(
     return ToolCall(record[id_key], str(function["name"]), arguments)
 
 
-def unusable(detail: object, status: str = "provider_error") -> ModelError:
-    return ModelError(status, f"the reply ended with {str(detail)[:300]}")
+def check_parsed(text: str, calls: Sequence[ToolCall], tools: Sequence[Tool]) -> None:
+    """A server turns what the model wrote into an answer and calls. Refuse what it left raw."""
+    if tools and not calls and is_written_call(text, [tool.name for tool in tools]):
+        detail = "the model wrote a tool call as text, which is never run"
+        raise ModelError("invalid_tool_call", f"{detail}: {text[:200]!r}")
+    for written in (text, *(call.name for call in calls)):
+        if token := control_token_in(written):
+            raise unparsed(f"still holds the control token {token!r}")
+
+
+def unparsed(fault: str) -> ModelError:
+    advice = "Update the server, or check its chat template and parsers for this model."
+    return ModelError("provider_error", f"the server's reply {fault}. {advice}")

@@ -11,17 +11,15 @@ THOUGHT_TAG = re.compile(
     r"(?i)(?<!`)(?:<|\[(?=/?think]))(/?)(?:think|thinking|thought|reasoning)[>\]]"
 )
 CALL_TAG = re.compile(r"(?i)(?<!`)(?:<\|?|\[)(?:tool|function)_?(?:calls?|use|request)\|?[>\]]")
-# gpt-oss writes a series of messages, each with a header such as <|channel|>final<|message|>.
-CHANNEL_HEADER = re.compile(
-    r"""(?x) (?<![^\s(]) `<\| [^`\n]{0,200}+ `  # In backticks, it is only being talked about.
-    | (?P<header>
-        (?: (?: <\|start\|>assistant | \A ) (?: \s? to=[\w.-]++ \s? )? )?  # to=, if it calls a tool
-        <\|channel\|> \s? (?P<channel> \w++ ) [^<{\n]*+                 # or else to= is here
-        (?: <\|(?:constrain|channel)\|> [^<{\n]*+ ){0,2}
-        (?: <\|message\|> | (?=\{) | \Z )
-    )"""
+# A chat template's own marks, which a server should have consumed. They are told by their shape.
+CONTROL_TOKEN = re.compile(
+    r"""(?x) <[|\uff5c] [^\s<>]{1,40} > | < [a-z_]{1,40} \|>  # <|im_end|>, <channel|>
+    | </? (?: (?:start|end|begin)_of_\w+ | [be]os | \w+:(?:think|tool_call) ) >  # <end_of_turn>
+    | \[/? (?: INST | SYSTEM_PROMPT | TOOL_RESULTS ) \] | </s> \s* \Z
+    | assistant (?: final | commentary )        # what is left when a server drops only the brackets
+    """
 )
-MESSAGE_END = re.compile(r"<\|(?:end|return|call)\|>(?!`)")
+CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 NAME_KEYS = ("name", "tool", "tool_name", "function", "action")
 ARGUMENT_KEYS = ("arguments", "parameters", "args", "params", "input", "tool_input", "action_input")
 MOST_OBJECTS = 50  # to examine in one reply
@@ -45,7 +43,6 @@ def text_in(parts: list[dict[str, Any]]) -> str:
 
 def without_thoughts(text: str) -> str:
     """Both <think>a</think>b and a</think>b give b: some prompts hold the opening tag."""
-    text = _final_channel(text)
     start, thinking = 0, False
     for tag in THOUGHT_TAG.finditer(text):
         if tag[1]:  # a closing tag
@@ -57,34 +54,11 @@ def without_thoughts(text: str) -> str:
     return "" if thinking else text[start:].strip()
 
 
-def call_in_a_channel(text: str) -> str:
-    """The first message of gpt-oss that is addressed to a tool, if there is one."""
-    return next((head[0] + body for head, body in _messages(text) if "to=" in head[0]), "")
-
-
-def _final_channel(text: str) -> str:
-    """Analysis is thought, and commentary is a remark on the way. Only `final` is the answer."""
-    messages = _messages(text)
-    if not messages:
-        return text
-    final = [body for head, body in messages if head["channel"] == "final" and "to=" not in head[0]]
-    first = messages[0][0]
-    opening = first.string[: first.start()]  # If it was ended, its header was in the prompt.
-    return "\n".join(final) if final or MESSAGE_END.search(opening) else opening
-
-
-def _messages(text: str) -> list[tuple[re.Match[str], str]]:
-    if text.startswith("analysis"):  # Some servers drop the markers, and leave the words.
-        marked = r"<|channel|>\1<|message|>"
-        text, count = re.subn(r"assistant(final|commentary(?: to=[\w.-]+)?)", marked, text)
-        if count:
-            text = text.replace("analysis", "<|channel|>analysis<|message|>", 1)
-    if "<|channel|>" not in text:
-        return []
-    heads = [found for found in CHANNEL_HEADER.finditer(text) if found["header"]]
-    ends = [head.start() for head in heads[1:]] + [len(text)]
-    bodies = [text[head.end() : end] for head, end in zip(heads, ends, strict=False)]
-    return [(head, MESSAGE_END.split(body)[0]) for head, body in zip(heads, bodies, strict=True)]
+def control_token_in(text: str) -> str:
+    """The first mark of a chat template. One that is set as code is only being talked about."""
+    prose = CODE.sub(" ", text)
+    found = CONTROL_TOKEN.search(prose) or CALL_TAG.search(prose) or THOUGHT_TAG.search(prose)
+    return found[0] if found else ""
 
 
 def is_written_call(text: str, tool_names: Collection[str]) -> bool:

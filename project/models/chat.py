@@ -40,8 +40,7 @@ class Chat(Adapter):
         }
 
     def reply(self, body: Json, turn: int) -> Reply:
-        choice = body["choices"][0]
-        message = choice["message"]
+        message = body["choices"][0]["message"]
         message["content"] = message.get("content") or ""  # Some servers refuse their own null.
         if message.get("function_call") and not message.get("tool_calls"):  # the old form
             message["tool_calls"] = [{"type": "function", "function": message.pop("function_call")}]
@@ -49,8 +48,9 @@ class Chat(Adapter):
         for call in message.get("tool_calls") or []:
             calls.append(read_call(call, "id", call["function"], calls, turn))
         parts = parts_of(message["content"])
-        # A gateway passes on its provider's own reason beside the standard one.
-        reasons = [choice.get("finish_reason"), choice.get("native_finish_reason")]
+        # A gateway may add its provider's own reason, or split one reply over several choices.
+        keys = ("finish_reason", "native_finish_reason")
+        reasons = [choice.get(key) for choice in body["choices"] for key in keys]
         if message.get("refusal") or any(part.get("type") == "refusal" for part in parts):
             outcome = Outcome.REFUSED
         else:

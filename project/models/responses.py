@@ -61,6 +61,7 @@ class Responses(Adapter):
                     answer += parts
 
         reasons = [body.get("status"), (body.get("incomplete_details") or {}).get("reason")]
+        reasons += [item["type"] for item in items if item["type"].endswith("tool_call")]
         if any(item.get("status") == "incomplete" for item in items):
             reasons.append("incomplete")
         reason = " ".join(str(r) for r in reasons if r)

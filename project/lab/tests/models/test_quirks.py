@@ -56,36 +56,50 @@ class WireTests(unittest.TestCase):
             self.detail = str(failure)
             return failure.status
 
-    def test_only_the_final_channel_of_gpt_oss_is_the_answer(self):
-        thought, start = "<|channel|>analysis<|message|>Is it `x`", "<|end|><|start|>assistant"
-        final = "<|channel|>final<|message|>It is `y`."
-        quoted = "It writes `<|start|>assistant<|channel|>final<|message|>` and `<|end|>`."
-        for text, answer in {
-            f"{thought}{start}{final}<|return|>": "It is `y`.",
-            f"Its header was in the prompt.{start}{final}": "It is `y`.",
-            f"{thought}{start}<|channel|>commentary<|message|>Wait.{start}{final}": "It is `y`.",
-            "<|channel|>final <|constrain|>json<|message|>{}": "{}",
-            "analysisIs it x?assistantfinalIt is y.": "It is y.",
-            "analysis shows that it is y.": "analysis shows that it is y.",
-            f"It is y.{thought}": "It is y.",
-            thought: "",
-            quoted: quoted,
-        }.items():
-            for provider, build in BUILDERS.items():
-                self.assertEqual(self.reply(provider, build(text)).text, answer)
-
-    def test_a_call_in_a_channel_is_never_run_and_is_no_answer(self):
-        thought = "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant"
+    def test_a_reply_that_holds_a_control_token_blames_the_server(self):
         for text in (
-            thought + "<|channel|>commentary to=functions.look_up <|constrain|>json<|message|>{}",
-            thought + " to=functions.look_up<|channel|>commentary json<|message|>{}<|call|>",
-            " to=functions.look_up<|channel|>analysis<|message|>{}",
-            "<|channel|>commentary to=browser.open<|message|>{}<|channel|>final<|message|>Done.",
-            "analysisHm.assistantcommentary to=functions.look_up json{}",
+            "<|channel>thought\nIs it x?<channel|>It is y.",
+            "Is it x?<channel|>It is y.",
+            "<|channel|>analysis<|message|>Hm.<|end|><|channel|>final<|message|>It is y.",
+            "<|channel|>commentary to=functions.look_up <|constrain|>json<|message|>{}",
+            "analysisIs it x?assistantfinalIt is y.",
+            "<think>Hm.</think>It is `y`.<|im_end|>",
+            "It is y.<\uff5cend\u2581of\u2581sentence\uff5c>",
+            "It is y.<end_of_turn>",
+            "It is y. [INST] And z? [/INST]",
+            "It is y.</s>",
+            "It is y.<think>Or is it?",
         ):
             for provider, build in BUILDERS.items():
-                self.assertEqual(self.ending(provider, build(text)), "invalid_tool_call", text)
-            self.assertEqual(self.ending("chat", chat(text, CALL)), "wants_tools")
+                for calls in ((), CALL):
+                    self.assertEqual(self.ending(provider, build(text, calls)), "provider_error")
+                    self.assertIn("the server's reply still holds the control token", self.detail)
+        in_a_name = chat("", [("a", "look_up<|channel|>commentary", {})])
+        self.assertEqual(self.ending("chat", in_a_name), "provider_error")
+        self.assertEqual(self.ending("chat", chat("<|a|>", finish_reason="length")), "truncated")
+
+    def test_an_answer_may_quote_a_token_or_hold_other_brackets(self):
+        for text in (
+            "It writes `<|start|>assistant<|channel|>final` and `<|end|>`.",
+            "The log has:\n```\n<|im_end|>\n```",
+            "|<5%|>9%|\n|a<br>|<b>c</b>|",
+            "[INFO] Roll back <service_name> to <s>v2</s> v1 if p95 < 2 s || errors > 1%.",
+        ):
+            self.assertEqual(self.reply("chat", chat(text)).text, text)
+
+    def test_a_reply_that_claims_a_call_and_shows_none_blames_the_server(self):
+        bodies = [
+            ("chat", chat("Let me look.", finish_reason="tool_calls")),
+            ("chat", chat("", finish_reason="function_call")),
+            ("anthropic", anthropic("Let me look.", stop_reason="tool_use")),
+            ("responses", responses(output=[{"type": "custom_tool_call", "name": "look_up"}])),
+        ]
+        for first in ("tool_calls", "stop"):
+            choices = chat("Let me look.", finish_reason=first)["choices"]
+            bodies.append(("chat", {"choices": choices + chat("", CALL)["choices"]}))
+        for provider, body in bodies:
+            self.assertEqual(self.ending(provider, body), "provider_error", body)
+            self.assertIn("the server's reply says that the model called a tool", self.detail)
 
     def test_hidden_reasoning_is_charged(self):
         for provider, build in BUILDERS.items():
