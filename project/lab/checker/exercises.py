@@ -47,6 +47,8 @@ class Group:
     name: str
     hint: str = ""
     hidden: bool = False
+    tests: str = ""  # the file that it is in: its own, or else its exercise's
+    needs: tuple[str, ...] = ()  # further files that go wherever this group goes
 
 
 @dataclass(frozen=True)

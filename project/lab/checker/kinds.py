@@ -136,6 +136,7 @@ def _code(table: Table, exercise: Exercise) -> Exercise:
         table.slip("file", f"cannot be {file}, since Python or the lab has a module of that name")
     groups = [_group(inner) for inner in _some(table, "groups", exercise.hidden_checks)]
     tests = _beside(table, "tests", exercise.folder)
+    groups = [replace(group, tests=tests) for group in groups]
     return replace(exercise, file=file, starter=starter, tests=tests, groups=groups)
 
 
