@@ -2,9 +2,10 @@
 
     OPENAI_API_BASE=https://...   left out: an address
     NEW_VENDOR_TOKEN=...          left out: a secret
+    ANTHROPIC_PROFILE=work        left out: it leads a provider's SDK to both
     JAVA_HOME=/opt/jdk            passed on
 
-The shape of a name or a value decides, so a provider that we never heard of is covered too.
+Mostly the shape of a name or a value decides, so a provider that we never heard of is covered.
 This prevents accidents. A program can still read a key from a file, and call whom it likes.
 """
 
@@ -20,6 +21,11 @@ SECRET_WORD = re.compile(
 ADDRESS_WORD = re.compile(
     r".*(URLS?|ENDPOINTS?|HOSTS?|PROXY)|ADDR|ADDRESS|BASE|DOMAIN|DSN|GATEWAY|HOSTNAME|SERVER|URI"
 )
+PROVIDER_WORD = re.compile(  # as the first word of a name
+    r"ANTHROPIC|CLAUDE|OPENAI|CODEX|AZURE|AWS|BEDROCK|GOOGLE|GEMINI|GCLOUD|CLOUDSDK|VERTEX(AI)?"
+    r"|GROQ|MISTRAL|COHERE|CO|XAI|DEEPSEEK|OPENROUTER|TOGETHER|FIREWORKS|PERPLEXITY|CEREBRAS"
+    r"|OLLAMA|HF|HUGGING(FACE)?(HUB)?|REPLICATE|DATABRICKS|LITELLM|LANGCHAIN|LANGSMITH"
+)
 
 URL = re.compile(r"(?<![\w/\\.+-])(?!file:)[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 HOST_AND_PORT = re.compile(r"([a-z][\w.-]*|\d+(\.\d+){3}|\[[\da-f:]+\]):\d{2,5}(/.*)?", re.I)
@@ -30,6 +36,7 @@ LOOPBACK = "127.0.0.1,localhost,::1"
 # These have to be listed, because each library names its own switch.
 SWITCHES = {
     "DO_NOT_TRACK": "1",
+    "AWS_EC2_METADATA_DISABLED": "true",  # Otherwise boto3 asks the network for credentials.
     "OTEL_SDK_DISABLED": "true",
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
     # In JavaScript, any one of these four turns LangSmith on.
@@ -65,6 +72,8 @@ def _words(name: str) -> list[str]:
 
 
 def _is_ordinary(name: str, value: str) -> bool:
+    if PROVIDER_WORD.fullmatch(name.upper().partition("_")[0]):
+        return False
     if names_a_secret(name) or any(map(ADDRESS_WORD.fullmatch, _words(name))):
         return False
     value = value.strip()

@@ -1,6 +1,5 @@
 """Turn a bundle into a model. A new provider is an Adapter and one line in ADAPTERS."""
 
-import ipaddress
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -14,7 +13,7 @@ from project.models.chat import Chat
 from project.models.offline import Rules, StandIn
 from project.models.responses import Responses
 from project.models.seam import Bundle, Model
-from project.models.transport import Transport
+from project.models.transport import Transport, is_loopback
 
 ADAPTERS: dict[str, type[Adapter]] = {"anthropic": Anthropic, "responses": Responses, "chat": Chat}
 PROVIDERS = ["offline", *ADAPTERS]
@@ -76,7 +75,7 @@ def connect(
     if adapter is Chat and not bundle.cap_field:  # Ollama silently ignores the newer name.
         field = "max_tokens" if address.port == OLLAMA_PORT else "max_completion_tokens"
         bundle = replace(bundle, cap_field=field)
-    key = _key(address.hostname or "", adapter.KEY_VARIABLE)
+    key = _key(address, adapter.KEY_VARIABLE)
     transport = Transport(
         base_url + adapter.PATH, adapter.HEADERS, bundle.timeout, bundle.retries, key, show
     )
@@ -93,18 +92,11 @@ def _address(base_url: str) -> SplitResult:
     return address
 
 
-def _key(host: str, variable: str) -> str:
-    variable = KEY_VARIABLES.get(host, variable)
+def _key(address: SplitResult, variable: str) -> str:
+    variable = KEY_VARIABLES.get(address.hostname or "", variable)
     key = os.environ.get(variable, "").strip()
     if not re.fullmatch("[!-~]*", key):
         raise ValueError(f"{variable} holds a space or a character that no key has")
-    if not key and not _is_loopback(host):
-        raise ValueError(f"set {variable}: only a server on this machine needs no key")
+    if not key and address.scheme == "https" and not is_loopback(address.geturl()):
+        raise ValueError(f"set {variable} to the key for {address.hostname}")
     return key
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -1,7 +1,8 @@
 """POST one JSON request, with bounds on retries, reply size and total time.
 
-The key goes into one header and nowhere else. Redirects are not followed, and a server
-that echoes the key has it blanked before anything can print or store it.
+The key goes into one header and nowhere else, and never leaves this machine unencrypted.
+Redirects are not followed, and a server that echoes the key has it blanked before anything can
+print or store it.
 """
 
 import json
@@ -14,9 +15,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from http.client import HTTPException
+from ipaddress import ip_address
 from queue import Empty, Queue
 from threading import Thread
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from project.models.failures import error_in, read_failure
 from project.models.seam import ModelError
@@ -30,6 +33,7 @@ CERTIFICATE_ADVICE = (
     " 'Install Certificates.command' in its folder under Applications."
     " For a private authority, set SSL_CERT_FILE."
 )
+NO_KEY_SENT = ". No key is sent over plain HTTP to another machine; use an https:// address"
 
 
 class Response(NamedTuple):
@@ -62,7 +66,10 @@ class Transport:
             wait = _wait(response.headers, attempt)
             affordable = wait <= LONGEST_WAIT and time.monotonic() + wait < deadline
             if attempt == self.retries or not retryable or not affordable:
-                raise ModelError(failure.status, failure.detail + _request_id(response.headers))
+                detail = failure.detail + _request_id(response.headers)
+                if response.status in (401, 403) and not _is_private(self.url):
+                    detail += NO_KEY_SENT
+                raise ModelError(failure.status, detail)
             self.sleep(wait)
             attempt += 1
 
@@ -72,7 +79,8 @@ class Transport:
             "User-Agent": "north-quay-lab",
             **self.headers,
         }
-        secret = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        sends_key = self.key and _is_private(self.url)
+        secret = {"Authorization": f"Bearer {self.key}"} if sends_key else {}
         shown = headers | dict.fromkeys(secret, "Bearer [key]")
         self.show(_wire(f"> POST {self.url}", shown, self._blank(body)))
         request = urllib.request.Request(self.url, body.encode(), headers | secret)
@@ -109,6 +117,20 @@ class Transport:
         return text
 
 
+def is_loopback(url: str) -> bool:
+    """No name is looked up. Servers print 0.0.0.0 as their address, and it leads here too."""
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        address = ip_address(host.removeprefix("::ffff:"))
+        return address.is_loopback or address.is_unspecified
+    return host in ("localhost", "localhost.")
+
+
+def _is_private(url: str) -> bool:
+    """Nobody on the way can read what is sent there."""
+    return url.startswith("https://") or is_loopback(url)
+
+
 def parse_json(text: str) -> Any:
     try:
         value = json.loads(text, parse_constant=int)  # int refuses NaN and Infinity
@@ -135,7 +157,8 @@ def _require_shallow(value: object, levels: int) -> None:
 
 def _fetch(request: urllib.request.Request, deadline: float) -> Response | Exception:
     opener = urllib.request.OpenerDirector()  # Built by hand, so it has no redirect handler.
-    opener.add_handler(urllib.request.ProxyHandler())
+    if not is_loopback(request.full_url):  # A proxy would see the key, and miss the server.
+        opener.add_handler(urllib.request.ProxyHandler())
     opener.add_handler(urllib.request.HTTPHandler())
     opener.add_handler(urllib.request.UnknownHandler())
     try:

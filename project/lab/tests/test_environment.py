@@ -19,6 +19,12 @@ class EnvironmentTests(unittest.TestCase):
             HTTPS_PROXY all_proxy npm_config_proxy"""
         self.assertEqual(self.inherited(dict.fromkeys(names.split(), "x")), {})
 
+    def test_nothing_with_a_providers_prefix_is_inherited(self):
+        names = """ANTHROPIC_PROFILE ANTHROPIC_CONFIG_DIR anthropic_model CLAUDE_CONFIG_DIR HF_HOME
+            OPENAI_ORG_ID AZURE_CONFIG_DIR AWS_PROFILE AWS_CONFIG_FILE GOOGLE_CLOUD_PROJECT
+            CLOUDSDK_CONFIG GROQ_LOG OLLAMA_MODELS"""
+        self.assertEqual(self.inherited(dict.fromkeys(names.split(), "x")), {})
+
     def test_a_value_shows_one_under_any_name(self):
         for value in (
             "https://llm.example/v1",
@@ -46,6 +52,7 @@ class EnvironmentTests(unittest.TestCase):
             "DISPLAY": ":0",
             "MY_MODE": "3",
             "MAX_TOKENS": "200",
+            "COLUMNS": "80",
             "KEYBOARD": "uk",
             "EMPTY": "",
         }

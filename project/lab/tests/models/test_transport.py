@@ -17,7 +17,7 @@ from project.models.cost import Metered, Prices, Purse
 from project.models.offline import Scripted
 from project.models.providers import connect
 from project.models.seam import Bundle, ModelError, Reply, Usage
-from project.models.transport import MAX_REPLY_BYTES, Response, Transport
+from project.models.transport import MAX_REPLY_BYTES, Response, Transport, is_loopback
 
 
 class TransportTests(unittest.TestCase):
@@ -92,12 +92,40 @@ class TransportTests(unittest.TestCase):
         self.assertEqual(self.detail, "HTTP 401: [key] (request [key])")
         self.assertNotIn(KEY, "".join(self.wire))
 
-    def test_the_proxy_setting_is_honoured(self):
-        origin, proxy = serve(self, replies("direct")), serve(self, replies("proxied"))
-        with mock.patch.dict(os.environ, {"http_proxy": proxy.url, "no_proxy": ""}):
-            self.assertEqual(self.post(origin), "proxied")
-            os.environ["no_proxy"] = "127.0.0.1"
-            self.assertEqual(self.post(origin), "direct")
+    def proxy(self, *bodies):
+        proxy = serve(self, replies(*bodies))
+        settings = {"http_proxy": proxy.url, "no_proxy": "", "NO_PROXY": ""}
+        self.enterContext(mock.patch.dict(os.environ, settings))
+        return proxy
+
+    def test_loopback_is_never_proxied(self):
+        origin = serve(self, replies("direct", "direct"))
+        proxy = self.proxy("proxied")
+        self.assertEqual(self.post(origin), "direct")
+        origin.url = origin.url.replace("127.0.0.1", "LocalHost")
+        self.assertEqual((self.post(origin), proxy.seen), ("direct", []))
+        self.assertIn("Authorization: Bearer [key]", self.wire[0])
+
+    def test_what_counts_as_loopback(self):
+        for host in ("127.9.9.9", "[::1]", "[::ffff:127.0.0.1]", "0.0.0.0", "localhost."):
+            self.assertTrue(is_loopback(f"http://{host}:1/v1"), host)
+        for host in ("127.0.0.1.invalid", "localhost.invalid", "192.0.2.1", "[::ffff:192.0.2.1]"):
+            self.assertFalse(is_loopback(f"http://{host}:1/v1"), host)
+
+    def test_a_key_never_travels_over_plain_http_beyond_loopback(self):
+        """The test's own proxy answers for the other machine, so nothing leaves this one."""
+        headers = []
+
+        def respond(handler, _):
+            headers.append(str(handler.headers))
+            handler.send(401, {"error": {"message": "no key"}})
+
+        self.proxy().respond = respond
+        self.assertEqual(self.post(mock.Mock(url="http://model.invalid/v1")), "provider_error")
+        (sent,) = headers
+        self.assertIn("model.invalid", sent)
+        self.assertNotIn(KEY, sent)
+        self.assertIn("use an https:// address", self.detail)
 
     @unittest.skipUnless(shutil.which("openssl"), "needs openssl to make a certificate")
     def test_tls_is_verified(self):
