@@ -28,7 +28,7 @@ class Format(NamedTuple):
     schema: Sequence[str]
 
 
-class _Patient(sqlite3.Connection):
+class _WaitingConnection(sqlite3.Connection):
     """It waits for a lock in short spells, because Ctrl-C is not heard while SQLite waits."""
 
     path: str
@@ -112,6 +112,10 @@ class Database:
     def _open_file(self, create: bool) -> None:
         if not create and not os.path.exists(self.path):
             raise StoreError(f"{self.path}: no such file; check the path")
+        if create and not (os.path.isfile(self.path) and os.path.getsize(self.path)):
+            from project.support.writing import require_outside_packs  # slow to import
+
+            require_outside_packs(self.path)
         if os.path.exists(self.path) and os.path.exists(self.path + "-wal"):
             # Closing a writable connection would fold this log into a stranger's file.
             with closing(self._connect("ro")) as visitor:
@@ -143,7 +147,7 @@ class Database:
         # Slashes are escaped too, or SQLite takes a network share's server for a URI's host.
         file = os.fsencode(Path(self.path).absolute())
         uri = f"file:{quote(file, safe='')}?mode={mode}"
-        connection = _Patient(uri, timeout=0.1, uri=True, **SETTINGS)
+        connection = _WaitingConnection(uri, timeout=0.1, uri=True, **SETTINGS)
         connection.path = self.path
         return connection
 

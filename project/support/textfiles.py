@@ -9,15 +9,8 @@ from typing import Any
 
 MAX_BYTES = 1_000_000
 MAX_NESTING = 100
+HOW_TO_SAVE = 'save it as UTF-8 text, or from a spreadsheet as "CSV UTF-8"'
 OTHER_FORMATS = (b"PK\x03\x04", b"%PDF", b"{\\rtf", b"\xd0\xcf\x11\xe0")
-
-
-def _as_cp1252(error: Any) -> tuple[str, int]:
-    """The first release read cp1252, so a byte that is not Unicode is read as that."""
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("quay-cp1252", _as_cp1252)
 
 
 def read_text(path: Path) -> str:
@@ -35,10 +28,14 @@ def decode(data: bytes, name: str, most: int = MAX_BYTES) -> str:
 def as_saved(data: bytes, name: str, most: int = MAX_BYTES) -> str:
     if len(data) > most:
         raise ValueError(f"{name} is larger than the limit of {most:,} bytes")
-    text = data.decode(json.detect_encoding(data), "quay-cp1252")
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = len(data[: error.start + 1].splitlines())
+        raise ValueError(f"{name} is not UTF-8 text (see line {line}); {HOW_TO_SAVE}") from None
     text = text.rstrip("\x00\x1a")  # padding, and the end-of-file mark of old editors
     if data.startswith(OTHER_FORMATS) or "\x00" in text:
-        raise ValueError(f"{name} is not plain text; save it as UTF-8 text")
+        raise ValueError(f"{name} is not plain text; {HOW_TO_SAVE}")
     return text
 
 

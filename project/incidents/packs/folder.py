@@ -4,65 +4,20 @@ import hashlib
 import json
 import os
 import re
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from project.incidents.packs.plan import PACK_FORMAT, Json
 from project.incidents.packs.rows import Row, checked
 from project.support.textfiles import parse_data
-from project.support.writing import naming, put
+from project.support.writing import LOCK, SUMS, naming, put
 
-SUMS = "SHA256SUMS"
 PROGRESS = "progress.json"  # exists only while the pack is unfinished
-LOCK = "in-use"  # on Windows alone, and only while a process has it open
 # What a file manager leaves in any folder that it shows.
-LITTER = re.compile(r"\.DS_Store|\._.+|[Tt]humbs\.db|ehthumbs\.db|[Dd]esktop\.ini|\.directory")
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep any second writer out. The system ends the lock with its process, even after a kill."""
-    folder.mkdir(parents=True, exist_ok=True)
-    if sys.platform == "win32":  # which cannot lock a folder
-        handle = os.open(folder / LOCK, os.O_CREAT | os.O_RDWR | os.O_TEMPORARY)
-    else:
-        handle = os.open(folder, os.O_RDONLY)
-    try:
-        if not _take_lock(handle):
-            raise ValueError(
-                f"another benchmark is writing to {folder}; wait, or choose a new --out"
-            )
-        yield
-    finally:
-        os.close(handle)
-
-
-def _take_lock(handle: int) -> bool:
-    if sys.platform == "win32":
-        import msvcrt
-
-        try:
-            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
-        except OSError:  # C libraries differ in the error that they give for a lock that is held.
-            return False
-    else:
-        import fcntl
-
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            return False
-    return True
+SYSTEM_FILE = re.compile(r"\.DS_Store|\._.+|[Tt]humbs\.db|ehthumbs\.db|[Dd]esktop\.ini|\.directory")
 
 
 def begin(folder: Path, manifest: Json, provenance: Json) -> list[Row]:
     """Start a pack, or go on with the same one. Give the rows that it already has."""
-    if (folder / SUMS).exists():
-        raise ValueError(
-            f"{folder} is a finished pack, which is never overwritten; choose a new --out"
-        )
     if (folder / "manifest.json").exists():
         stored = _manifest(folder)
         if differs := [k for k in manifest if k not in stored or stored[k] != manifest[k]]:
@@ -73,7 +28,7 @@ def begin(folder: Path, manifest: Json, provenance: Json) -> list[Row]:
         return _rows(folder, repair=True)
     folder.mkdir(parents=True, exist_ok=True)
     names = {path.name for path in folder.iterdir()} - {"manifest.json.part", LOCK}
-    if not all(map(LITTER.fullmatch, names)):
+    if not all(map(SYSTEM_FILE.fullmatch, names)):
         raise ValueError(f"{folder} is not empty, and is not a pack; choose a new --out")
     put(folder / "manifest.json", json.dumps({**manifest, **provenance}, indent=2).encode())
     return []
@@ -127,7 +82,7 @@ def verify(folder: Path) -> list[str]:
         *(
             f"added: {name}"
             for name in sorted(present - listed.keys() - {SUMS, LOCK})
-            if not LITTER.fullmatch(Path(name).name)
+            if not SYSTEM_FILE.fullmatch(Path(name).name)
         ),
     ]
 

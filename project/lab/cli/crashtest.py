@@ -18,7 +18,7 @@ from project.lab.faults.play import Played
 from project.lab.places import QUAY
 from project.lab.views import crashtests
 from project.lab.views.console import say, say_json, warn
-from project.lab.views.saving import require_outside_packs, require_replaceable, save_page
+from project.lab.views.saving import require_replaceable, save_page
 from project.lab.views.stories import account
 from project.lab.views.text import heading
 from project.support.writing import put_all
@@ -97,7 +97,6 @@ def _replay_commands(report: Report, arguments: options.Arguments) -> dict[str, 
 
 
 def _write_example(folder: Path) -> int:
-    require_outside_packs(folder)
     files = {folder / path.name: path.read_bytes() for path in EXAMPLE.iterdir() if path.is_file()}
     for path, content in files.items():
         if path.exists() and path.read_bytes() != content:

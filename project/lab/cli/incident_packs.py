@@ -32,6 +32,7 @@ from project.lab.views.text import counted, heading, paragraph, table
 from project.models.cost import Prices
 from project.models.seam import Bundle, bundle_from
 from project.support.textfiles import read_text
+from project.support.writing import SUMS, locked
 
 COLUMNS = {
     "hard_failures": "wrong value",
@@ -77,7 +78,7 @@ def benchmark(arguments: Arguments) -> int:
     """
     plan, out = _plan(arguments), arguments.out
     total = len(plan.cells())
-    with pack.locked(out):
+    with locked(out):
         rows = pack.begin(out, plan.manifest(__version__), _provenance())
         try:
             for row in run_cells(plan, out, rows, arguments.max_cost):
@@ -96,7 +97,7 @@ def verify(arguments: Arguments) -> int:
     Example: quay incident verify pack
     """
     faults = pack.verify(arguments.pack)
-    say("\n".join(faults) or f"Every file in {arguments.pack} matches {pack.SUMS}.")
+    say("\n".join(faults) or f"Every file in {arguments.pack} matches {SUMS}.")
     return int(bool(faults))
 
 
@@ -111,8 +112,8 @@ def rescore(arguments: Arguments) -> None:
         raise ValueError("--out must be outside the pack, which is never changed")
     manifest, rows = pack.read(arguments.pack)
     manifest |= {**scoring(), "escalate": False, "judge": None}
-    manifest["rescored_from"] = pack.digest(arguments.pack / pack.SUMS)
-    with pack.locked(arguments.out):
+    manifest["rescored_from"] = pack.digest(arguments.pack / SUMS)
+    with locked(arguments.out):
         provenance = {"rescored": {"version": __version__, **_provenance()}}
         done = pack.begin(arguments.out, manifest, provenance)
         for row in rows[len(done) :]:

@@ -11,7 +11,6 @@ from project.lab.faults.saved import as_text
 from project.lab.faults.schedules import Schedule
 from project.lab.faults.search import MOST_SCHEDULES, Search
 from project.lab.views.console import say, warn
-from project.lab.views.saving import require_outside_packs
 from project.lab.views.stories import account, last_words
 from project.lab.views.text import heading, paragraph
 from project.support.writing import put
@@ -40,7 +39,6 @@ def _save(schedule: Schedule, subject: str) -> str | None:
     content = as_text(schedule, subject).encode()
     path = Path(f"schedule-{hashlib.sha256(content).hexdigest()[:8]}.json")
     try:
-        require_outside_packs(path)
         while path.exists() and path.read_bytes() != content:
             path = path.with_stem(f"{path.stem}-new")
         put(path, content)

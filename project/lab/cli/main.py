@@ -7,7 +7,7 @@ from importlib import import_module
 from project import __version__
 from project.lab.cli.options import parser_settings
 from project.lab.views.console import guarded
-from project.lab.views.saving import require_no_new_store_in_a_pack, require_outside_packs
+from project.support.writing import require_outside_packs
 
 ABOUT = """North Quay Lab: a course on keeping agents under control.
 
@@ -66,9 +66,7 @@ def _run(argv: list[str]) -> int | None:
     arguments, unknown = parser.parse_known_args(argv, argparse.Namespace(argv=argv))
     if unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}; add --help to see the flags")
-    if out := getattr(arguments, "out", None):
+    if out := vars(arguments).get("out"):  # Say so before the work, and not after it.
         require_outside_packs(out)
-    if db := getattr(arguments, "db", None):
-        require_no_new_store_in_a_pack(db)
     code: int | None = arguments.run(arguments)
     return code

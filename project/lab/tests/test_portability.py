@@ -13,7 +13,6 @@ import time
 import unittest
 from unittest import mock
 
-from project.incidents.packs.folder import locked
 from project.lab.checker.checking.check import check_all
 from project.lab.checker.checking.supervisor import Limit
 from project.lab.checker.course_file import lab_course
@@ -22,6 +21,7 @@ from project.lab.processes import ProcessTree
 from project.lab.tests import ROOT
 from project.lab.tests.support import quay, scratch, through_the_shell
 from project.models.transport import Transport
+from project.support.writing import locked
 
 PATIENCE = 20  # seconds; only a failing test waits this long
 PIPES = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
@@ -122,12 +122,12 @@ class ProcessTests(unittest.TestCase):
     def test_a_packs_lock_keeps_out_another_process_and_ends_with_its_own(self):
         folder = scratch(self)
         hold = (
-            "import pathlib, sys; from project.incidents.packs.folder import locked\n"
+            "import pathlib, sys; from project.support.writing import locked\n"
             "with locked(pathlib.Path(sys.argv[1])): print(flush=True); input()"
         )
         with subprocess.Popen([sys.executable, "-c", hold, folder], cwd=ROOT, **PIPES) as holder:
             holder.stdout.readline()
-            with self.assertRaisesRegex(ValueError, "another benchmark"), locked(folder):
+            with self.assertRaisesRegex(ValueError, "another command"), locked(folder):
                 pass
             holder.kill()
         with locked(folder):

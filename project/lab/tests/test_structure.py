@@ -10,10 +10,9 @@ from project.lab.checker.course_file import lab_course
 from project.lab.places import CARRIED, DOCS, PACKAGE, SOLUTIONS
 
 MAY_IMPORT = {
-    **{
-        name: set() for name in ["workflow", "models", "records", "snapshots", "support", "_launch"]
-    },
+    **{name: set() for name in ["workflow", "models", "records", "snapshots", "_launch"]},
     "__init__": set(),
+    "support": {"models"},
     "checkpoints": {"support", "records", "snapshots"},
     "engine": {"workflow", "checkpoints", "support", "snapshots"},
     "access": {"models", "support", "records", "__version__"},

@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 
 from project.lab.views.console import warn
-from project.support.writing import put, put_all
+from project.support.writing import put, put_all, require_outside_packs
 
 # The first release did not mark its pages, so they are known by how they begin.
 UNMARKED = {
@@ -49,27 +49,6 @@ def require_replaceable(path: Path, kind: str | None) -> None:
         if found is None or found != kind:
             what = f"another kind of output ({found})" if found else "another kind of file"
             raise ValueError(f"{path} exists and is {what}; choose another name")
-
-
-def require_outside_packs(path: str | Path) -> None:
-    if pack := _pack_round(path):
-        raise ValueError(f"{pack} is a frozen pack, which is never changed; write elsewhere")
-
-
-def require_no_new_store_in_a_pack(path: str) -> None:
-    """A store that is there already must still open."""
-    if _pack_round(path) and os.path.isfile(path):
-        with open(path, "rb") as file:
-            if file.read(16) == b"SQLite format 3\0":
-                return
-    require_outside_packs(path)
-
-
-def _pack_round(path: str | Path) -> Path | None:
-    for folder in Path(os.path.realpath(path)).parents:
-        if os.path.exists(folder / "SHA256SUMS") and os.path.exists(folder / "runs.jsonl"):
-            return folder
-    return None
 
 
 def save_page(name: str, content: bytes) -> None:

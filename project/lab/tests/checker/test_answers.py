@@ -9,7 +9,6 @@ from project.lab.checker.starters import starter, starters
 from project.lab.places import SOLUTIONS
 from project.lab.tests.checker.classroom import solutions, write_folder
 from project.lab.tests.support import needs_solutions, quay, scratch
-from project.support.textfiles import decode
 
 INI = solutions()["module1/predictions.ini"].decode() if SOLUTIONS.is_dir() else ""
 
@@ -25,7 +24,7 @@ def verdict(text, exercise_id="m1-traces", encoding="utf-8"):
 class PredictionTests(unittest.TestCase):
     def test_any_usual_encoding_and_line_ending(self):
         text = "# caf\u00e9\n" + INI
-        for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"):
+        for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"):
             for ending in ("\r\n", "\r"):
                 found = verdict(text.replace("\n", ending), encoding=encoding)
                 self.assertEqual(found.status, "passed", (encoding, found.message))
@@ -124,12 +123,6 @@ class WrittenTests(unittest.TestCase):
     def test_an_answer_may_begin_on_the_line_of_its_label(self):
         for label in ("m1-truth:", "**m1-truth**:", "**m1-truth:**"):
             self.assertEqual(verdict(f"{label} {NONSENSE}", "m1-truth").answer, NONSENSE)
-
-    def test_one_stray_byte_leaves_the_rest_of_a_file_as_it_was(self):
-        words = "Zo\u00eb\u2019s \u674e\u660e caf"
-        self.assertEqual(decode(words.encode() + b"\xe9 ok", ""), f"{words}\u00e9 ok")
-        old = "\u201ccaf\u00e9\u201d \u2013 5\u20ac"
-        self.assertEqual(decode(old.encode("cp1252"), ""), old)
 
 
 class WorkbookTests(unittest.TestCase):

@@ -65,7 +65,7 @@ class SheetTests(Case):
                 changes["learner_id"] = ids(row["learner_id"])
                 saved.append({name.title(): (row | changes)[name] for name in columns})
             text = f"Week 1\n\n{as_csv(saved, separator)}{separator * 11}\n"
-            encoding = chance.choice(["utf-8", "utf-16", "cp1252"])
+            encoding = chance.choice(["utf-8", "utf-16"])
             write_folder(self.out, {"marks.csv": text.encode(encoding), STORE: known})
             self.marks()
             self.assertEqual(self.totals(), TOTALS)
@@ -299,7 +299,7 @@ class PlatformTests(Case):
         self.mark(MARKS)
         expected = ROSTER.replace('"A",,', '"A",0.5,').replace("A,3,", "A,1,")
         expected = expected.replace('B",,', 'B",0.25,')
-        for encoding in ("utf-8", "utf-8-sig", "cp1252", "utf-16"):
+        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
             book, said = self.filled(ROSTER.encode(encoding), "lab 1")
             self.assertEqual(book, expected.encode(encoding))
         self.assertRegex(said, f"1 replaces 3\n.*{ZOE}: left as it was")
