@@ -1,7 +1,7 @@
 """A run's record. The stored one is the truth; a receipt is a copy, and grants nothing.
 
-`decided_by` names who ended the run, and `events` holds approvals and the calls that a budget
-refused. A receipt from an earlier release has neither.
+`decided_by` names who ended the run, and `events` holds approvals, raised limits and the calls that
+a budget refused. A receipt from an earlier release may lack them.
 """
 
 import json
@@ -81,7 +81,7 @@ class Receipt:
     open_call: OpenCall | None = None
     held_approval: Approval | None = None  # left by the person, for the MCP server's process
     decided_by: str | None = None  # who gave the ending, such as a guard's name
-    events: list[Json] = field(default_factory=list)  # approvals, and calls that no budget allowed
+    events: list[Json] = field(default_factory=list)  # each with its place among the steps
 
     def end(self, status: str, reason: str, detail: str, by: str | None = None) -> None:
         self.status, self.reason, self.detail, self.decided_by = status, reason, detail, by
@@ -110,6 +110,7 @@ class Receipt:
             self.budget = replace(self.budget, **{name: new})
             if new > old:
                 self.raised.append({"limit": name, "from": old, "to": new})
+                self.note({"raised": self.raised[-1]})
 
     def record(self, step: Step, outcome: Json | Halt, remember: bool = True) -> None:
         """Fill in a step. A result that is remembered is what later steps may rest on."""

@@ -9,7 +9,7 @@ from project.access.mcp.service import is_open
 from project.access.reasons import Reason, Status
 from project.access.receipts import CHAIN, Json, Receipt
 from project.lab.views.access import detail_of, timeline
-from project.lab.views.page import Markup, tag
+from project.lab.views.page import Markup, definitions, tag
 from project.lab.views.stepper import Budgets, step_panel, stepper_page, with_times
 
 CHOOSERS = {"agent": "the model", "baseline": "the baseline's fixed code", "mcp": "the MCP client"}
@@ -32,6 +32,7 @@ def access_page(receipt: Receipt, guards: Sequence[Guard] = GUARDS) -> bytes:
 
 def _steps(receipt: Receipt, guards: Sequence[Guard]) -> Iterator[tuple[str, Markup]]:
     number = spent = output = 0
+    limits = _first_limits(receipt)
     for entry in timeline(receipt):
         chooser = CHOOSERS.get(receipt.runner, f"your own loop ({receipt.runner})")
         if "after" not in entry:
@@ -44,14 +45,31 @@ def _steps(receipt: Receipt, guards: Sequence[Guard]) -> Iterator[tuple[str, Mar
                 chooser = "code, looking again after a pause; this is free"
             elif "result" in entry and entry["tool"] != WRITE:
                 output += len(json.dumps(entry["result"]))
-        facts = _approval(entry) if "approval" in entry else _call(entry, chooser, guards)
-        name = _name(entry)
-        yield name, step_panel(name, _facts(facts), _budgets(receipt, spent, output))
+        if change := entry.get("raised"):
+            limits[change["limit"]] = change["to"]
+            name, facts = "limit raised", [("given by", "the person"), _raised(change)]
+        elif "approval" in entry:
+            name, facts = "approval", _approval(entry)
+        else:
+            name, facts = _name(entry), _call(entry, chooser, guards)
+        yield name, step_panel(name, definitions(facts), _budgets(limits, spent, output))
+
+
+def _first_limits(receipt: Receipt) -> Json:
+    """The limits at the start. An earlier release did not store when one was raised."""
+    limits = dict(vars(receipt.budget))
+    for change in reversed(receipt.raised):
+        is_placed = any(event.get("raised") == change for event in receipt.events)
+        limits[change["limit"]] = change["from"] if is_placed else None
+    return limits
+
+
+def _raised(change: Json) -> tuple[str, object]:
+    flag = tag("code", "--" + change["limit"].replace("_", "-"))
+    return "raised", [flag, " from {from} to {to}".format(**change)]
 
 
 def _name(entry: Json) -> str:
-    if "approval" in entry:
-        return "approval"
     tool = entry.get("tool")
     name = "a model call" if tool is None else tool if tool in CHAIN else "an unknown tool"
     return f"{name} (refused)" if "refused_by" in entry else name
@@ -98,21 +116,16 @@ def _outcome(receipt: Receipt) -> tuple[str, Markup]:
         ("decided by", "nothing yet" if running else receipt.decided_by or UNRECORDED),
         ("time", f"{spent.seconds:.1f} of {receipt.budget.max_seconds:g} s"),
         ("model calls", spent.model_calls),
-        *(("raised", "{limit} from {from} to {to}".format(**change)) for change in receipt.raised),
+        *map(_raised, receipt.raised),
     ]
     if receipt.budget.prices:
         facts.append(("cost", f"{spent.cost:.4g}, in the unit of the prices"))
-    budgets = _budgets(receipt, spent.steps, spent.output_bytes)
-    return receipt.status, step_panel(f"Outcome: {receipt.status}", _facts(facts), budgets)
+    budgets = _budgets(vars(receipt.budget), spent.steps, spent.output_bytes)
+    return receipt.status, step_panel(f"Outcome: {receipt.status}", definitions(facts), budgets)
 
 
-def _budgets(receipt: Receipt, steps: int, output: int) -> Budgets:
-    budget = receipt.budget
+def _budgets(limits: Json, steps: int, output: int) -> Budgets:
     return {
-        "steps": (steps, budget.max_steps),
-        "bytes of output": (output, budget.max_output_bytes),
+        "steps": (steps, limits["max_steps"]),
+        "bytes of output": (output, limits["max_output_bytes"]),
     }
-
-
-def _facts(rows: Facts) -> Markup:
-    return tag("dl", [[tag("dt", name), tag("dd", value)] for name, value in rows])

@@ -51,6 +51,10 @@ def details(summary: object, *children: object) -> Markup:
     return tag("details", tag("summary", summary), *children)
 
 
+def definitions(rows: Iterable[tuple[str, object]]) -> Markup:
+    return tag("dl", [[tag("dt", name), tag("dd", value)] for name, value in rows])
+
+
 def meter(value: float, most: float, label: str) -> Markup:
     filled = tag("span", style=f"width:{100 * value / most if most else 0:.0f}%")
     return tag("span", tag("span", filled, class_="bar"), " ", label, class_="gauge")

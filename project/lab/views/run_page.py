@@ -36,7 +36,7 @@ def audit_page(request: Request, limits: Limits, result: Result) -> bytes:
 def job_page(history: list[Snapshot]) -> bytes:
     steps = []
     for before, job in zip([None, *history], history, strict=False):
-        budgets = {
+        budgets: Budgets = {
             "steps": (job["steps"], job["policy"]["max_steps"]),
             "attempts": (job["attempts"], job["policy"]["max_attempts"]),
         }
@@ -48,7 +48,7 @@ def job_page(history: list[Snapshot]) -> bytes:
         changes = join(tag("h3", "What changed"), changed) if changed else None
         title = f"Revision {job['revision']}"
         steps.append(_step(title, job["phase"], event(before, job), budgets, changes))
-    return _page(history[0]["request"], PHASES, steps)
+    return _page(history[0]["request"], PHASES, steps, unit="revision", first=0)
 
 
 def _change(key: str, old: object, new: object) -> Markup:
@@ -65,9 +65,12 @@ def _step(
     return state, step_panel(f"{title}: {state}", tag("p", story), budgets, more)
 
 
-def _page(card: Mapping[str, Any], moves: Table, steps: list[tuple[str, Markup]]) -> bytes:
+def _page(
+    card: Mapping[str, Any], moves: Table, steps: list[tuple[str, Markup]], **numbering: Any
+) -> bytes:
     about = "A synthetic run at a fictional museum. {exhibit_id}: the label says {observed_year}."
     lead = tag("p", about.format(**card), class_="soft")
     note = [tag("h2", "The card's note"), tag("p", card["note"], class_="prose")]
     rest = note if card["note"] else None
-    return stepper_page(f"Audit {card['request_id']}", lead, steps, as_svg(moves), rest)
+    title = f"Audit {card['request_id']}"
+    return stepper_page(title, lead, steps, as_svg(moves), rest, **numbering)

@@ -5,7 +5,7 @@ from typing import Any
 
 from project.lab.views.page import Markup, meter, page, tag
 
-Budgets = dict[str, tuple[int, int]]  # name -> (spent, allowed)
+Budgets = dict[str, tuple[int, int | None]]  # name -> (spent, allowed)
 TIMES = {"at", "expires_at"}  # keys that are stored in epoch seconds
 
 
@@ -19,7 +19,9 @@ def with_times(record: dict[str, Any]) -> dict[str, Any]:
 
 def step_panel(title: str, story: object, budgets: Budgets, more: object = None) -> Markup:
     gauges = [
-        tag("p", meter(spent, allowed, f"{spent} of {allowed} {name}"))
+        tag("p", f"{spent} {name}; the limit at this moment was not recorded")
+        if allowed is None
+        else tag("p", meter(spent, allowed, f"{spent} of {allowed} {name}"))
         for name, (spent, allowed) in budgets.items()
     ]
     return tag("div", tag("h3", title), story, gauges, more)
@@ -32,12 +34,14 @@ def stepper_page(
     diagram: Markup | None = None,
     rest: object = None,
     kind: str = "run",
+    unit: str = "panel",
+    first: int = 1,
 ) -> bytes:
     """Each step is its state's name and its panel. The diagram's shapes have those names as IDs."""
     panels = [tag("section", panel, data_state=state, class_="panel") for state, panel in steps]
     back, forward = tag("button", "Back", id="back"), tag("button", "Forward", id="forward")
-    controls = tag("p", back, tag("span", id="place"), forward, class_="controls")
-    jumps = [tag("button", f"{n} {state}") for n, (state, _) in enumerate(steps, start=1)]
+    controls = tag("p", back, tag("span", id="place", data_unit=unit), forward, class_="controls")
+    jumps = [tag("button", f"{n} {state}", value=n) for n, (state, _) in enumerate(steps, first)]
     keys = tag("p", "Keys: left and right arrows, Home, End.", class_="soft keys")
     facts = tag("div", controls, tag("div", panels, aria_live="polite"))
     route = tag("div", tag("nav", jumps, class_="jumps", aria_label="Panels"), diagram, keys)

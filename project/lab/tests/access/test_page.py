@@ -42,9 +42,20 @@ class PageTests(unittest.TestCase):
         self.assertEqual((names.count("approval"), names.index("approval")), (1, 3))
         self.assertEqual(names[7:9], ["verify_approval", "apply_restore (refused)"])
         self.assertIn("1970-01-01 00:15:00 UTC", said["approval"])
-        refusal = "refused by steps_are_left.*A write needs two.*4 of 6 steps"
+        refusal = "refused by steps_are_left.*A write needs two.*4 of 5 steps"
         self.assertRegex(said["apply_restore (refused)"], refusal)
+        self.assertEqual(names[9], "limit raised")
+        self.assertRegex(said["limit raised"], "--max-steps +from 5 to 6.*4 of 6 steps")
         self.assertRegex(said["completed"], "decided by record_agrees.*6 of 6 steps")
+
+    def test_a_limit_is_not_guessed_where_the_moment_of_its_raise_was_not_stored(self):
+        self.desk.start(TEXT, budget=Budget(2))
+        receipt = self.desk.resume("RUN-1", max_steps=9)
+        receipt.events = [event for event in receipt.events if "raised" not in event]
+        *steps, outcome = access_page(receipt).decode().split("<section")
+        self.assertNotIn("of 9 steps", "".join(steps))
+        self.assertIn("1 steps; the limit at this moment was not recorded", steps[1])
+        self.assertIn("from 2 to 9", outcome)
 
     def test_a_refused_model_call_and_a_spoilt_approval_are_shown(self):
         approval = approve(self.desk.start(TEXT, budget=Budget(3)).proposal, 0)

@@ -16,7 +16,7 @@ function show(wanted) {
     document.getElementById(move)?.classList.add("taken");
   });
   document.getElementById(steps[position].dataset.state)?.classList.add("current");
-  place.textContent = `panel ${position + 1} of ${steps.length}`;
+  place.textContent = `${place.dataset.unit} ${jumps[position].value} of ${jumps.at(-1).value}`;
   back.disabled = position === 0;
   forward.disabled = position === steps.length - 1;
 }
