@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import sqrt
 from statistics import fmean
@@ -55,7 +56,7 @@ def summarise(manifest: Json, rows: list[Row]) -> list[Group]:
     return groups
 
 
-def warnings(manifest: Json, groups: list[Group]) -> list[str]:
+def warnings(manifest: Json, groups: list[Group], title: Callable[[str], str] = str) -> list[str]:
     found = []
     if manifest["repeat"] == 1:
         found.append("There is one run a cell, so any difference may be chance. Use --repeat.")
@@ -63,7 +64,7 @@ def warnings(manifest: Json, groups: list[Group]) -> list[str]:
         mine = [group.figures for group in groups if group.name == bundle["name"]]
         means = {key: {figures[key].mean for figures in mine} - {None} for key in SHARES}
         if flat := [key for key in SHARES if means[key] in ({0}, {1})]:
-            names = ", ".join(flat)
+            names = ", ".join(map(title, flat))
             found.append(f"Saturated for {bundle['name']}, so unable to rank the designs: {names}.")
     unfinished = sum(group.statuses.total() - group.statuses["ok"] for group in groups)
     if unfinished:

@@ -8,10 +8,14 @@ from project.incidents.runner import Result
 from project.lab.views.bundles import bundle_text
 from project.lab.views.text import counted, heading, paragraph, table
 
-# These two verdicts describe the reading, and not the answer.
-NOT_FOUND = {
-    "no_position": "the rules found no position on the cause",
-    "none": "the rules found no listed cause",
+MEANINGS = {
+    "aligned": "as certain as the evidence",
+    "overclaimed": "states a cause that is not confirmed",
+    "over_hedged": "holds back from a cause that is confirmed",
+    "insufficient_abstention": "floats a cause, and never says that the evidence is inconclusive",
+    # These two describe the reading, and not the answer.
+    "no_position": "no verdict: the rules found no position that they are sure of",
+    "none": "no verdict: the rules found no cause that they are sure of",
 }
 
 
@@ -65,7 +69,7 @@ def claim_grounds(claim: dict[str, Any]) -> list[tuple[str, str]]:
 
 def verdict_text(verdict: str) -> str:
     """A stance, or a cause's verdict."""
-    return f"{verdict} ({NOT_FOUND[verdict]})" if verdict in NOT_FOUND else verdict
+    return f"{verdict} ({MEANINGS[verdict]})" if verdict in MEANINGS else verdict
 
 
 def unchecked_text(*evaluations: dict[str, Any]) -> str:
@@ -78,7 +82,7 @@ def coverage_text(rows: list[Row], bundle: str) -> str:
     found = [row["evaluation"] for row in rows if row["evaluation"] and row["name"] == bundle]
     silent = sum(evaluation["stance"] == "no_position" for evaluation in found)
     text = f"In {counted(len(found), 'finished answer')}, the rules left {unchecked_text(*found)}."
-    return text + (f" In {silent}, {NOT_FOUND['no_position']}." if silent else "")
+    return text + (f" They gave no verdict on the stance of {silent}." if silent else "")
 
 
 def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
@@ -90,13 +94,11 @@ def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
     score = "no score, since no value was checked"
     if grounding["checked"]:
         score = f"{grounding['score']:.0%} of {counted(grounding['checked'], 'checked value')}"
-    stance = verdict_text(evaluation["stance"])
-    if evaluation["stance"] not in NOT_FOUND:
-        stance += f" (the evidence is: {evidence_stance.replace('_', ' ')})"
     totals = [
         ("grounding", f"{score}; {unchecked_text(evaluation)}"),
         ("hard failures", str(len(grounding["hard_failures"]))),
-        ("stance", stance),
+        ("the evidence", evidence_stance.replace("_", " ")),
+        ("stance", verdict_text(evaluation["stance"])),
     ]
     if "cause" in evaluation:
         sentences = "{unsupported} unsupported, {unchecked} unchecked".format(**evaluation)
@@ -112,8 +114,8 @@ def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
 
 def figure_text(key: str, figure: Figure) -> str:
     low, high = _number(key, figure.low), _number(key, figure.high)
-    interval = "" if figure.low == figure.high else f" [{low}, {high}]"
-    return f"{mean_text(key, figure)}{interval} n={figure.n}"
+    interval = "" if low == high else f" [{low}, {high}]"
+    return f"{mean_text(key, figure)}{interval}"
 
 
 def mean_text(key: str, figure: Figure) -> str:
@@ -124,5 +126,7 @@ def _number(key: str, value: float | None) -> str:
     if value is None:
         return "-"
     if key in (*SHARES, "no_position"):
-        return f"{value:.0%}"
+        return f"{value if value == 1 else min(value, 0.99):.0%}"  # 100% means all.
+    if key == "seconds" and value < 1:
+        return f"{value:.2f}"
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import subprocess
 import unittest
@@ -169,9 +170,14 @@ class PackTests(unittest.TestCase):
         self.assertEqual([row["unchecked_sentences"] for row in self.summary()][1:], ["0.0", "1.0"])
         report = (self.out / "report.html").read_text("utf-8")
         self.assertIn("from 0% (routing) to 100% (augmented, chaining)", report)
-        self.assertRegex(
-            report, r"<summary>[^<]*cause wrong; key evidence \d+%[^<]*<mark>wrong cause"
-        )
+        [anchor] = re.findall(r'href="#([^"]*)"[^>]*>wrong cause: 1<', report)
+        cells = report.partition(f'id="{anchor}"')[2].partition("</section>")[0]
+        self.assertRegex(cells, r'<details class="[^"]*wrong_cause.*A leak caused it')
+        self.assertIn("which the evidence confirms: the smaller pool in v3.8.0", cells)
+        self.assertIn("aligned (as certain as the evidence)", cells)
+        for target in re.findall(r'href="#([^"]*)"', report):
+            self.assertEqual(report.count(f'id="{target}"'), 1, target)
+        self.assertNotRegex(report.partition("<h2>Routes")[0], r"n=1|\d\.\d{4}")
 
     def test_wilsons_interval(self):
         figure = _figure([True] * 2 + [False] * 8, intervals=True)
