@@ -13,6 +13,13 @@ HOW_TO_SAVE = 'save it as UTF-8 text, or from a spreadsheet as "CSV UTF-8"'
 OTHER_FORMATS = (b"PK\x03\x04", b"%PDF", b"{\\rtf", b"\xd0\xcf\x11\xe0")
 
 
+def files_matching(folder: Path, pattern: str) -> list[Path]:
+    """For a digest of the lab's own files, which must not quietly miss one that has moved."""
+    if files := list(folder.glob(pattern)):
+        return files
+    raise FileNotFoundError(f"the lab's own {pattern} is missing from {folder}")
+
+
 def read_text(path: Path) -> str:
     with path.open("rb") as file:
         return decode(file.read(MAX_BYTES + 1), str(path))

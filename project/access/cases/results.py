@@ -9,7 +9,7 @@ from project.access.cases.frozen import CASES, CHECKSUM
 from project.access.contracts import schemas
 from project.access.receipts import Json
 from project.models.seam import Bundle, bundle_from
-from project.support.textfiles import parse_data
+from project.support.textfiles import files_matching, parse_data
 from project.support.writing import put_all
 
 RESULTS_FORMAT = 1
@@ -63,7 +63,8 @@ def summary(rows: list[Json], bundle: Bundle, repeat: int, own_runner: Path | No
 def part_digests() -> dict[str, str]:
     digests, taken = {}, set[Path]()
     for part, patterns in PARTS.items():
-        files = sorted({file for pattern in patterns for file in PACKAGE.glob(pattern)} - taken)
+        matching = {file for pattern in patterns for file in files_matching(PACKAGE, pattern)}
+        files = sorted(matching - taken)
         taken.update(files)
         text = "\0".join(file.read_text(encoding="utf-8") for file in files if file.is_file())
         digests[part] = hashlib.sha256(text.encode()).hexdigest()

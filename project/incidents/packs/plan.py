@@ -17,7 +17,7 @@ from project.incidents.patterns import agent, evaluator_optimizer
 from project.models.cost import Prices
 from project.models.providers import PROVIDERS
 from project.models.seam import Bundle, Model
-from project.support.textfiles import parse_data
+from project.support.textfiles import files_matching, parse_data
 
 PACK_FORMAT = 1
 HERE = Path(__file__).parents[1]
@@ -143,7 +143,7 @@ def _bundle(table: Json) -> tuple[str, Bundle, Prices | None]:
 
 
 def _digest(*patterns: str) -> str:
-    paths = sorted(path for pattern in patterns for path in HERE.glob(pattern))
+    paths = sorted(path for pattern in patterns for path in files_matching(HERE, pattern))
     return hashlib.sha256(
         "\0".join(p.read_text(encoding="utf-8") for p in paths).encode()
     ).hexdigest()

@@ -44,6 +44,7 @@ def configure(parser: options.Parser) -> None:
     running.add_argument("--runner", default="agent", metavar="WHO", help=text)
     resuming.add_argument("--runner", metavar="FILE", help="the .py file that began it, if one did")
     options.add_html(showing)
+    showing.set_defaults(runner=None)
     add_model(running)
     add_cost(running)
     for action in (resuming, cleaning):
@@ -117,15 +118,15 @@ def show(arguments: Arguments) -> None:
         if arguments.id:
             receipt = receipts.load(desk.world, desk.caller, arguments.id)
             _report(receipt, arguments)
-            if page := getattr(arguments, "html", None):
-                save_page(page, access_page(receipt))
+            if arguments.html:
+                save_page(arguments.html, access_page(receipt))
             return
-        if getattr(arguments, "html", None):
+        if arguments.html:
             raise ValueError("--html shows one run, so name it: access show RUN-1 --html FILE")
         names = {e.employee_id: e.name for e in desk.world.employees(arguments.tenant)}
         records = desk.world.records(arguments.tenant)
-        if strays := [r.employee_id for r in records if r.employee_id not in names]:
-            raise ValueError(f"{arguments.db} is damaged: no employee has the ID {strays[0]!r}")
+        if unknown := [r.employee_id for r in records if r.employee_id not in names]:
+            raise ValueError(f"{arguments.db} is damaged: no employee has the ID {unknown[0]!r}")
         rows = [{"name": names[record.employee_id], **vars(record)} for record in records]
         runs = receipts.run_ids(desk.world, desk.caller)
     if arguments.json:
@@ -165,7 +166,7 @@ def schemas(arguments: Arguments) -> None:
 
 def _choose_runner(desk: Desk, stored: Receipt, arguments: Arguments) -> None:
     """The store names a runner's file, but only the command line can have one run."""
-    given = getattr(arguments, "runner", None)
+    given = arguments.runner
     if stored.runner.startswith(own_runner.PREFIX):
         if not given or own_runner.label(Path(given)) != stored.runner:
             raise ValueError(
@@ -218,8 +219,7 @@ def _suggest(receipt: Receipt, arguments: Arguments) -> None:
         return
     line = command(f"resume {receipt.run_id}", arguments)
     if receipt.runner.startswith(own_runner.PREFIX):
-        given = getattr(arguments, "runner", None)
-        line += f" --runner {options.quoted(given) if given else 'FILE.py'}"
+        line += f" --runner {options.quoted(arguments.runner or 'FILE.py')}"
     if receipt.reason == "truncated":
         say("\nA run keeps its model's settings. Start a new one with more --max-output-tokens.")
         return

@@ -35,7 +35,7 @@ def cases(arguments: Arguments) -> int:
 
     Example: quay access cases --repeat 3 --out results
     """
-    model, rows, file = access_model(arguments), [], getattr(arguments, "runner", None)
+    model, rows, file = access_model(arguments), [], arguments.runner
     own = runner_from(file) if file else None
     if arguments.out:
         arguments.out.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 """Each release, taken from git history: what its docs show still works, and its files open."""
 
 import ast
+import contextlib
 import csv
 import io
 import json
@@ -13,11 +14,12 @@ import unittest
 import zipfile
 from pathlib import Path
 
+from project.lab.places import SOLUTIONS
 from project.lab.tests import ROOT
 from project.lab.tests.support import python, quay, scratch
 
 FIRST = "98fc1f4"
-LATER = ["74952a6"]  # At each release, add its commit.
+LATER = ["74952a6", "f981b5f"]  # At each release, add its commit.
 
 TEACHING = ("docs/*.md", "solutions/**/*.py", "project/**/data/*.txt")
 IMPORT = re.compile(r"(?m)^(?:>>>)? *(from project\S* import (?:\([^)]*\)|.*))")
@@ -196,6 +198,52 @@ class LaterPromises(Promises):
         silent = self.folder / "silent.py"
         silent.touch()
         self.assert_answers_alike("trial", silent)
+
+
+class StoredByTheThirdRelease(unittest.TestCase):
+    """Files that f981b5f wrote or read in a fictional term. They are frozen, and need no git."""
+
+    def setUp(self):
+        self.enterContext(contextlib.chdir(scratch(self)))
+        with zipfile.ZipFile(Path(__file__).parent / "data/stored-by-f981b5f.zip") as stored:
+            stored.extractall()
+
+    def test_its_report_keeps_every_mark_comment_and_late_attempt(self):
+        def totals():
+            rows = csv.DictReader(Path("report/totals.csv").read_text("utf-8-sig").splitlines())
+            return {row["learner_id"]: row["total"] for row in rows}
+
+        given = {"101": "16", "102": "8.5", "103": "0.5", "104": "4", "105": ""}
+        self.assertEqual(totals(), given)
+        flags = ["--roster", "roster.csv", "--course", "course/course.toml", "--module", 1]
+        for command in (
+            ["marks", "report"],
+            ["compare", "submissions.zip", *flags, "--out=report"],
+        ):
+            Path("report/totals.csv").unlink()
+            for words in (command, ["marks", "report"]):
+                ran = quay(*words)
+                self.assertEqual(ran.code, 0, ran.err)
+            self.assertEqual(totals(), given)
+            pages = "".join(page.read_text("utf-8") for page in Path("report/feedback").iterdir())
+            for comment in ("Name the source.", "One point off: late.", "Tr\u00e8s bien, but say"):
+                self.assertIn(comment, pages)
+
+    def test_its_course_file_passes_its_own_answers(self):
+        for exercise in ("outages", "bad-card", "notes", "backoff", "reprint"):
+            flags = ["--course", "course/course.toml", "--exercise", exercise, "--json"]
+            (row,) = quay("check", "course/answers", *flags).json["exercises"]
+            self.assertEqual(row["status"], "passed", row)
+
+    def test_its_crashtest_file_replays_its_saved_schedule(self):
+        ran = quay("crashtest", "crashtest/crashtest.toml", "--replay", "crashtest/schedule.json")
+        self.assertEqual((ran.code, "twice" in ran.out), (1, True), ran.err)
+
+    def test_its_saved_trial_schedule_fails_the_same_controller_and_no_right_one(self):
+        reference = SOLUTIONS / "module5/controller.py"
+        for controller, code in [("naive_controller.py", 1), (reference, 0)]:
+            ran = quay("trial", "--replay", "trial-schedule.json", controller)
+            self.assertEqual(ran.code, code, ran.err)
 
 
 def load_tests(loader, tests, pattern):

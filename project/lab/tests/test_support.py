@@ -5,7 +5,7 @@ import unittest
 
 from project.lab.tests.support import quay, scratch
 from project.support.tables import closed, described, mistakes, suggestion
-from project.support.textfiles import decode
+from project.support.textfiles import decode, files_matching
 from project.support.writing import locked, put_all
 
 TEXTS = described("a list of texts", type="array", items={"type": "string"})
@@ -56,6 +56,10 @@ class TextTests(unittest.TestCase):
         for encoding, comment in saved.items():
             with self.assertRaisesRegex(ValueError, r"marks\.csv .*line 2.*CSV UTF-8"):
                 decode(f"comment\n{comment}".encode(encoding), "marks.csv")
+
+    def test_a_digest_never_quietly_misses_a_file_that_has_moved(self):
+        with self.assertRaisesRegex(FileNotFoundError, r"prompts\.py is missing"):
+            files_matching(scratch(self), "prompts.py")
 
 
 class WritingTests(unittest.TestCase):

@@ -122,7 +122,8 @@ class CommandTests(unittest.TestCase):
 
     def test_a_change_to_any_file_that_decides_a_case_is_attributed(self):
         rows, bundle = [{"id": "case", "passed": True}], StandIn(respond).bundle
-        copy = shutil.copytree(ROOT / "project/access", scratch(self) / "access")
+        skipped = shutil.ignore_patterns("lab", "tests", "incidents", "__pycache__")
+        copy = shutil.copytree(ROOT / "project", scratch(self) / "copy", ignore=skipped) / "access"
 
         def saved():
             with mock.patch.object(results, "PACKAGE", copy.parent):
