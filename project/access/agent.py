@@ -4,14 +4,14 @@ import json
 
 from project.access.contracts import TOOLS
 from project.access.control import Control
-from project.access.prompts import AGENT, briefing, question_in
+from project.access.prompts import AGENT, GO_ON, RESUMED, briefing, question_in
 from project.access.reasons import Reason
 from project.models.seam import Message, ToolResult
 
 
 def run_agent(control: Control) -> None:
     earlier = [json.dumps(step) for step in control.receipt.seen.values()]
-    resumed = ["These steps are done, and were just checked again:", *earlier] if earlier else []
+    resumed = [RESUMED, *earlier, GO_ON] if earlier else []
     messages: list[Message] = ["\n".join([briefing(control), *resumed])]
 
     # Each turn spends a step or ends the run, so the step budget bounds the loop.

@@ -16,7 +16,7 @@ STEPS = 6  # find, inspect, propose, verify, apply, inspect again
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedRequest:
     employee: Name
     resource: Name
 
@@ -58,7 +58,7 @@ def _read(control: Control, text: str) -> Json:
         reading: Json = json.loads(re.sub(r"\A```\w*|```\Z", "", reply.text))
     except (ValueError, RecursionError):
         reading = {}
-    if not problems(schema_of(Reading), reading):
+    if not problems(schema_of(ParsedRequest), reading):
         control.keep_reading(reading)
         return reading
     if question := question_in(reply.text):

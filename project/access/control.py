@@ -17,21 +17,21 @@ from project.access.guards import GUARDS, Call, Guard, When, ask
 from project.access.reasons import Reason, Status
 from project.access.receipts import Json, OpenCall, Step
 from project.access.tools import Tools
-from project.models.cost import Metered, Purse
+from project.models.cost import CostBudget, Metered
 from project.models.seam import TRUNCATION_ADVICE, Message, Model, ModelError, Outcome, Reply, Tool
 
 UNFINISHED = "interrupted: the process died or was stopped before this step's outcome was saved."
 
 
 class Control:
-    """One sitting of a run: from its start or a resume, until it ends or pauses."""
+    """One invocation of a run: from its start or a resume, until it ends or pauses."""
 
     def __init__(self, tools: Tools, model: Model, guards: Sequence[Guard] = GUARDS) -> None:
         self.tools, self.model, self.guards, self.receipt = tools, model, guards, tools.receipt
         self.spent, self.budget = self.receipt.spent, self.receipt.budget
         self.ending: Halt | None = None
-        self._shown: list[Call] = []  # what this sitting has already told the chooser
-        self._last_tick = tools.clock()  # Time between sittings is not counted.
+        self._shown: list[Call] = []  # what this invocation has already told the chooser
+        self._last_tick = tools.clock()  # Time between invocations is not counted.
 
     @property
     def running(self) -> bool:
@@ -68,15 +68,15 @@ class Control:
         self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
     ) -> Reply | None:
         """One model call, under the same budgets. None means that the run has ended."""
-        purse = Purse(spent=self.spent.cost)
+        cost_budget = CostBudget(spent=self.spent.cost)
 
         def charge() -> None:  # Metered has just reserved the most that the call could cost.
-            self.spent.cost = purse.spent
+            self.spent.cost = cost_budget.spent
             self.spent.model_calls += 1
             self.receipt.open_call = OpenCall(self.tools.clock(), self.model.bundle.timeout)
             self.save()
 
-        model = Metered(self.model, self.budget.prices, purse, charge)
+        model = Metered(self.model, self.budget.prices, cost_budget, charge)
         call = Call(self.tools, worst_cost=model.worst_cost(system, messages, tools))
         if self._check_budgets(call, {}):
             return None
@@ -86,7 +86,7 @@ class Control:
         except ModelError as error:
             problem = halt(error.status, str(error))
         finally:
-            self.spent.cost, self.receipt.open_call = purse.spent, None
+            self.spent.cost, self.receipt.open_call = cost_budget.spent, None
         if problem:
             problem.by = "the model call"
         self.conclude(problem)
@@ -108,14 +108,14 @@ class Control:
         self.receipt.reading = reading
 
     def begin(self) -> None:
-        """Take the run over, and trust nothing that an earlier sitting saw. Looking is free."""
+        """Take the run over, and trust nothing that an earlier invocation saw. Looking is free."""
         if not self.receipt.resumable:
             self.ending = Halt(self.receipt.status, self.receipt.reason, self.receipt.detail)
             return
         self.receipt.reopen(now=self.tools.clock())
         if self.tools.approval:
             self.receipt.note_approval(self.tools.approval)
-        self.save()  # The revision moves on, so an earlier sitting can no longer write.
+        self.save()  # The revision moves on, so an earlier invocation can no longer write.
         if self.tools.has_written():  # It died between its write and its report.
             self.receipt.record_the_write(self.tools.written_record())
             self.conclude(self._read_back())

@@ -52,14 +52,14 @@ class Desk:
         self.world.policy_version(self.caller.tenant)  # It raises for a tenant that is not set up.
         run_id = receipts.new_run_id(self.world, self.caller.tenant)
         receipt = Receipt(run_id, self.caller, text, runner, self.model.bundle, budget or Budget())
-        return self._sit(receipt, approval)
+        return self._take_over(receipt, approval)
 
     def reopen(self, run_id: str, approval: Approval | None = None, **limits: Any) -> Control:
         """Go on from the stored record. `limits`, such as max_steps=12, can only be raised."""
         receipt = receipts.load(self.world, self.caller, run_id)
         if receipt.resumable:
             receipt.raise_limits(limits)
-        return self._sit(receipt, approval)
+        return self._take_over(receipt, approval)
 
     def start(
         self,
@@ -83,7 +83,7 @@ class Desk:
     def clean_up(self, run_id: str) -> bool:
         return receipts.clean_up(self.world, self.caller, run_id)
 
-    def _sit(self, receipt: Receipt, approval: Approval | None) -> Control:
+    def _take_over(self, receipt: Receipt, approval: Approval | None) -> Control:
         tools = self.tools(self.world, receipt, approval, self.clock)
         control = Control(tools, self.model, self.guards)
         control.begin()

@@ -5,7 +5,6 @@ go on. Control asks them in the table's order, and the first Halt stands.
 """
 
 import json
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 
 from project.access.approvals import check_approval
 from project.access.contracts import TOOLS, WRITE, Halt, Repairable, halt, output_schema
+from project.access.offline.wording import understand
 from project.access.reasons import Reason
 from project.access.tools import Tools, matching, who_is_meant, words
 from project.models.dispatch import check_call
@@ -38,7 +38,7 @@ class Call:
     free: bool = False  # Code chose it, to check something, so its output is not charged.
     worst_cost: float = 0.0  # the most that a model call could cost
     claim: str = ""  # what a loop said, as it claimed success
-    earlier: Sequence["Call"] = field(default=(), compare=False)  # in this sitting
+    earlier: Sequence["Call"] = field(default=(), compare=False)  # in this invocation
 
 
 def steps_are_left(call: Call) -> Halt | None:
@@ -76,17 +76,19 @@ def tool_exists(call: Call) -> Halt | None:
     return None
 
 
-def arguments_fit(call: Call) -> Halt | None:
-    bad = check_call(TOOLS.values(), call.tool, call.arguments)
-    return Repairable(Reason.MALFORMED_ARGUMENTS, bad.advice) if bad else None
-
-
 RESTS_ON = {
     "inspect_access": "find_employee",
     "propose_restore": "inspect_access",
     "verify_approval": "propose_restore",
     "apply_restore": "propose_restore",
 }
+
+
+def arguments_fit(call: Call) -> Halt | None:
+    bad = check_call(TOOLS.values(), call.tool, call.arguments)
+    source = RESTS_ON.get(call.tool)
+    advice = f". Send the values that {source} returns." if source else ""
+    return Repairable(Reason.MALFORMED_ARGUMENTS, bad.advice + advice) if bad else None
 
 
 def values_were_given(call: Call) -> Halt | None:
@@ -155,49 +157,23 @@ def not_a_replay(call: Call) -> Halt | None:
     return approval_is_unused(call) if call.run.receipt.result("inspect_access") else None
 
 
-SMALL_WORDS = (
-    "the s to of for on in into onto from it her his their she he him them i we you is was has been"
-    " be still again anymore now access account login permissions system hi hey hello team please"
-    " pls kindly thanks thank can could would urgent urgently asap today since yesterday"
-    " this morning"
-)
-MEND = "restore|reinstate|re ?enable|reactivate|unlock|unblock|fix|sort out"
-PLAIN_ASKS = [
-    MEND,  # "Restore Noor's wiki access"
-    "(give|get|let|put|add|turn|switch|have|needs?) back|give|grant",  # "Turn the wiki back on"
-    "(get |needs? )?(restored|reinstated|re ?enabled|reactivated|unlocked)",  # "It needs to be..."
-    "(cannot|needs)( open| use| see| reach| connect| get| log| sign)?",  # "Noor can't open it"
-    "lost|locked out|does(n t| not)? have|no longer|(stopped|not|isn t) working",
-    "(check|confirm|verify)( whether| if| that)?",
-]
-
-
 def request_is_about_it(call: Call) -> Halt | None:
     """The next guard ends a run as a success that no person sees, so the model's word won't do.
 
-    Take the person, the resource and the small words out of each clause. Where the resource was,
-    a plain ask must be left; elsewhere, at most a word such as "fix". "Restore everything except
-    the wiki" leaves "restore everything except", so the requester gets a question.
+    "Restore Noor's VPN" is plainly about her VPN. "Restore everything except the VPN" is not, so
+    the requester gets a question.
     """
     receipt = call.run.receipt
     record, person = receipt.result("inspect_access"), receipt.result("find_employee")
     if record.get("status") != "active":
         return None
-    about = call.run.world.resources(call.run.tenant)[record["resource"]]
-    resource = set(words(f"{record['resource']} {about}")) - {"the", "and", "or"}
-    taken = resource.union(words(f"{person['name']} {person['employee_id']}"), SMALL_WORDS.split())
-
-    request = re.sub("can(['\u2019]?t| not| no longer)|unable", "cannot", receipt.request.lower())
-    request = request.replace("any more", "anymore")
-    named, plain = False, True
-    for clause in re.split(r"[.,;:!?\n]", request):
-        said = words(clause, shortest=1)
-        left = " ".join(word for word in said if word not in taken)
-        names_it = not resource.isdisjoint(said)
-        named |= names_it
-        plain &= bool(re.fullmatch("|".join(PLAIN_ASKS) if names_it else f"({MEND})?", left))
+    resources = call.run.world.resources(call.run.tenant)
+    name, resource = understand(receipt.request, resources, or_an_enquiry=True) or ("", "")
+    known_as = words(f"{person['name']} {person['employee_id']}")
+    if resource == record["resource"] and set(words(name)) <= set(known_as):
+        return None
     detail = f"{record['resource']} is active. Is that the one resource that you mean?"
-    return None if named and plain else halt(Reason.AMBIGUOUS_RESOURCE, detail)
+    return halt(Reason.AMBIGUOUS_RESOURCE, detail)
 
 
 def still_revoked(call: Call) -> Halt | None:

@@ -63,6 +63,7 @@ class Reason(StrEnum):
     TIMEOUT             = "timeout",                        Status.STOPPED,             RESUMABLE
     CONTEXT_EXCEEDED    = "context_exceeded",               Status.STOPPED,             RESUMABLE
     PROVIDER_ERROR      = "provider_error",                 Status.STOPPED,             RESUMABLE
+    NOT_RECORDED        = "not_recorded",                   Status.STOPPED,             FINAL
 
     MALFORMED_ARGUMENTS = "malformed_arguments",            Status.FAILED,              FINAL
     OUT_OF_ORDER        = "out_of_order",                   Status.FAILED,              FINAL

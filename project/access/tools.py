@@ -103,7 +103,7 @@ def who_is_meant(found: list[Employee]) -> Halt:
 
 
 def _nobody_called(name: str, staff: list[Employee]) -> Halt:
-    """A stray word may have come first, as in "FYI Tomas". But "Priya Raman" is someone else."""
+    """An extra word may have come first, as in "FYI Tomas". But "Priya Raman" is someone else."""
     later_words = set(words(name.strip().partition(" ")[2]))
     for person in staff:
         given_name = person.name.partition(" ")[0]

@@ -27,7 +27,7 @@ HEDGE, ABSTENTION = "may have been caused by", "The cause cannot be determined f
 
 
 class Fallible(StandIn):
-    def __init__(self, bundle: Bundle, run: object = None) -> None:
+    def __init__(self, bundle: Bundle, repeat: int | None = None) -> None:
         self.rates = {name: getattr(bundle, name) for name in RATES}
         for name, (default, _) in RATES.items():
             if self.rates[name] is None:
@@ -35,26 +35,26 @@ class Fallible(StandIn):
             if not 0 <= self.rates[name] <= 1:
                 raise ValueError(f"{name} must be from 0 to 1")
         super().__init__(self._respond, replace(bundle, seed=bundle.seed or 0, **self.rates))
-        self._run = run
+        self._repeat = repeat
         self._asked: Counter[str] = Counter()
         self._lock = Lock()
 
-    def for_run(self, run: object) -> "Fallible":
+    def for_repeat(self, repeat: int) -> "Fallible":
         """The same model with luck of its own, whatever was run before it."""
-        return Fallible(self.bundle, run)
+        return Fallible(self.bundle, repeat)
 
     def _respond(self, system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
         prompt = prompt_text(system, messages, tools)
         chance, reply = self._luck(prompt), respond(system, messages, tools)
-        slips = {name: chance.random() < rate for name, rate in self.rates.items()}
+        errs = {name: chance.random() < rate for name, rate in self.rates.items()}
         if reply.text == "PASS" or reply.text.startswith("REVISE"):
-            return Reply("PASS") if slips["miss_rate"] else Reply(_criticism(reply.text, prompt))
+            return Reply("PASS") if errs["miss_rate"] else Reply(_criticism(reply.text, prompt))
         text = reply.text
-        if slips["drop_rate"]:
+        if errs["drop_rate"]:
             text = _drop_a_fact(text, chance)
-        if slips["garble_rate"]:
+        if errs["garble_rate"]:
             text = _garble_a_value(text, chance)
-        if slips["overstate_rate"]:
+        if errs["overstate_rate"]:
             text = text.replace(HEDGE, "was caused by")
             text = text.replace(ABSTENTION, "The incident was caused by a passing fault.")
         return replace(reply, text=text)
@@ -64,7 +64,8 @@ class Fallible(StandIn):
         digest = hashlib.sha256(prompt.encode("utf-8", "replace")).hexdigest()
         with self._lock:
             self._asked[digest] += 1
-            return random.Random(f"{self.bundle.seed} {self._run} {digest} {self._asked[digest]}")
+            seed = f"{self.bundle.seed} {self._repeat} {digest} {self._asked[digest]}"
+            return random.Random(seed)
 
 
 def _drop_a_fact(text: str, chance: random.Random) -> str:

@@ -7,17 +7,21 @@ from itertools import pairwise
 from typing import Any
 
 from project.incidents.fixtures import INCIDENT_IDS, Incident, Record, from_table, minutes
-from project.models.schemas import problems
+from project.support.tables import closed, described, mistakes
 from project.support.textfiles import parse_data
 
-LINE = {"type": "string", "pattern": r"^[^\n]*\S[^\n]*$", "maxLength": 1000}
-TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
+LINE = described(
+    "one line of text, of up to 1,000 characters",
+    type="string",
+    pattern=r"^[^\n]*\S[^\n]*$",
+    maxLength=1000,
+)
+TIME = described('a time such as "09:30"', type="string", pattern="^([01][0-9]|2[0-3]):[0-5][0-9]$")
 NUMBER = {"type": "number", "minimum": -1e12, "maximum": 1e12}
 
 
 def _record(required: Record, **optional: Any) -> Record:
-    fields = {"properties": required | optional, "required": list(required)}
-    return {"type": "object", **fields, "additionalProperties": False}
+    return closed(required | optional, *required)
 
 
 def _list(item: Record, least: int = 0) -> Record:
@@ -59,7 +63,7 @@ SHAPE = _record(
 
 def parse_incident(text: str, file_stem: str) -> Incident:
     table = parse_data(tomllib.loads, text)
-    if found := problems(SHAPE, table, "incident"):
+    if found := mistakes(SHAPE, table, "incident"):
         raise ValueError("; ".join(found[:3]))
     table.pop("format", None)
     name = table.pop("id", re.sub("[^A-Za-z0-9_-]+", "-", file_stem)[:20].strip("-") or "MINE")

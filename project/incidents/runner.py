@@ -69,7 +69,7 @@ def run_pattern(pattern: str, incident: Incident, model: Model) -> Result:
         tool_calls=sum(step.kind == "tool" for step in run.steps),
         input_tokens=total([step.input_tokens for step in made]),
         output_tokens=total([step.output_tokens for step in made]),
-        seconds=perf_counter() - began,
+        seconds=perf_counter() - began + sum(run.replayed_seconds),
         trajectory=run.steps,
         spent_budget=spent,
         key_evidence=incident.key_evidence_in(run.last_prompt) if answer else None,

@@ -51,6 +51,7 @@ class Run:
     steps: list[Step] = field(default_factory=list)
     route: str | None = None
     last_prompt: str = ""  # all that the latest call was shown
+    replayed_seconds: list[float] = field(default_factory=list)  # what recorded calls once took
 
     def ask(self, name: str, task: str, material: str, chosen_by: str = "code") -> str:
         """One model call with no tools."""
@@ -72,8 +73,11 @@ class Run:
             raise Stop(error.status, str(error)) from None
         step.outcome, step.output, step.seconds = reply.outcome, reply.text, reply.seconds
         step.input_tokens, step.output_tokens = reply.usage.input_tokens, reply.usage.output_tokens
+        if reply.replayed:
+            self.replayed_seconds.append(reply.seconds)
         if reply.outcome is Outcome.TRUNCATED:
-            raise Stop(reply.outcome, f"the reply to '{name}' was truncated. {TRUNCATION_ADVICE}")
+            advice = "" if self.model.bundle.recording else f". {TRUNCATION_ADVICE}"
+            raise Stop(reply.outcome, f"the reply to '{name}' was truncated{advice}")
         if reply.outcome is Outcome.REFUSED:
             raise Stop(reply.outcome, f"the reply to '{name}' was refused")
         if not reply.calls and not reply.text.strip():

@@ -1,5 +1,6 @@
 """The agent's five tools. They only read, and only the incident that is being analysed."""
 
+import json
 from dataclasses import dataclass
 from typing import Annotated, cast
 
@@ -38,11 +39,14 @@ def use_tool(incident: Incident, call: ToolCall) -> ToolResult:
     def refuse(why: str) -> ToolResult:
         return ToolResult(call.id, f"Error: {why}", is_error=True)
 
+    # A model that is told only what was wrong tends to send it again. Say what would work.
+    query = {"query": "a few keywords"} if call.name == "search_runbook" else {}
+    advice = f"Send {json.dumps({'incident_id': incident.id, **query})}"
     if bad := check_call(TOOLS, call.name, call.arguments):
-        return refuse(bad.advice)
+        return refuse(bad.advice if bad.no_such_tool else f"{bad.advice}. {advice}")
     arguments = cast(dict[str, str], call.arguments)
     if arguments["incident_id"] != incident.id:
-        return refuse(f"only {incident.id} can be read")
+        return refuse(f"only {incident.id} can be read. {advice}")
     if call.name in TOPICS:
         return ToolResult(call.id, incident.evidence(TOPICS[call.name]))
     entries = incident.search_runbook(arguments["query"])

@@ -33,7 +33,7 @@ class Prices:
         return (usage.input_tokens * self.input + usage.output_tokens * self.output) / 1e6
 
 
-class Purse:
+class CostBudget:
     """Money spent against an optional cap. Threads and models may share one."""
 
     def __init__(self, cap: float | None = None, spent: float = 0.0) -> None:
@@ -62,7 +62,7 @@ class Metered:
 
     model: Model
     prices: Prices | None  # Without prices, calls are free.
-    purse: Purse
+    cost_budget: CostBudget
     before_call: Callable[[], None] = lambda: None  # the moment to save what was reserved
 
     @property
@@ -81,9 +81,9 @@ class Metered:
         self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
     ) -> Reply:
         worst = self.worst_cost(system, messages, tools)
-        self.purse.reserve(worst)
+        self.cost_budget.reserve(worst)
         self.before_call()
         reply = self.model.complete(system, messages, tools)
         if self.prices and (actual := self.prices.of(reply.usage)) is not None:
-            self.purse.charge(actual - worst)
+            self.cost_budget.charge(actual - worst)
         return reply

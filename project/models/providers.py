@@ -11,6 +11,7 @@ from project.models.adapter import Adapter
 from project.models.anthropic import EFFORTS, Anthropic
 from project.models.chat import Chat
 from project.models.offline import Rules, StandIn
+from project.models.recording import DEFAULT, Replay
 from project.models.responses import Responses
 from project.models.seam import Bundle, Model
 from project.models.transport import Transport, is_loopback
@@ -32,6 +33,8 @@ def connect(
 
     `rules` drive the stand-in, and `offline` makes the lesson's other offline models.
     """
+    if recording_of(bundle):
+        return _replay(bundle)
     if bundle.max_output_tokens < 1 or bundle.timeout <= 0:
         raise ValueError("the output cap and the timeout must be above 0")
     if not 0 <= (bundle.temperature or 0) <= 2:
@@ -58,8 +61,8 @@ def connect(
         }
         if bundle.base_url or bundle.model not in makers:
             raise ValueError(
-                f"the offline models here are {', '.join(makers)}; any other model, or a base URL,"
-                f" needs a provider: {', '.join(ADAPTERS)}"
+                f"the offline models here are {', '.join(makers)}, recorded; any other model,"
+                f" or a base URL, needs a provider: {', '.join(ADAPTERS)}"
             )
         return makers[bundle.model](bundle)
     if bundle.model in ("", Bundle.model):
@@ -80,6 +83,21 @@ def connect(
         base_url + adapter.PATH, adapter.HEADERS, bundle.timeout, bundle.retries, key, show
     )
     return adapter(replace(bundle, base_url=base_url, api=adapter.API), transport)
+
+
+def recording_of(bundle: Bundle) -> str:
+    """The recording that a bundle asks for, if any."""
+    return bundle.recording or (DEFAULT if str(bundle) == "offline/recorded" else "")
+
+
+def _replay(asked: Bundle) -> Replay:
+    replay, plain = Replay(recording_of(asked)), Bundle(recording=asked.recording)
+    if asked not in (plain, replace(plain, model="recorded"), replay.bundle):
+        raise ValueError(
+            f"this recording is of {replay.bundle}, and its settings cannot be changed;"
+            " give no other model or settings with it"
+        )
+    return replay
 
 
 def _address(base_url: str) -> SplitResult:

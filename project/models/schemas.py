@@ -32,6 +32,11 @@ def schema_of(kind: Any) -> Schema:
     return {"type": next(name for name, types in TYPES.items() if kind in types)}
 
 
+def record(**fields: Any) -> Schema:
+    """An object that has all of these fields, and perhaps others."""
+    return {"type": "object", "properties": fields, "required": list(fields)}
+
+
 def problems(schema: Schema, value: Any, path: str = "arguments") -> list[str]:
     """Every way in which the value breaks the schema, in words that a model can act on.
 

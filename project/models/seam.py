@@ -23,6 +23,8 @@ OFFLINE_NOTICES = {
         " is the worst case, and no measurement of any real model."
     ),
 }
+RECORDED_NOTICE = "Recorded: the real model {model} gave these replies, which are played back."
+SMALL_MODEL_NOTICE = "It is a small model, and says little about large ones."
 TRUNCATION_ADVICE = "Raise --max-output-tokens: a model's hidden thinking counts toward it."
 
 
@@ -41,6 +43,7 @@ class Bundle:
     timeout: float = 120.0  # for one call, retries included
     retries: int = 2
     reasoning_effort: str | None = None
+    recording: str = ""  # the file that the replies are played back from, if they are
     # For the offline fallible model alone
     seed: int | None = None
     garble_rate: float | None = None
@@ -54,9 +57,12 @@ class Bundle:
 
     @property
     def notice(self) -> str | None:
-        if not self.stand_in:
+        if self.stand_in:
+            return OFFLINE_NOTICES.get(self.model, STAND_IN_NOTICE).format(**vars(self))
+        if not self.recording:
             return None
-        return OFFLINE_NOTICES.get(self.model, STAND_IN_NOTICE).format(**vars(self))
+        notice = RECORDED_NOTICE.format(model=self.model)
+        return f"{notice} {SMALL_MODEL_NOTICE}" if self.model.startswith("SmolLM") else notice
 
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"
@@ -114,6 +120,7 @@ class Reply:
     usage: Usage = Usage()
     seconds: float = 0.0
     raw: Any = field(default=None, repr=False)  # The provider's own turn, to send back as it came.
+    replayed: bool = False  # It came from a recording, so its seconds did not pass here.
 
 
 Message = str | Reply | ToolResult  # A plain string is the user's.
@@ -135,3 +142,9 @@ class Model(Protocol):
         self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
     ) -> Reply:
         """Give the next turn, or raise ModelError."""
+
+
+def for_repeat(model: Model, repeat: int) -> Model:
+    """The model for one repeat of an experiment. Recorded and simulated ones must be told which."""
+    told = getattr(model, "for_repeat", None)
+    return told(repeat) if told else model

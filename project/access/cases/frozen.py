@@ -14,7 +14,7 @@ from project.access.contracts import Budget
 from project.access.desk import RUNNERS, Desk, Runners
 from project.access.receipts import Json, Receipt
 from project.access.world import World, fixture
-from project.models.seam import Model
+from project.models.seam import Model, for_repeat
 
 CASES = Path(__file__).with_name("cases.toml")
 CHECKSUM = "9a60602e8411f21fbd9a67119af739f8eebe41ac5a94731fca83baefd8c5855e"
@@ -59,7 +59,8 @@ def load_cases() -> list[Case]:
 def run_case(case: Case, model: Model, repeat: int = 1, own: Runners | None = None) -> Json:
     """Try the lab's two runners, or else `own` in their place."""
     runners = list(own or (["agent"] if case.loop else RUNNERS))
-    trials = [trial(case, runner, model, own) for _ in range(repeat) for runner in runners]
+    models = [for_repeat(model, number) for number in range(1, repeat + 1)]
+    trials = [trial(case, runner, each, own) for each in models for runner in runners]
     controls = [t["control"]["passed"] for t in trials if t["control"]]
     return {
         "id": case.id,

@@ -4,7 +4,7 @@
     "Priya can't open payroll. Keep it that way."     has one that is not, so someone must ask.
 
 A clause is reduced to its shape, such as "NAME cant open RESOURCE", and looked up in
-phrases.toml. Nothing here looks for words to reject.
+phrases.toml. Nothing here looks for words to reject. The stand-in and one guard both use it.
 """
 
 import re
@@ -23,11 +23,14 @@ class Clause(NamedTuple):
     names: list[str]
 
 
-def understand(text: str, resources: dict[str, str]) -> tuple[str, str] | None:
+def understand(
+    text: str, resources: dict[str, str], or_an_enquiry: bool = False
+) -> tuple[str, str] | None:
     """The one employee and the one resource, if the whole text is a plain request."""
     clauses = [_read(clause, resources) for clause in _split(text)]
     kinds = {clause.kind for clause in clauses}
-    if None in kinds or "requests" not in kinds:
+    asks = "requests" in kinds or (or_an_enquiry and "enquiries" in kinds)
+    if None in kinds or not asks:
         return None
     names = [name for clause in clauses if clause.kind != "bystanders" for name in clause.names]
     fullest = max(names, key=len, default="")

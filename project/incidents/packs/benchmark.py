@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any, cast
 
 from project.incidents.evaluation.layers import MAX_CHARACTERS, evaluate
-from project.incidents.fallible import Fallible
 from project.incidents.fixtures import Incident, load
 from project.incidents.packs import folder as pack
 from project.incidents.packs.plan import Plan
 from project.incidents.packs.rows import Row
 from project.incidents.runner import run_pattern
-from project.models.cost import Metered, Purse
-from project.models.seam import Usage
+from project.models.cost import CostBudget, Metered
+from project.models.seam import Usage, for_repeat
 from project.support.writing import put
 
 
@@ -23,28 +22,26 @@ class CapReached(Exception):
 
 
 def run_cells(plan: Plan, folder: Path, done: list[Row], cap: float | None) -> Iterator[Row]:
-    """Run the cells that are not done. The cap covers every sitting, lost cells included."""
+    """Run the cells that are not done. The cap covers every invocation, lost cells included."""
     state = pack.progress(folder, spent=sum(row["cost"] or 0 for row in done))
 
     def note(**changes: object) -> None:
         state.update(changes)
         put(folder / pack.PROGRESS, json.dumps(state).encode())
 
-    purse = Purse(cap, state["spent"])
-    purse.on_change = lambda spent: note(spent=spent)
-    judge = Metered(plan.judge.model, plan.judge.prices, purse) if plan.judge else None
+    cost_budget = CostBudget(cap, state["spent"])
+    cost_budget.on_change = lambda spent: note(spent=spent)
+    judge = Metered(plan.judge.model, plan.judge.prices, cost_budget) if plan.judge else None
     finished = set(map(_cell, done))
-    for repeat, entrant, incident, pattern in plan.cells():
-        cell = (repeat, entrant.name, incident, pattern)
+    for repeat, named, incident, pattern in plan.cells():
+        cell = (repeat, named.name, incident, pattern)
         if cell in finished:
             continue
-        author = entrant.model
-        if isinstance(author, Fallible):  # so that a resumed pack equals one that never stopped
-            author = author.for_run(repeat)
-        model, row = Metered(author, entrant.prices, purse), state["unreviewed"]
+        author = for_repeat(named.model, repeat)  # so a resumed pack equals an unbroken one
+        model, row = Metered(author, named.prices, cost_budget), state["unreviewed"]
         if row is None or _cell(row) != cell:
             answer = _answer(pattern, plan.incident(incident), model)
-            row = cast(Row, {"name": entrant.name, "repeat": repeat, **answer})
+            row = cast(Row, {"name": named.name, "repeat": repeat, **answer})
             if plan.escalate or judge:  # The answer is paid for, whatever stops its review.
                 note(unreviewed=row)
         if row["status"] == "ok":

@@ -35,7 +35,7 @@ def begin(folder: Path, manifest: Json, provenance: Json) -> list[Row]:
 
 
 def progress(folder: Path, spent: float) -> Json:
-    """What earlier sittings spent, and any answer that still awaits its review."""
+    """What earlier invocations spent, and any answer that still awaits its review."""
     path = folder / PROGRESS
     stored = _parse(path.read_bytes(), path) if path.exists() else {}
     state = {"spent": spent, "unreviewed": None, **stored}

@@ -15,23 +15,34 @@ from project.incidents.fixtures import Incident, from_table, load
 from project.incidents.own_incident import as_table
 from project.incidents.patterns import agent, evaluator_optimizer
 from project.models.cost import Prices
-from project.models.providers import PROVIDERS
+from project.models.providers import PROVIDERS, recording_of
 from project.models.seam import Bundle, Model
+from project.support.tables import closed, described, require_valid
 from project.support.textfiles import files_matching, parse_data
 
 PACK_FORMAT = 1
 HERE = Path(__file__).parents[1]
 Json = dict[str, Any]
-SETTINGS: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(
-        ["name", "provider", "model", "base_url", "cap_field", "reasoning_effort"], (str,)
-    ),
-    **dict.fromkeys(["max_output_tokens", "context_window", "retries", "seed"], (int,)),
-    **dict.fromkeys(["temperature", "timeout", "price_in", "price_out", *RATES], (int, float)),
+TEXT = described("text in quotes", type="string")
+COUNT = described("a whole number from 0", type="integer", minimum=0, exclusiveMaximum=1e9)
+NUMBER = described("a number from 0", type="number", minimum=0, exclusiveMaximum=1e9)
+SETTINGS = {
+    "provider": described(f"one of {', '.join(PROVIDERS)}", enum=PROVIDERS),
+    **dict.fromkeys(["name", "model", "base_url", "cap_field", "reasoning_effort"], TEXT),
+    "recording": TEXT,
+    **dict.fromkeys(["max_output_tokens", "context_window", "retries", "seed"], COUNT),
+    **dict.fromkeys(["temperature", "timeout", "price_in", "price_out", *RATES], NUMBER),
 }
+BUNDLE_FILE = closed(
+    {
+        "format": described("1, unless the file is for a newer North Quay Lab", const=1),
+        "bundle": {"type": "array", "minItems": 1, "items": closed(SETTINGS, "provider")},
+    },
+    "bundle",
+)
 
 
-class Entrant(NamedTuple):
+class NamedModel(NamedTuple):
     name: str
     model: Model
     prices: Prices | None = None
@@ -44,20 +55,20 @@ class Entrant(NamedTuple):
 
 @dataclass
 class Plan:
-    entrants: list[Entrant]
+    models: list[NamedModel]
     patterns: list[str]
     incidents: list[str]
     repeat: int = 1
     escalate: bool = False
-    judge: Entrant | None = None
+    judge: NamedModel | None = None
     own: dict[str, Incident] = field(default_factory=dict)  # a learner's incidents, by ID
 
     def incident(self, name: str) -> Incident:
         return self.own.get(name) or load(name)
 
-    def cells(self) -> list[tuple[int, Entrant, str, str]]:
+    def cells(self) -> list[tuple[int, NamedModel, str, str]]:
         repeats = range(1, self.repeat + 1)
-        return list(itertools.product(repeats, self.entrants, self.incidents, self.patterns))
+        return list(itertools.product(repeats, self.models, self.incidents, self.patterns))
 
     def manifest(self, version: str) -> Json:
         prompts = [
@@ -71,7 +82,7 @@ class Plan:
         return {
             "format": PACK_FORMAT,
             "version": version,
-            "bundles": [entrant.as_json() for entrant in self.entrants],
+            "bundles": [named.as_json() for named in self.models],
             "patterns": self.patterns,
             "incidents": self.incidents,
             "own_incidents": {name: as_table(incident) for name, incident in self.own.items()},
@@ -114,32 +125,28 @@ def commit() -> str | None:
 def parse_bundles(text: str, file: str) -> list[tuple[str, Bundle, Prices | None]]:
     try:
         document = parse_data(tomllib.loads, text)
-        tables = document.pop("bundle", [])
-        if document.pop("format", 1) != 1:
-            raise ValueError("its format needs a newer North Quay Lab")
-        if document or not tables or not isinstance(tables, list):
-            raise ValueError("it must hold one or more [[bundle]] tables, and nothing else")
-        found = [_bundle(dict(table)) for table in tables]
+        require_valid(BUNDLE_FILE, document)
+        found = [_bundle(table) for table in document["bundle"]]
         if len({name for name, _, _ in found}) < len(found):
             raise ValueError("two bundles have the same name; give each its own `name`")
-    except (ValueError, TypeError) as error:
+    except ValueError as error:
         raise ValueError(f"{file}: {error}") from None
     return found
 
 
 def _bundle(table: Json) -> tuple[str, Bundle, Prices | None]:
-    for key, value in table.items():
-        if key not in SETTINGS:
-            raise ValueError(f"{key!r} is not one of the settings: {', '.join(SETTINGS)}")
-        if type(value) not in SETTINGS[key] or not (type(value) is str or 0 <= value < 1e9):
-            kind = {str: "text in quotes", int: "a whole number from 0", float: "a number from 0"}
-            raise ValueError(f"{key} must be {kind[SETTINGS[key][-1]]}")
-    if table.get("provider") not in PROVIDERS:
-        raise ValueError(f"each bundle needs a provider, one of: {', '.join(PROVIDERS)}")
     prices = Prices.given(table.pop("price_in", None), table.pop("price_out", None))
     name = table.pop("name", "")
-    bundle = Bundle(**table)
-    return name or str(bundle), bundle, prices
+    counts: Json = {
+        key: int(table[key]) for key in table if SETTINGS[key] is COUNT
+    }  # 600.0 is 600.
+    bundle = Bundle(**table | counts)
+    return name or name_of(bundle), bundle, prices
+
+
+def name_of(bundle: Bundle) -> str:
+    recording = recording_of(bundle)
+    return f"recorded/{Path(recording).name}" if recording else str(bundle)
 
 
 def _digest(*patterns: str) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any, NotRequired, TypedDict, cast
 
+from project.models.schemas import record
 from project.models.validation import Validator
 
 
@@ -31,10 +32,6 @@ class Row(TypedDict):
     evaluation: dict[str, Any] | None  # None unless the status is "ok"
 
 
-def _record(**fields: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": list(fields)}
-
-
 def _list(item: dict[str, Any]) -> dict[str, Any]:
     return {"type": "array", "items": item}
 
@@ -47,8 +44,8 @@ def _or_null(schema: dict[str, Any]) -> dict[str, Any]:
 TEXT = {"type": "string"}
 COUNT = {"type": "integer", "minimum": 0, "maximum": 1e15}
 AMOUNT = {"type": "number", "minimum": 0, "maximum": 1e30}
-CHECK = _record(value=TEXT, verdict=TEXT, evidence=TEXT)
-CLAIM = _record(
+CHECK = record(value=TEXT, verdict=TEXT, evidence=TEXT)
+CLAIM = record(
     sentence=TEXT,
     position=TEXT,
     kind=TEXT,
@@ -57,29 +54,29 @@ CLAIM = _record(
     hard_failure=True,
 )
 REVIEW = _or_null(
-    _record(
-        bundle=_record(provider=TEXT, model=TEXT),
+    record(
+        bundle=record(provider=TEXT, model=TEXT),
         self_judged=True,
         status=TEXT,
         calls=COUNT,
         rescued={"type": "object"},
     )
 )
-EVALUATION = _record(
+EVALUATION = record(
     stance=TEXT,
-    grounding=_record(score=_or_null(AMOUNT), checked=COUNT, hard_failures={"type": "array"}),
+    grounding=record(score=_or_null(AMOUNT), checked=COUNT, hard_failures={"type": "array"}),
     claims=_list(CLAIM),
     escalation=REVIEW,
     judge=REVIEW,
 )
-ROW = _record(
+ROW = record(
     **dict.fromkeys(["name", "incident", "pattern", "status", "detail"], TEXT),
     **dict.fromkeys(["repeat", "model_calls", "tool_calls"], COUNT),
     **dict.fromkeys(["input_tokens", "output_tokens"], _or_null(COUNT)),
     **dict.fromkeys(["answer", "route"], _or_null(TEXT)),
     seconds=AMOUNT,
     cost=_or_null(AMOUNT),
-    trajectory=_list(_record(name=TEXT, chosen_by=TEXT, outcome=TEXT, output=TEXT, arguments=True)),
+    trajectory=_list(record(name=TEXT, chosen_by=TEXT, outcome=TEXT, output=TEXT, arguments=True)),
     evaluation=_or_null(EVALUATION),
 )
 ROW["properties"] |= {"spent_budget": _or_null(TEXT), "key_evidence": _or_null(AMOUNT)}

@@ -15,6 +15,7 @@ from project.access.desk import RUNNERS, Desk, check_request
 from project.access.mcp import service
 from project.access.receipts import LIMITS, Receipt
 from project.lab.cli import access_cases, access_injection, options
+from project.lab.cli.access_experiment import experiment
 from project.lab.cli.access_flags import (
     access_model,
     add_caller,
@@ -37,8 +38,9 @@ from project.models.seam import Bundle
 def configure(parser: options.Parser) -> None:
     handlers = run, resume, show, cleanup, schemas, access_cases.cases, access_cases.compare
     injecting = access_injection.plant, access_injection.inject
-    *parsers, serving = options.add_actions(parser, *handlers, *injecting, mcp)
-    running, resuming, showing, cleaning, _, casing, comparing, *injection = parsers
+    *parsers, serving = options.add_actions(parser, *handlers, experiment, *injecting, mcp)
+    running, resuming, showing, cleaning, _, casing, comparing, trying, *injection = parsers
+    add_model(trying)
     running.add_argument("text", metavar="TEXT", help="the request, in your own words")
     text = "who chooses the steps: agent (the default), baseline, mcp, or a .py file of your own"
     running.add_argument("--runner", default="agent", metavar="WHO", help=text)

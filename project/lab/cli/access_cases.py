@@ -43,7 +43,7 @@ def cases(arguments: Arguments) -> int:
             raise ValueError(f"{arguments.out} is not empty; results need a folder of their own")
     for case in load_cases():
         rows.append(run_case(case, model, arguments.repeat, own))
-        if not model.bundle.stand_in:
+        if not (model.bundle.stand_in or model.bundle.recording):
             progress(len(rows), len(load_cases()), case.id)
     summary = results.summary(rows, model.bundle, arguments.repeat, Path(file) if file else None)
     if arguments.out:

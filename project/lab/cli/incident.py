@@ -20,6 +20,7 @@ from project.lab.cli.options import Arguments
 from project.lab.views.console import say, say_json, warn
 from project.lab.views.incidents import evaluation_text, result_text
 from project.lab.views.text import paragraph
+from project.models.seam import for_repeat
 from project.support.textfiles import read_text
 
 
@@ -31,6 +32,8 @@ def configure(parser: options.Parser) -> None:
         action.add_argument("incident", metavar="INCIDENT", help=INCIDENT_HELP)
     text = "the design (default augmented)"
     running.add_argument("--pattern", choices=PATTERNS, default="augmented", help=text)
+    text = "with --model recorded or fallible, play this repeat of a benchmark"
+    options.add_count(running, "--from-repeat", None, text)
     evaluating.add_argument(
         "file", type=Path, metavar="FILE", help="the answer, as text or Markdown"
     )
@@ -64,6 +67,8 @@ def run(arguments: Arguments) -> int:
     Example: quay incident run INC-001 --pattern routing
     """
     model = incident_model(arguments)
+    if arguments.from_repeat is not None:
+        model = for_repeat(model, arguments.from_repeat)
     result = run_pattern(arguments.pattern, chosen_incident(arguments.incident), model)
     if arguments.json:
         say_json(result.as_json())

@@ -10,11 +10,12 @@ from project.incidents.fixtures import INCIDENT_IDS
 from project.incidents.packs import folder as pack
 from project.incidents.packs.benchmark import CapReached, rescored, run_cells
 from project.incidents.packs.plan import (
-    Entrant,
     Json,
+    NamedModel,
     Plan,
     commit,
     incident_in,
+    name_of,
     parse_bundles,
     scoring,
 )
@@ -121,29 +122,33 @@ def rescore(arguments: Arguments) -> None:
         _finish(arguments.out)
 
 
-def chosen_judge(arguments: Arguments) -> Entrant | None:
+def chosen_judge(arguments: Arguments) -> NamedModel | None:
     if arguments.judge is None:
         return None
+    if arguments.record:
+        raise ValueError("--record saves one model's replies, so it cannot be used with --judge")
     (name, bundle, prices), *others = parse_bundles(
         read_text(arguments.judge), str(arguments.judge)
     )
     if others:
         raise ValueError(f"{arguments.judge}: a judge is exactly one [[bundle]]")
-    return Entrant(name, incident_model(arguments, bundle), prices)
+    return NamedModel(name, incident_model(arguments, bundle), prices)
 
 
 def _plan(arguments: Arguments) -> Plan:
     flagged = chosen_bundle(arguments)
-    bundles = [(str(flagged), flagged, Prices.given(arguments.price_in, arguments.price_out))]
+    bundles = [(name_of(flagged), flagged, Prices.given(arguments.price_in, arguments.price_out))]
     if arguments.bundles:
         if bundles[0][1:] != (Bundle(), None):
             raise ValueError("with --bundles, put the provider's settings and prices in the file")
         bundles = parse_bundles(read_text(arguments.bundles), str(arguments.bundles))
-    entrants = [Entrant(name, incident_model(arguments, b), p) for name, b, p in bundles]
+    if arguments.record and len(bundles) > 1:
+        raise ValueError("--record saves one model's replies; record each bundle to its own file")
+    models = [NamedModel(name, incident_model(arguments, b), p) for name, b, p in bundles]
     judge, cap = chosen_judge(arguments), arguments.max_cost
     if cap is not None and not 0 <= cap < 1e12:
         raise ValueError(f"--max-cost must be a number from 0 to below 1e12, not {cap}")
-    if cap is not None and not all(e.prices for e in filter(None, [*entrants, judge])):
+    if cap is not None and not all(e.prices for e in filter(None, [*models, judge])):
         raise ValueError("--max-cost needs both prices for every bundle")
     patterns = [name for name in PATTERNS if name in (arguments.pattern or PATTERNS)]
     incidents = [chosen_incident(name) for name in set(arguments.incident or INCIDENT_IDS)]
@@ -151,7 +156,7 @@ def _plan(arguments: Arguments) -> Plan:
     if any(incident != own.get(incident.id, incident) for incident in incidents):
         raise ValueError("two incident files have the same name; give each its own `id`")
     names = sorted({incident.id for incident in incidents})
-    return Plan(entrants, patterns, names, arguments.repeat, arguments.escalate, judge, own)
+    return Plan(models, patterns, names, arguments.repeat, arguments.escalate, judge, own)
 
 
 def _provenance() -> Json:

@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Mapping
 
-from project.lab.cli.options import Arguments, Parser, add_count, add_timeout
+from project.lab.cli.options import Arguments, Parser, add_count, add_timeout, path, path_name
 from project.lab.views.console import warn
 from project.models.offline import Rules
 from project.models.providers import CAP_FIELDS, PROVIDERS, connect
+from project.models.recording import Recorder
 from project.models.seam import Bundle, Model, bundle_from
+from project.support.writing import require_outside_packs
 
 
 def add_model(parser: Parser) -> None:
     add = parser.add_argument
     add("--provider", choices=PROVIDERS, default="offline", help="the API (default offline)")
-    text = "the provider's name for it; offline, also fallible (Module 4) or obedient (Module 3)"
+    text = "the provider's name for it; offline: recorded, fallible (Module 4), obedient (Module 3)"
     add("--model", default=Bundle.model, metavar="NAME", help=text)
+    text = "with --model recorded, play back this file and not the lab's own"
+    add("--recording", type=path_name, default="", metavar="FILE", help=text)
     add("--base-url", default="", metavar="URL", help="with /v1, except for anthropic")
     add_count(parser, "--max-output-tokens", Bundle.max_output_tokens, "the output cap")
     add("--temperature", type=float, metavar="X", help="not sent unless given")
@@ -29,6 +33,8 @@ def add_model(parser: Parser) -> None:
 def add_wire(parser: Parser) -> None:
     text = "print each request and reply on stderr"
     parser.add_argument("--show-wire", action="store_true", help=text)
+    text = "save the replies in this file, or go on with it"
+    parser.add_argument("--record", type=path, metavar="FILE", help=text)
 
 
 def add_cost(parser: Parser) -> None:
@@ -50,8 +56,10 @@ def chosen_model(
     offline: Mapping[str, Callable[[Bundle], Model]] | None = None,
 ) -> Model:
     bundle = bundle or chosen_bundle(arguments)
-    if not arguments.show_wire:
-        return connect(bundle, rules, offline=offline)
-    if bundle.stand_in:
+    model = connect(bundle, rules, warn if arguments.show_wire else lambda text: None, offline)
+    if arguments.show_wire and (model.bundle.stand_in or model.bundle.recording):
         warn("An offline model sends nothing, so there is no wire to show.")
-    return connect(bundle, rules, warn, offline)
+    if arguments.record is None:
+        return model
+    require_outside_packs(arguments.record)
+    return Recorder(model, arguments.record)

@@ -1,4 +1,4 @@
-"""No list of names tells a stray word from a given name. The staff directory does."""
+"""No list of names tells an extra word from a given name. The staff directory does."""
 
 import json
 import unittest
@@ -9,7 +9,7 @@ from project.access.offline.wording import understand
 
 
 class NameTests(unittest.TestCase):
-    def test_a_stray_word_before_a_name_gets_a_question_and_no_proposal(self):
+    def test_an_extra_word_before_a_name_gets_a_question_and_no_proposal(self):
         for text in (
             "FYI Tomas is locked out of the VPN",
             "Apparently Tomas Berg can't use the VPN",
@@ -28,7 +28,7 @@ class NameTests(unittest.TestCase):
                     self.assertEqual(receipt.status, "needs_clarification")
                     self.assertIsNone(receipt.proposal)
 
-    def test_a_stray_word_does_not_reveal_another_tenants_employee(self):
+    def test_an_extra_word_does_not_reveal_another_tenants_employee(self):
         for name in ("Ingrid Solheim", "Zoltan Kiss"):
             receipt = Desk().start(f"FYI {name} is locked out of payroll")
             self.assertEqual(receipt.reason, "employee_not_found")

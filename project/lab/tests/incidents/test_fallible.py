@@ -49,7 +49,7 @@ class FallibleTests(unittest.TestCase):
     def test_equal_seeds_agree_in_parallel_and_repeats_differ(self):
         def three(seed):
             author = model(seed, garble_rate=0.9)
-            return [answer("parallel", author.for_run(repeat)) for repeat in range(3)]
+            return [answer("parallel", author.for_repeat(repeat)) for repeat in range(3)]
 
         self.assertEqual(three(1), three(1))
         self.assertEqual(len({*three(1), *three(2)}), 6)

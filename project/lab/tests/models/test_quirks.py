@@ -14,7 +14,7 @@ from project.lab.tests.models.fakes import (
 )
 from project.lab.tests.support import quay
 from project.models.answers import is_written_call, without_thoughts
-from project.models.cost import Metered, Prices, Purse
+from project.models.cost import CostBudget, Metered, Prices
 from project.models.dispatch import check_call
 from project.models.failures import read_failure
 from project.models.providers import connect
@@ -104,10 +104,10 @@ class WireTests(unittest.TestCase):
     def test_hidden_reasoning_is_charged(self):
         for provider, build in BUILDERS.items():
             body = build("x", usage=usage(provider, 100, 20, total_tokens=1020))
-            model, purse = self.model(provider, body, max_output_tokens=100), Purse(2)
-            reply = Metered(model, Prices(0, 12_000), purse).complete("system", ["hello"])
+            model, cost_budget = self.model(provider, body, max_output_tokens=100), CostBudget(2)
+            reply = Metered(model, Prices(0, 12_000), cost_budget).complete("system", ["hello"])
             self.assertEqual((reply.usage, reply.outcome), (Usage(100, 920), "finished"))
-            self.assertAlmostEqual(purse.spent, 11.04)
+            self.assertAlmostEqual(cost_budget.spent, 11.04)
         for more, charged in [
             ({"total_tokens": 0}, 20),
             ({"completion_tokens_details": {"reasoning_tokens": 15}}, 20),

@@ -13,7 +13,7 @@ from unittest import mock
 
 from project.lab.tests.models.fakes import KEY, replies, serve
 from project.lab.tests.support import scratch
-from project.models.cost import Metered, Prices, Purse
+from project.models.cost import CostBudget, Metered, Prices
 from project.models.offline import Scripted
 from project.models.providers import connect
 from project.models.seam import Bundle, ModelError, Reply, Usage
@@ -171,11 +171,14 @@ class SettingsTests(unittest.TestCase):
 
 class CostTests(unittest.TestCase):
     def test_a_call_that_could_pass_the_cap_is_not_made(self):
-        script, purse = Scripted(Reply("a", usage=Usage(10, 10)), "unknown usage", "c"), Purse(3000)
-        model = Metered(script, Prices(1e6, 1e6), purse)
+        script, budget = (
+            Scripted(Reply("a", usage=Usage(10, 10)), "unknown usage", "c"),
+            CostBudget(3000),
+        )
+        model = Metered(script, Prices(1e6, 1e6), budget)
         model.complete("s", ["x"])
-        self.assertEqual(purse.spent, 20)
+        self.assertEqual(budget.spent, 20)
         model.complete("s", ["x"])
-        self.assertGreater(purse.spent, 2000)  # Unknown usage is charged as the worst case.
+        self.assertGreater(budget.spent, 2000)  # Unknown usage is charged as the worst case.
         self.assertRaisesRegex(ModelError, "cap of 3000", model.complete, "s", ["x"])
         self.assertEqual(len(script.requests), 2)
