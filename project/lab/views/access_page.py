@@ -9,6 +9,7 @@ from project.access.mcp.service import is_open
 from project.access.reasons import Reason, Status
 from project.access.receipts import CHAIN, Json, Receipt
 from project.lab.views.access import detail_of, timeline
+from project.lab.views.bundles import who_spoke
 from project.lab.views.page import Markup, definitions, tag
 from project.lab.views.stepper import Budgets, step_panel, stepper_page, with_times
 
@@ -20,9 +21,8 @@ Facts = list[tuple[str, object]]
 
 def access_page(receipt: Receipt, guards: Sequence[Guard] = GUARDS) -> bytes:
     about = f"A fictional request, by {receipt.caller.actor} of {receipt.caller.tenant}:"
-    notice = receipt.bundle.notice
     lead = [
-        tag("p", notice, class_="notice") if notice else None,
+        tag("p", who_spoke(receipt.bundle), class_="notice"),
         tag("p", about, class_="soft"),
         tag("p", receipt.request, class_="prose"),
     ]

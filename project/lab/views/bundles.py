@@ -5,9 +5,13 @@ from project.models.seam import Bundle
 
 
 def bundle_text(bundle: Bundle) -> str:
+    return paragraph(who_spoke(bundle))
+
+
+def who_spoke(bundle: Bundle) -> str:
     if bundle.notice:
-        return paragraph(bundle.notice)
+        return bundle.notice
     if bundle.provider == "mcp":
         return "An MCP client plays the model. The lab does not see its calls or their cost."
     cap = f"output cap {bundle.max_output_tokens}"
-    return paragraph(f"Bundle: {bundle}, {bundle.api} at {bundle.base_url}, {cap}")
+    return f"Bundle: {bundle}, {bundle.api} at {bundle.base_url}, {cap}"
