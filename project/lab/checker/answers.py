@@ -108,9 +108,9 @@ def _once_packed(course: Course, ids: set[str], seconds: float, with_hidden: boo
         return [f"{solved[files[n]].id}: its answer would be handed out, as {n}." for n in leaks]
     with tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True) as name:
         put_all({Path(name, path): content for path, content in files.items()})
-        packed = load_course(Path(name, COURSE_FILE), despite_slips=True)
+        packed = load_course(Path(name, COURSE_FILE), despite_errors=True)
         own = [replace(exercise, since=1) for exercise in packed.added if exercise.id in ids]
-        where = "with only the files that are packed (name others in a string, or in `needs`)"
+        where = "with only the files that are packed (list any other in `needs`)"
         return list(_failing(own, replace(answers, course=packed), where, seconds))
 
 

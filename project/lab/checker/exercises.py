@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from project.lab.checker.bugs import Bug
 from project.lab.checker.inifile import word
-from project.lab.checker.keys import suggestion
 from project.lab.trial.breaches import hint_of
+from project.support.tables import suggestion
 
 DATA = Path(__file__).resolve().parent / "data"
 WORKBOOK_FORMAT = 1
-NO_MODULE = 0  # A slip has hidden an exercise's module, so every choice of modules includes it.
+NO_MODULE = 0  # An error hides an exercise's module, so every choice of modules includes it.
 
 
 class Status(StrEnum):
@@ -83,7 +83,7 @@ class Exercise:
     added: bool = False
     needs: list[str] = field(default_factory=list)  # further files that a handout must carry
     hidden_checks: int = 0  # how many of its bugs or groups were left out of this copy
-    fault: str = ""  # a slip in its table, which keeps it from being checked
+    fault: str = ""  # an error in its table, which keeps it from being checked
 
     @property
     def path(self) -> str:
@@ -159,7 +159,7 @@ class Course:
     dropped: tuple[Exercise, ...] = ()
     file: Path | None = None  # None for the lab's own
     answers: Path | None = None  # the instructor's workbook, which may not exist
-    slips: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
 
     @cached_property
     def added(self) -> list[Exercise]:

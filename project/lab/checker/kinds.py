@@ -1,159 +1,181 @@
-"""Read one [[exercise]] table: the keys that all have, and then those of its kind."""
+"""Read one [[exercise]] table: the keys that all have, and then those of its kind.
+
+A key with an error is noted and left out. So one reading finds every error, and the exercise
+keeps its place in the workbook while it waits to be mended.
+"""
 
 import os
 import re
-import sys
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from project.lab.checker import keys
 from project.lab.checker.bugs import Bug
 from project.lab.checker.exercises import DATA, NO_MODULE, Case, Exercise, Group
 from project.lab.checker.inifile import word
-from project.lab.checker.keys import (
-    ANY_TEXT,
-    ESSENTIAL,
-    FLAG,
-    LINE,
-    PYTHON_FILE,
-    TEXT,
-    TEXTS,
-    Table,
-)
 from project.lab.places import PACKAGE
+from project.models.schemas import Schema
+from project.support.tables import mistakes
 from project.support.textfiles import read_text
 
-TAKEN = {*sys.stdlib_module_names, "project", "workbook", "workflow", "engine", "checkpoints"}
+Table = dict[str, Any]
+USUAL_IDEA = "Follow the run again, a step at a time."
 
 
-def read_exercise(table: Table, folder: Path) -> Exercise:
-    """As much of it as can be read. An ID that cannot be is empty."""
-    name = table.take("id", keys.ID)
-    module = table.take("module", keys.whole_number(1, 9))
-    kind = table.take("kind", keys.one_of(KINDS))
-    task = _flowing(table.take("task", TEXT) or "")
+@dataclass
+class Reader:
+    folder: Path
+    errors: list[str] = field(default_factory=list)  # Each begins with its key.
+
+    def valid(self, schema: Schema, table: Table, place: str = "") -> Table:
+        """The keys that have no error."""
+        found = mistakes(schema, table)
+        if not found:
+            return table
+        self.errors += [place + error for error in found]
+        known = schema["properties"]
+        return {k: v for k, v in table.items() if k in known and not mistakes(known[k], v)}
+
+    def parts(self, schema: Schema, table: Table, key: str) -> list[Table]:
+        """An exercise's cases, bugs or groups. Each has a name, if only an empty one."""
+        return [
+            {"name": "", **self.valid(schema, part, f"{key} {part.get('name', number)!r}: ")}
+            for number, part in enumerate(table.get(key, []), start=1)
+        ]
+
+    def file(self, table: Table, key: str, default: str = "") -> str:
+        """A text file's name within the course's folder, or the whole path of one of the lab's."""
+        if key not in table:
+            return default
+        name: str = table[key].replace("\\", "/")
+        if not is_in(self.folder, name):
+            if is_in(DATA, name):
+                return str(DATA / name)
+            self.errors.append(f"{key} names {name}, which is not a file in {self.folder}")
+            return default
+        try:
+            read_text(self.folder / name)
+        except (ValueError, OSError) as error:
+            self.errors.append(f"{key} cannot be read: {error}")
+            return default
+        return (self.folder / name).resolve().relative_to(self.folder).as_posix()
+
+
+def read_exercise(entries: Table, folder: Path) -> tuple[Exercise, list[str]]:
+    """As much of it as can be read, and its errors. An ID that cannot be read is empty."""
+    reader = Reader(folder)
+    kind = str(entries.get("kind"))
+    if kind not in KINDS:  # Then nothing says which other keys it may have.
+        entries = {key: entries[key] for key in entries if key in keys.OF_ANY_EXERCISE}
+        kind = "written"
+    table = reader.valid(keys.EXERCISE[kind], entries)
+    task = _flowing(table.get("task", ""))
     exercise = Exercise(
-        id=name or "",
-        module=module or NO_MODULE,
-        kind=kind or "written",
-        title=table.take("title", LINE, _opening_words(task)),
+        id=table.get("id", ""),
+        module=int(table.get("module", NO_MODULE)),
+        kind=kind,
+        title=table.get("title", _opening_words(task)),
         task=task,
-        hints=table.take("hints", TEXTS, []),
+        hints=table.get("hints", []),
         file="answers.md",
-        stretch=table.take("stretch", FLAG, False),
-        since=table.take("since", keys.whole_number(1, 99), 1),
-        needs=table.take("needs", TEXTS, []),
-        hidden_checks=table.take("hidden_checks", keys.whole_number(0, 1000), 0),
+        stretch=table.get("stretch", False),
+        needs=table.get("needs", []),
+        hidden_checks=table.get("hidden_checks", 0),
         folder=folder,
     )
-    for needed in exercise.needs:
-        if not is_in(folder, needed):
-            table.slip("needs", f"names {needed}, which is not a file in {folder}")
-    if kind:
-        exercise = KINDS[kind](table, exercise)
-        table.finish()
-    return exercise
+    return KINDS[kind](reader, table, exercise), reader.errors
 
 
-def _written(table: Table, exercise: Exercise) -> Exercise:
-    least, most = table.take("words", keys.RANGE, [1, 300])
-    return replace(exercise, words=(least, most), rubric=table.take("rubric", TEXTS, []))
+def _written(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
+    least, most = table.get("words", [1, 300])
+    return replace(exercise, words=(least, most), rubric=table.get("rubric", []))
 
 
-def _prediction(table: Table, exercise: Exercise) -> Exercise:
-    oracle = table.take("oracle", TEXT, "")
-    cases = [_case(inner, oracle) for inner in _some(table, "cases")]
-    given = table.take("fields", keys.FIELDS, ESSENTIAL if oracle else None) or ["output"]
+def _prediction(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
+    oracle = table.get("oracle", "")
+    case_keys = keys.ORACLE_CASE if oracle else keys.COMMAND_CASE
+    field_keys = keys.ORACLE_FIELD if oracle else keys.COMMAND_FIELD
+    cases = [_case(part) for part in reader.parts(case_keys, table, "cases")]
+    named = table.get("fields") or ([] if oracle else ["output"])
     fields = {}
-    for name in given:
-        inner = table.within(given[name] if isinstance(given, dict) else {}, f"fields.{name}.")
-        if not keys.INI_NAME.fits(name) or word(name) != name:
-            table.slip("fields", f"has {name!r}; a field's name is small letters, digits and _")
-        fields[name] = {
-            "idea": inner.take("idea", ANY_TEXT, "Follow the run again, a step at a time."),
-            "form": inner.take("form", ANY_TEXT, ""),
-            "choices": inner.take("choices", TEXTS, []),
-        }
-        if not oracle:
-            fields[name]["pattern"] = inner.take("pattern", keys.PATTERN, "")
-            fields[name]["key"] = inner.take("key", TEXT, "")
+    for name in named:
+        given = named[name] if isinstance(named, dict) else {}
+        usual = {"idea": USUAL_IDEA, "form": "", "choices": [], "pattern": "", "key": ""}
+        fields[name] = usual | reader.valid(field_keys, given, f"fields.{name}.")
     return replace(exercise, file="predictions.ini", oracle=oracle, fields=fields, cases=cases)
 
 
-def _case(table: Table, oracle: str) -> Case:
-    name = table.take("name", keys.INI_NAME) or ""
-    given = table.take("given", keys.DATA_TABLE, {}) if oracle else {}
-    command = "" if oracle else table.take("command", keys.COMMAND) or ""
+def _case(part: Table) -> Case:
+    given, command = part.get("given", {}), part.get("command", "")
     shown = command if isinstance(command, str) else " ".join(command)
-    prompt = table.take("prompt", ANY_TEXT, shown or ", ".join(f"{k} = {given[k]}" for k in given))
-    return Case(name, prompt, given, table.take("ideas", keys.TEXT_TABLE, {}), command)
+    prompt = part.get("prompt", shown or ", ".join(f"{key} = {given[key]}" for key in given))
+    return Case(part["name"], prompt, given, part.get("ideas", {}), command)
 
 
-def _tests(table: Table, exercise: Exercise) -> Exercise:
-    if str(table.entries.get("file")).endswith(".json"):  # as the first release spelled a schema
-        return _schema(table, exercise)
-    file = table.take("file", PYTHON_FILE, f"test_{_stem(exercise)}.py")
-    bugs = [_bug(inner, exercise.folder) for inner in _some(table, "bugs", exercise.hidden_checks)]
-    starter = _beside(table, "starter", exercise.folder, "tests.txt")
-    return replace(exercise, file=file, starter=starter, bugs=bugs)
-
-
-def _bug(table: Table, folder: Path) -> Bug:
-    file = (table.take("file", TEXT) or "").replace("\\", "/").removeprefix("project/")
-    if file and not is_in(PACKAGE, file):  # the author's own code, and not the lab's
-        name = _beside(table, "file", folder)
-        file = name and str(folder / name)
-    return Bug(
-        name=table.take("name", LINE) or "",
-        file=file,
-        find=table.take("find", TEXT) or "",
-        replace=table.take("replace", ANY_TEXT) or "",
-        hint=table.take("hint", ANY_TEXT, ""),
-        explorable=table.take("explorable", FLAG, False),
-        within=table.take("within", TEXT, ""),
-        hidden=table.take("hidden", FLAG, False),
+def _tests(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
+    return replace(
+        exercise,
+        file=table.get("file", f"test_{_stem(exercise)}.py"),
+        starter=reader.file(table, "starter", str(DATA / "tests.txt")),
+        bugs=[_bug(reader, part) for part in reader.parts(keys.BUG, table, "bugs")],
     )
 
 
-def _schema(table: Table, exercise: Exercise) -> Exercise:
-    file = table.take("file", keys.JSON_FILE, f"schema_{_stem(exercise)}.json")
-    default = [] if exercise.folder == DATA else ESSENTIAL  # The lab's are made from its rule.
+def _bug(reader: Reader, part: Table) -> Bug:
+    file = part.get("file", "").replace("\\", "/").removeprefix("project/")
+    if file and not is_in(PACKAGE, file):  # the author's own code, and not the lab's
+        name = reader.file(part, "file")
+        file = name and str(reader.folder / name)
+    return Bug(**{"find": "", "replace": "", "hint": "", **part, "file": file})
+
+
+def _schema(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
     examples = [
         {"valid": key == "good", "arguments": arguments}
         for key in ("good", "bad")
-        for arguments in table.take(key, keys.EXAMPLES, default) or []
+        for arguments in table.get(key, [])
     ]
-    starter = _beside(table, "starter", exercise.folder, "schema.txt")
-    return replace(exercise, file=file, starter=starter, examples=examples)
+    return replace(
+        exercise,
+        file=table.get("file", f"schema_{_stem(exercise)}.json"),
+        starter=reader.file(table, "starter", str(DATA / "schema.txt")),
+        examples=examples,
+    )
 
 
-def _code(table: Table, exercise: Exercise) -> Exercise:
-    starter = _beside(table, "starter", exercise.folder, "code.txt")
-    named = Path(starter).name if PYTHON_FILE.fits(Path(starter).name) else ESSENTIAL
-    file = table.take("file", PYTHON_FILE, named) or f"code_{_stem(exercise)}.py"
-    if file.removesuffix(".py") in TAKEN:
-        table.slip("file", f"cannot be {file}, since Python or the lab has a module of that name")
-    groups = [_group(inner) for inner in _some(table, "groups", exercise.hidden_checks)]
-    tests = _beside(table, "tests", exercise.folder)
-    groups = [replace(group, tests=tests) for group in groups]
+def _code(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
+    starter = reader.file(table, "starter", str(DATA / "code.txt"))
+    file = table.get("file", Path(starter).name)
+    if mistakes(keys.PYTHON_FILE, file):
+        reader.errors.append(f"file is missing; it must be {keys.PYTHON_FILE['description']}")
+        file = f"code_{_stem(exercise)}.py"
+    tests = reader.file(table, "tests")
+    groups = [
+        Group(
+            name=part["name"],
+            hint=part.get("hint", ""),
+            hidden=part.get("hidden", False),
+            tests=reader.file(part, "tests", tests),
+            needs=tuple(part.get("needs", [])),
+        )
+        for part in reader.parts(keys.GROUP, table, "groups")
+    ]
     return replace(exercise, file=file, starter=starter, tests=tests, groups=groups)
 
 
-def _group(table: Table) -> Group:
-    name = table.take("name", LINE) or ""
-    return Group(name, table.take("hint", ANY_TEXT, ""), table.take("hidden", FLAG, False))
+def _build(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
+    usual = "controller" if "stage" in table else "my_engine"
+    return replace(
+        exercise,
+        file=table.get("file", f"{usual}.py"),
+        starter=reader.file(table, "starter", str(DATA / f"{usual}.txt")),
+        stage=table.get("stage", ""),
+    )
 
 
-def _build(table: Table, exercise: Exercise) -> Exercise:
-    stage = table.take("stage", TEXT, "")
-    usual = "controller" if stage else "my_engine"
-    file = table.take("file", PYTHON_FILE, f"{usual}.py")
-    starter = _beside(table, "starter", exercise.folder, f"{usual}.txt")
-    return replace(exercise, file=file, starter=starter, stage=stage)
-
-
-KINDS: dict[str, Callable[[Table, Exercise], Exercise]] = {
+KINDS: dict[str, Callable[[Reader, Table, Exercise], Exercise]] = {
     "written": _written,
     "prediction": _prediction,
     "tests": _tests,
@@ -161,31 +183,6 @@ KINDS: dict[str, Callable[[Table, Exercise], Exercise]] = {
     "code": _code,
     "build": _build,
 }
-
-
-def _some(table: Table, key: str, hidden: int = 0) -> list[Table]:
-    if not table.entries.get(key) and not hidden:
-        table.slip(key, f"is missing; add at least one [[exercise.{key}]]")
-    return table.take_tables(key)
-
-
-def _beside(table: Table, key: str, folder: Path, usual: str = "") -> str:
-    """A file's name within the course's folder, or the whole path of one of the lab's."""
-    default = str(DATA / usual) if usual else ""
-    name: str = (table.take(key, TEXT, "" if usual else ESSENTIAL) or "").replace("\\", "/")
-    if not name:
-        return default
-    if not is_in(folder, name):
-        if is_in(PACKAGE, f"lab/checker/data/{name}"):
-            return str(DATA / name)
-        table.slip(key, f"names {name}, which is not a file in {folder}")
-        return default
-    try:
-        read_text(folder / name)
-    except (ValueError, OSError) as error:
-        table.slip(key, f"cannot be read: {error}")
-        return default
-    return (folder / name).resolve().relative_to(folder).as_posix()
 
 
 def is_in(folder: Path, name: str) -> bool:

@@ -35,7 +35,7 @@ FOR_A_PERSON = "This 0 is not a verdict. Ask your instructor to mark it."
 def main() -> None:
     settings = json.loads((PACKAGE.parent / SETTINGS).read_bytes())
     folder = PACKAGE.parent / COURSE
-    course = load_course(folder, despite_slips=True) if folder.is_dir() else lab_course()
+    course = load_course(folder, despite_errors=True) if folder.is_dir() else lab_course()
     exercises = course.select(settings["modules"])
     nobody = Learner(Submission("submission", course=course), "submission")
     _write(course, exercises, nobody.submission, {})

@@ -31,4 +31,4 @@ def write_bundle(path: Path, course: Course, modules: Sequence[int], seconds: fl
     settings = {"modules": list(modules), "timeout": seconds, "seconds_in_all": SECONDS_IN_ALL}
     files[SETTINGS] = json.dumps(settings, indent=1).encode()
     files |= {f"{COURSE}/{name}": data for name, data in pack(course, with_hidden=True).items()}
-    put(path, zip_bytes(files | lab_files(course)))
+    put(path, zip_bytes(files | lab_files()))

@@ -1,24 +1,34 @@
-"""Write a copy of the lab for a class: no solutions, and a workbook that git tracks."""
+"""Write a copy of the lab for a class: no solutions, and a workbook that git tracks.
+
+The lab's own files are known by name, so nothing that was saved among them is ever handed out.
+After you add or remove one, refresh the list from the top of a clone:
+
+    git ls-files project docs > project/lab/classroom/data/lab-files.txt
+"""
 
 import os
-import re
 from pathlib import Path
 
-from project.lab.checker.course_file import lab_course
 from project.lab.checker.exercises import Course
-from project.lab.checker.lessons import fitted
+from project.lab.checker.lessons import differences, with_note
 from project.lab.checker.packing import pack
 from project.lab.checker.starters import starters
 from project.lab.places import CARRIED, DOCS, EXAMPLE, PACKAGE
+from project.support.textfiles import read_text
 from project.support.writing import put_all
 
 DATA = Path(__file__).parent / "data"
-LEFT_OUT = re.compile(r"__pycache__|bundled|\..*|.*\.db.*")
+LAB_FILES = DATA / "lab-files.txt"
+AT_THE_TOP = ["LICENSE", "README.md", "pyproject.toml"]
+WITH_ANSWERS = [EXAMPLE, PACKAGE / "lab/tests/data/stored-by-f981b5f.zip"]
 FOR_GIT = {
     ".github/workflows/check.yml": "check.yml",
     ".gitignore": "gitignore.txt",
     ".gitattributes": "gitattributes.txt",
 }
+SOLUTIONS_IN_A_WHEEL = 'solutions = "project/bundled/solutions"\n'  # a line of pyproject.toml
+NO_SOLUTIONS = "This copy has no solutions. Where a page names one, ask your instructor."
+HAS_A_WORKBOOK = "Your workbook is already in `workbook/`, and git tracks it."
 
 
 def require_a_place(folder: Path) -> None:
@@ -31,55 +41,49 @@ def require_a_place(folder: Path) -> None:
         raise ValueError(f"{folder} is inside the lab's own files; choose another place")
 
 
-def write_handout(folder: Path, course: Course | None = None) -> list[str]:
-    """Give the names of the course's files that went with it."""
-    course = course or lab_course()
+def write_handout(folder: Path, course: Course) -> None:
     require_a_place(folder)
-    files = lab_files(course)
-    carried = pack(course)
+    files = lab_files()
+    files |= {name: (DATA / source).read_bytes() for name, source in FOR_GIT.items()}
+    notes = {f"docs/lesson-{n}.md": [*differences(course, n), NO_SOLUTIONS] for n in range(1, 6)}
+    notes["README.md"] = [NO_SOLUTIONS]
+    for name in notes.keys() & files.keys():
+        is_first = name in ("README.md", "docs/lesson-1.md")
+        lines = notes[name] + ([HAS_A_WORKBOOK] if is_first else [])
+        files[name] = with_note(_source(name).read_text("utf-8"), lines).encode()
+    settings = _source("pyproject.toml").read_text("utf-8")
+    files["pyproject.toml"] = settings.replace(SOLUTIONS_IN_A_WHEEL, "").encode()
     place = CARRIED.relative_to(PACKAGE.parent).as_posix()
-    files |= {f"{place}/{name}": content for name, content in carried.items()}
+    files |= {f"{place}/{name}": content for name, content in pack(course).items()}
     files |= {f"workbook/{name}": text.encode() for name, text in starters(course).items()}
     put_all({folder / name: content for name, content in files.items()})
-    return list(carried)
 
 
-def lab_files(course: Course) -> dict[str, bytes]:
-    """The lab's code and documents, with no course's folder among them."""
-    private = [CARRIED.resolve(), EXAMPLE.resolve()]
-    if course.file and course.answers:
-        for place in (course.file, course.answers):
-            in_the_lab = any(place.is_relative_to(source.resolve()) for source in (PACKAGE, DOCS))
-            if in_the_lab and not any(map(place.is_relative_to, private)):
-                raise ValueError(f"{place} would be handed out with the lab's files; move it")
-    files = {name: (DATA / source).read_bytes() for name, source in FOR_GIT.items()}
-    for source, name in ((PACKAGE, "project"), (DOCS, "docs")):
-        for path in source.rglob("*"):
-            inner = path.relative_to(source)
-            is_private = path.is_relative_to(CARRIED) or path.is_relative_to(EXAMPLE)
-            if path.is_file() and not is_private and not any(map(LEFT_OUT.fullmatch, inner.parts)):
-                files[f"{name}/{inner.as_posix()}"] = path.read_bytes()
-    top = DOCS.parent
-    files["LICENSE"] = (top / "LICENSE").read_bytes()
-    for page in [top / "README.md", top / "pyproject.toml", *DOCS.glob("*.md")]:
-        text = without_solutions(page.read_text(encoding="utf-8"))
-        lesson = re.fullmatch(r"lesson-(\d)", page.stem)
-        if lesson or page.stem == "README":
-            text = fitted(text, course, int(lesson[1]) if lesson else None)
-        files[page.relative_to(top).as_posix()] = text.encode()
-    return files
+def lab_files() -> dict[str, bytes]:
+    """By their names in a clone. A file that was deleted from this copy stays out."""
+    paths = {name: _source(name) for name in _listed()}
+    return {
+        name: path.read_bytes()
+        for name, path in paths.items()
+        if path.is_file() and not any(map(path.is_relative_to, WITH_ANSWERS))
+    }
 
 
-def without_solutions(text: str) -> str:
-    for pattern, replacement in [
-        (
-            r"\[([^\]]+)\]\((?:\.\./)?(?:solutions/|project/lab/checker/example)[^)]*\)",
-            r"\1 (ask your instructor)",
-        ),
-        (r"(?m)^```\w+\n(?:(?!```).*\n)*?.* solutions\b.*\n(?:(?!```).*\n)*```\n\n?", ""),
-        (r"(?m)^solutions = .*\n", ""),  # in pyproject.toml
-        (r"and\sgit\signores\sit\.", "and this copy already has one, which git tracks."),
-        (r"\sand\ssolutions\sinside\sit", " inside it"),
-    ]:
-        text = re.sub(pattern, replacement, text)
-    return text
+def left_out() -> list[Path]:
+    """What else lies among the lab's files, in case someone meant it to be handed out."""
+    listed = set(map(_source, _listed()))
+    expected = [CARRIED, PACKAGE / "bundled/solutions"]
+    return sorted(
+        path
+        for path in {*PACKAGE.rglob("*"), *DOCS.rglob("*")} - listed
+        if path.is_file() and path.suffix != ".pyc" and not any(map(path.is_relative_to, expected))
+    )
+
+
+def _listed() -> list[str]:
+    return [*AT_THE_TOP, *read_text(LAB_FILES).splitlines()]
+
+
+def _source(name: str) -> Path:
+    """An installed wheel keeps all but project/ in another place."""
+    return (PACKAGE if name.startswith("project/") else DOCS).parent / name

@@ -71,7 +71,7 @@ def _code_page(name: str) -> str:
 
 def run(arguments: options.Arguments) -> None:
     out: Path = arguments.out
-    course, modules = options.course(arguments, despite_slips=True), arguments.module or []
+    course, modules = options.course(arguments, despite_errors=True), arguments.module or []
     course.select(modules)  # A mistyped module or path must leave nothing behind.
     if arguments.with_solutions and not SOLUTIONS.is_dir():
         raise ValueError("--with-solutions needs solutions/, which this copy of the lab lacks")

@@ -10,13 +10,16 @@ Example: quay handout lab-for-class
 from project.lab.checker.answers import obstacles
 from project.lab.checker.checking.check import SECONDS
 from project.lab.checker.exercises import Course, Exercise
+from project.lab.checker.packing import pack
 from project.lab.classroom.gradescope import require_a_name, write_bundle
-from project.lab.classroom.handout import require_a_place, write_handout
+from project.lab.classroom.handout import left_out, require_a_place, write_handout
 from project.lab.cli import options
 from project.lab.cli.options import Arguments, Parser
 from project.lab.places import SOLUTIONS
 from project.lab.views.console import Refused, say, warn
 from project.lab.views.text import paragraph
+
+MOST_NAMED = 5
 
 
 def configure(parser: Parser) -> None:
@@ -40,13 +43,15 @@ def run(arguments: Arguments) -> None:
     if arguments.module:
         raise ValueError("--module is for --gradescope; a course file can drop a handout's modules")
     require_a_place(arguments.folder)
+    carried = pack(course)  # It may refuse, which is better said before the proof than after.
     if not arguments.skip_proof:
         _prove(course, course.select(), arguments)
-    carried = write_handout(arguments.folder, course)
+    write_handout(arguments.folder, course)
     say(f"Wrote {arguments.folder}. Zip it, or commit it to a new repository.")
     say("Do not push it over a clone of the lab: that history holds the solutions.")
     if carried:
         say(paragraph(f"From your course's folder it carries: {', '.join(carried)}."))
+    _name_what_was_left_out()
 
 
 def _autograder(course: Course, arguments: Arguments) -> None:
@@ -59,6 +64,16 @@ def _autograder(course: Course, arguments: Arguments) -> None:
     say(f"Wrote {arguments.gradescope}. On Gradescope, set the autograder's points to {points:g}.")
     if len({exercise.module for exercise in exercises}) > 1:
         say("Several modules may not fit in its ten minutes. --module chooses one.")
+    _name_what_was_left_out()
+
+
+def _name_what_was_left_out() -> None:
+    if paths := left_out():
+        say("These are not the lab's own files, so they were left out:")
+        for path in paths[:MOST_NAMED]:
+            say(f"  {path}")
+        if paths[MOST_NAMED:]:
+            say(f"  and {len(paths) - MOST_NAMED} more")
 
 
 def _prove(course: Course, exercises: list[Exercise], arguments: Arguments) -> None:

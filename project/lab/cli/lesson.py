@@ -8,7 +8,7 @@ Example: quay lesson 1
 import re
 import sys
 
-from project.lab.checker.lessons import fitted
+from project.lab.checker.lessons import differences, with_note
 from project.lab.cli.demo import DEMOS
 from project.lab.cli.options import Arguments, Parser, add_course, course, quoted
 from project.lab.places import DOCS, INSTALLED, PACKAGE, QUAY, SOLUTIONS
@@ -29,8 +29,8 @@ def configure(parser: Parser) -> None:
 def run(arguments: Arguments) -> None:
     path = DOCS / f"lesson-{arguments.module}.md"
     text = path.read_text(encoding="utf-8")
-    if arguments.course:  # A handout's lessons were fitted to its own when it was made.
-        text = fitted(text, course(arguments), arguments.module)
+    if arguments.course:  # A handout's lessons have their notes already.
+        text = with_note(text, differences(course(arguments), arguments.module))
     if arguments.cure is None:
         text = _folded(text, arguments.module)
     else:

@@ -134,7 +134,7 @@ def add_course(parser: Parser) -> None:
     parser.add_argument("--course", type=path, metavar="FILE", help=text)
 
 
-def course(arguments: Arguments, despite_slips: bool = False) -> "Course":
+def course(arguments: Arguments, despite_errors: bool = False) -> "Course":
     """The one that was named, or else the one that this handout carries, or else the lab's."""
     from project.lab.checker.course_file import (  # Few commands need a course.
         lab_course,
@@ -142,13 +142,13 @@ def course(arguments: Arguments, despite_slips: bool = False) -> "Course":
     )
 
     if arguments.course:
-        found = load_course(arguments.course, despite_slips)
+        found = load_course(arguments.course, despite_errors)
     elif CARRIED.is_dir() and not os.environ.get("QUAY_LAB_COURSE"):  # The lab's tests set it.
-        found = load_course(CARRIED, despite_slips=True)  # A learner may have edited the lab.
+        found = load_course(CARRIED, despite_errors=True)  # A learner may have edited the lab.
     else:
         return lab_course()
-    for slip in found.slips:
-        warn(f"warning: {slip}. That exercise will not be checked.")
+    for error in found.errors:
+        warn(f"warning: {error}. That exercise will not be checked.")
     return found
 
 

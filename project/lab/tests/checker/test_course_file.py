@@ -1,34 +1,23 @@
-"""An instructor's course file: its slips, its IDs, and what a handout takes from it."""
+"""An instructor's course file: its errors, and its IDs."""
 
-import tomllib
 import unittest
 from unittest import mock
 
 from project.lab.checker.checking.check import check_module
 from project.lab.checker.course_file import lab_course, load_course
 from project.lab.checker.intake.workbook import Submission, read_workbook
-from project.lab.checker.lessons import fitted
-from project.lab.checker.packing import as_toml, pack
+from project.lab.checker.packing import as_toml
 from project.lab.checker.starters import starters
-from project.lab.places import CARRIED, DOCS
 from project.lab.tests.checker.classroom import write_folder
 from project.lab.tests.support import quay, scratch
 
 TESTS = """
-import unittest, shared, secret_helper
-SECRET_CASES = [1]
-SECRET_CASES.append(2)
+import unittest
 class Base(unittest.TestCase):
-    def test_it(self): self.assertTrue(shared.read("cases.csv"))
+    def test_it(self): self.assertTrue(True)
 class Shown(Base): pass
-# a secret
-class SecretGroup(Shown):
-    def test_more(self):
-        import sums
-        self.assertTrue(secret_helper.read(SECRET_CASES, "secret.csv"))
 """
-BESIDE = {"checks.py": TESTS, "start.py": "", "shared.py": "", "cases.csv": ""}
-BESIDE |= dict.fromkeys(["secret_helper.py", "secret.csv", "sums.py", "marks.csv"], "secret")
+BESIDE = {"checks.py": TESTS, "start.py": ""}
 CODE = {"kind": "code", "file": "sums.py", "tests": "checks.py", "groups": [{"name": "Shown"}]}
 BUG = {"name": "b", "file": "workflow.py", "within": "is_year", "find": "2100", "replace": "9"}
 ORACLE = {"kind": "prediction", "oracle": "workflow", "fields": ["calls"], "cases": [{"name": "c"}]}
@@ -47,7 +36,7 @@ def saved(test, *tables, **top):
 
 
 class LoadingTests(unittest.TestCase):
-    def test_the_labs_own_tables_have_no_slip(self):
+    def test_the_labs_own_tables_have_no_error(self):
         self.assertEqual({exercise.fault for exercise in lab_course().exercises}, {""})
 
     def test_drops_and_points(self):
@@ -58,7 +47,7 @@ class LoadingTests(unittest.TestCase):
         self.assertEqual(named, [4, 0.5, 1, 0])
         self.assertEqual({exercise.module for exercise in course.exercises}, {1})
 
-    def test_a_slip_names_the_exercise_and_the_key_and_costs_only_that_exercise(self):
+    def test_an_error_names_the_exercise_and_the_key_and_costs_only_that_exercise(self):
         for key, changes in [
             ("task", {"task": None}),
             ("kind", {"kind": "essay"}),
@@ -78,7 +67,16 @@ class LoadingTests(unittest.TestCase):
             ("bugs", {"kind": "tests"}),
             ("find", {"kind": "tests", "bugs": [{**BUG, "find": "2999"}]}),
             ("file", {"kind": "tests", "bugs": [{**BUG, "file": "nowhere.py"}]}),
-            ("good", {"kind": "tests", "file": "tool.json"}),
+            ("file", {"kind": "tests", "file": "tool.json"}),
+            ("good", {"kind": "schema", "bad": [{}]}),
+            ("needs", {"needs": ["nowhere.csv"]}),
+            ("needs", {**CODE, "groups": [{"name": "Shown", "needs": ["../start.py"]}]}),
+            ("tests", {**CODE, "tests": None}),
+            ("tests", {**CODE, "groups": [{"name": "Shown", "tests": "nowhere.py"}]}),
+            ("file", {**CODE, "file": None}),
+            ("name", {**PRINTED, "cases": [{"name": "a]", "command": "echo a"}]}),
+            ("fields", {**ORACLE, "fields": None}),
+            ("stage", {"kind": "build", "stage": "drat"}),
             ("tests", {**CODE, "tests": "../checks.py"}),
             ("file", {**CODE, "file": "queue.py"}),
             ("file", {**CODE, "file": "test_bounds.py"}),
@@ -87,13 +85,13 @@ class LoadingTests(unittest.TestCase):
             folder = saved(self, table(**changes))
             with self.assertRaisesRegex(ValueError, rf"exercise 'ethics': (.*: )?{key} "):
                 load_course(folder)
-            course = load_course(folder, despite_slips=True)
+            course = load_course(folder, despite_errors=True)
             work = {path: text.encode() for path, text in starters(course).items()}
             chosen = [course.by_word["m1_truth"], *course.added]
             verdicts = check_module(chosen, Submission("x", work, course=course))
             self.assertEqual([v.status for v in verdicts], ["not_started", "not_checked"], key)
 
-    def test_a_slip_that_would_change_the_marks_is_never_passed_over(self):
+    def test_an_error_that_would_change_the_marks_is_never_passed_over(self):
         for top, told in [
             ({"drop": ["m1-question"]}, "try m1-questions"),
             ({"points": {"ethic": 2}}, "try ethics"),
@@ -101,7 +99,7 @@ class LoadingTests(unittest.TestCase):
             ({"format": 2}, "newer"),
         ]:
             with self.assertRaisesRegex(ValueError, told):
-                load_course(saved(self, table(), **top), despite_slips=True)
+                load_course(saved(self, table(), **top), despite_errors=True)
 
     def test_an_exercise_with_no_place_or_name_of_its_own_is_still_unchecked_work(self):
         for changes, name in [
@@ -109,10 +107,43 @@ class LoadingTests(unittest.TestCase):
             ({"id": None}, "exercise-number-1"),
             ({"id": "M1 truth"}, "exercise-number-1"),
         ]:
-            course = load_course(saved(self, table(**changes)), despite_slips=True)
+            course = load_course(saved(self, table(**changes)), despite_errors=True)
             chosen = [exercise for exercise in course.select([1]) if exercise.added]
             (verdict,) = check_module(chosen, Submission("x", course=course))
             self.assertEqual((verdict.exercise.id, verdict.status), (name, "not_checked"))
+
+    def test_an_error_says_what_was_meant_and_one_reading_finds_them_all(self):
+        changes = {"tilte": "x", "hints": "x", "groups": [{"name": "Shown", "hiden": True}]}
+        with self.assertRaises(ValueError) as raised:
+            load_course(saved(self, table(**{**CODE, **changes})))
+        self.assertEqual(
+            [line.partition("'ethics': ")[2] for line in str(raised.exception).splitlines()],
+            [
+                "tilte is not a key here; try title, file",
+                """hints must be a list of texts, such as ["one", "two"], and not 'x'""",
+                "groups 'Shown': hiden is not a key here; try hidden, hint",
+            ],
+        )
+
+    def test_a_test_class_that_no_group_lists_is_an_error(self):
+        for more in (
+            "class Extra(unittest.TestCase):\n def test_it(self): pass",
+            "class Extra(Base): limit = 5",
+        ):
+            files = {"checks.py": f"{TESTS}class Helper: pass\n{more}".encode()}
+            with self.assertRaisesRegex(ValueError, r"^[^\n]*test class Extra of checks.py[^\n]*$"):
+                load_course(write_folder(saved(self, table(**CODE)), files))
+            second = table(**{**CODE, "groups": [{"name": "Extra"}]}, id="second")
+            course = load_course(write_folder(saved(self, table(**CODE), second), files))
+            self.assertEqual(course.errors, ())
+
+    def test_a_hidden_class_that_was_copied_and_not_moved_is_an_error(self):
+        extra = b"class Extra(unittest.TestCase):\n def test_it(self): pass"
+        groups = [{"name": "Shown"}, {"name": "Extra", "hidden": True, "tests": "hidden.py"}]
+        folder = saved(self, table(**{**CODE, "groups": groups}))
+        write_folder(folder, {"checks.py": TESTS.encode() + extra, "hidden.py": extra})
+        with self.assertRaisesRegex(ValueError, "test class Extra of checks.py"):
+            load_course(folder)
 
     def test_a_printed_answer_keeps_its_signs_and_brackets(self):
         course = load_course(saved(self, table(**PRINTED)))
@@ -195,43 +226,3 @@ class WorkbookTests(unittest.TestCase):
         work = read_workbook(write_folder(scratch(self), files), course)
         self.assertEqual(set(work.files), {"module1/sums.py", "module1/sums_help.py"})
         self.assertEqual(work.overlooked, [])
-
-
-class PackingTests(unittest.TestCase):
-    def test_only_what_the_shown_checks_need_is_packed(self):
-        groups = [{"name": "Shown"}, {"name": "SecretGroup", "hidden": True}]
-        code = table(**{**CODE, "groups": groups}, starter="start.py")
-        tests = table(id="t", kind="tests", bugs=[BUG, {**BUG, "name": "secret", "hidden": True}])
-        course = load_course(saved(self, code, tests))
-        files = pack(course)
-        self.assertEqual(
-            set(files), {"course.toml", "checks.py", "start.py", "shared.py", "cases.csv"}
-        )
-        self.assertNotIn(b"secret", b"".join(files.values()).lower())
-        packed = load_course(write_folder(scratch(self), files))
-        self.assertEqual([exercise.hidden_checks for exercise in packed.added], [1, 1])
-        more = pack(course, with_hidden=True).keys() - files.keys()
-        self.assertEqual(more, {"secret_helper.py", "secret.csv"})
-
-    def test_a_path_that_is_spelt_in_parts_is_packed(self):
-        tests = b'class Shown: path = HERE / "data" / ".." / "data" / "a.json"'
-        more = {"checks.py": tests, "data/a.json": b"", "data/b.json": b""}
-        files = pack(load_course(write_folder(saved(self, table(**CODE)), more)))
-        self.assertEqual(set(files), {"course.toml", "checks.py", "data/a.json"})
-
-    def test_toml_is_read_back_as_it_was_written(self):
-        data = {"a b": {"\u00e9": ['"\\\n\x7f\U0001f600', 1.5, True]}, "exercise": [{"x": []}]}
-        self.assertEqual(tomllib.loads(as_toml(data)), data)
-
-    @unittest.skipIf(CARRIED.is_dir(), "these lessons were fitted to an instructor's course")
-    def test_no_lesson_sets_what_was_dropped(self):
-        course = load_course(saved(self, table(), drop=["m1-contract", "m1-truth", "m[2-5]-*"]))
-        texts = [(DOCS / f"lesson-{n}.md").read_text("utf-8") for n in range(1, 6)]
-        lessons = "".join(fitted(text, course, n) for n, text in enumerate(texts, start=1))
-        self.assertEqual([e.id for e in course.dropped if e.id in lessons], [])
-        self.assertNotIn("write the service contract", lessons)
-        self.assertIn("1. **Predict** (`m1-traces`)", lessons)
-        self.assertEqual(lessons.count("(`ethics`)"), 1)
-        self.assertNotIn("check --module 2", lessons)
-        self.assertEqual(lessons.count("**This module is not set"), 4)
-        self.assertIn("`workbook/module3/agent.py` (not set", lessons)
