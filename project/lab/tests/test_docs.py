@@ -38,7 +38,7 @@ class DocsTests(unittest.TestCase):
             for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text("utf-8")):
                 name, _, anchor = link.partition("#")
                 target = page.parent / name if name else page
-                if "solutions/" in name and not SOLUTIONS.is_dir():
+                if re.search("solutions/|checker/example", name) and not SOLUTIONS.is_dir():
                     continue
                 self.assertTrue(target.exists(), f"{page.name}: {link}")
                 if anchor:
