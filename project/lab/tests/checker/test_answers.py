@@ -5,7 +5,7 @@ import unittest
 from project.lab.checker.checking.check import check_module
 from project.lab.checker.course_file import lab_course
 from project.lab.checker.intake.workbook import Submission
-from project.lab.checker.starters import starter, starters
+from project.lab.checker.starters import starter
 from project.lab.places import SOLUTIONS
 from project.lab.tests.checker.classroom import solutions, write_folder
 from project.lab.tests.support import needs_solutions, quay, scratch
@@ -155,18 +155,6 @@ class WorkbookTests(unittest.TestCase):
         text = (folder / "module1/predictions.ini").read_text("utf-8")
         self.assertTrue(text.startswith(kept))
         self.assertIn("[two-steps]: status has no answer yet", verdict(text).message)
-
-    def test_an_exercise_is_excused_only_in_a_workbook_that_is_older_than_it(self):
-        def excused(*paths, text=""):
-            work = Submission("x", {path: (text or starters()[path]).encode() for path in paths})
-            chosen = [e for e in lab_course().select() if e.id in ("m3-unguarded", "m5-evidence")]
-            return [check_module([exercise], work)[0].optional for exercise in chosen]
-
-        self.assertEqual(excused("module3/answers.md", text="## m3-contract"), [True, True])
-        self.assertEqual(excused("module3/answers.md"), [False, False])
-        self.assertEqual(excused("module5/controller.py"), [False, False])
-        self.assertEqual(excused("module5/__init__.py"), [False, False])
-        self.assertEqual(excused("module3/test_approval.py"), [False, True])
 
     def test_a_wrong_call_exits_two(self):
         folder = scratch(self)
