@@ -37,11 +37,16 @@ def prose_pieces(text: str) -> Pieces:
     return frozenset(map(" ".join, pairwise(words)))
 
 
-@lru_cache(maxsize=256)
 def code_pieces(text: str) -> Pieces:
+    return frozenset().union(*pieces_by_function(text))
+
+
+@lru_cache(maxsize=256)
+def pieces_by_function(text: str, named: str = "") -> frozenset[Pieces]:
+    """Of each function whose name begins with `named`."""
     found = functions(text)
     names = frozenset(function.name for function in found)
-    return frozenset(piece for function in found for piece in pieces(function, names))
+    return frozenset(pieces(f, names) for f in found if f.name.startswith(named))
 
 
 def pieces(function: Function, helpers: frozenset[str] = frozenset()) -> Pieces:

@@ -1,4 +1,4 @@
-"""Find work that holds nearly all of the reference's, or of a classmate's.
+"""Find work that holds nearly all of the reference's, of a classmate's, or of a test of the lab's.
 
 This is a fact about two files, and says nothing of how it came about. Predictions, schemas
 and very short answers are left out, because right ones are naturally the same.
@@ -6,6 +6,7 @@ and very short answers are left out, because right ones are naturally the same.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from project.lab.checker.checking.written import written_answer
 from project.lab.checker.exercises import Exercise
@@ -16,12 +17,16 @@ from project.lab.checker.resemblance import (
     Pieces,
     code_pieces,
     holds,
+    pieces,
+    pieces_by_function,
     prose_pieces,
 )
 from project.lab.checker.starters import starter
+from project.lab.checker.syntax import functions
+from project.lab.places import PACKAGE
 
 LEAST = 12  # pieces that are not the starter's: a short sentence, or a test of four lines
-APART = "apart from names, comments and additions"
+LAB_TESTS = "a test of the lab's own"
 
 
 def likenesses(
@@ -35,6 +40,10 @@ def likenesses(
     for exercise in [e for e in comparable if e in works.values()]:
         for index, whose in _matches(exercise, submissions, reference):
             alike[index][exercise.id] = whose
+    for exercise in [e for e in exercises if e.kind == "tests"]:
+        for found, submission in zip(alike, submissions, strict=True):
+            if _holds_a_lab_test(exercise, submission):
+                found[exercise.id] = " and ".join(filter(None, [LAB_TESTS, found.get(exercise.id)]))
     return alike
 
 
@@ -43,7 +52,8 @@ def likeness_notes(alike: dict[str, str]) -> list[str]:
     for exercise, whose in alike.items():
         same_as[whose].append(exercise)
     return [
-        f"Much the same as {whose}, {APART}: {', '.join(ids)}." for whose, ids in same_as.items()
+        f"Much the same as {whose}, apart from names, comments and additions: {', '.join(ids)}."
+        for whose, ids in same_as.items()
     ]
 
 
@@ -96,3 +106,22 @@ def _own_pieces(exercise: Exercise, submission: Submission) -> Pieces:
     except ValueError:  # Its verdict says why it cannot be read.
         return frozenset()
     return found if len(found) >= LEAST else frozenset()
+
+
+def _holds_a_lab_test(exercise: Exercise, submission: Submission) -> bool:
+    """One function at a time, since a long file of honest tests may hold a short one in bits."""
+    try:
+        own = pieces_by_function(submission.text(exercise.path))
+    except ValueError:
+        return False
+    own -= pieces_by_function(starter(exercise))
+    return any(holds(function, test) for function in own for test in _lab_tests())
+
+
+@cache
+def _lab_tests() -> set[Pieces]:
+    """Those of the lessons' code. A copy may come with its helpers, or import them."""
+    texts = [path.read_text("utf-8") for path in (PACKAGE / "tests").rglob("test_*.py")]
+    tests = {test for text in texts for test in pieces_by_function(text, named="test")}
+    tests |= {pieces(f) for text in texts for f in functions(text) if f.name.startswith("test")}
+    return {test for test in tests if len(test) >= LEAST}

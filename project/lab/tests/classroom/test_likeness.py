@@ -7,6 +7,7 @@ from project.lab.checker.course_file import lab_course
 from project.lab.checker.intake.workbook import Submission
 from project.lab.checker.starters import starters
 from project.lab.classroom.likeness import likeness_notes, likenesses
+from project.lab.places import PACKAGE
 from project.lab.tests.checker.classroom import solutions, write_folder
 from project.lab.tests.support import quay, scratch
 
@@ -48,6 +49,17 @@ class LikenessTests(unittest.TestCase):
         )
         self.assertRegex(first[0], "same as L1.*m1-bounds, m1-truth")
         self.assertRegex(second[0], "same as L0.*m1-bounds, m1-truth")
+
+    def test_a_copy_of_the_labs_tests_is_noted_even_beside_honest_ones(self):
+        suite = (PACKAGE / "tests/test_workflow.py").read_bytes()
+        copy = padded({"module1/test_conflict.py": suite + OWN_TEST.encode()})
+        alone, _ = noted(lab_course().select([1]), copy, {})
+        self.assertRegex(alone[0], "same as a test of the lab's own, .*: m1-conflict.$")
+        first, _ = noted(lab_course().select([1]), copy, copy)
+        self.assertRegex(first[0], "lab's own and L1, .*: m1-conflict.$")
+
+    def test_the_solutions_hold_none_of_the_labs_tests(self):
+        self.assertEqual(noted(lab_course().select(), solutions(), reference={}), [[]])
 
     def test_independent_work_and_starters_get_no_note(self):
         blank = {path: text.encode() for path, text in starters().items()}
