@@ -78,6 +78,11 @@ class Submission:
     def overlooked(self) -> list[str]:
         return [f"{u.origin} was not used. {u.why}" for u in self.unused if not u.routine]
 
+    def unread(self, module: int) -> list[str]:
+        """Each file that was not read, and that might be work on this module."""
+        origins = [file.origin for file in self.unused if not file.routine]
+        return [name for name in origins if _module(tuple(name.split("/")))[0] in (None, module)]
+
     def runnable(self, folder: str) -> dict[str, str]:
         """What a module's code may import or open, as text that is to be saved in UTF-8."""
         texts = {}
