@@ -1,8 +1,8 @@
 """Find out whether an agent of your own can do something twice, or lose it. See docs/crashtest.md.
 
 It runs the agent many times, with your permissions. Traffic to any address but its services' is
-neither seen nor stopped. Exits 0 if nothing is made twice or lost, 1 if it is, and 2 if the file
-or the set-up is wrong.
+neither seen nor stopped. Exits 0 if no schedule fails, 1 if one does, and 2 if the file or the
+set-up is wrong.
 
 Example: quay crashtest --example refunds
 """
@@ -11,14 +11,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from project.lab.cli import judge_flags, options
+from project.lab.crashtest.clean import in_words
 from project.lab.crashtest.file import EXAMPLE, read_crashtest
-from project.lab.crashtest.run import SEARCH, SHAPES, Report, Tester, in_words
+from project.lab.crashtest.run import SEARCH, SHAPES, Report, Tester
 from project.lab.crashtest.verdicts import status_of
 from project.lab.faults.play import Played
 from project.lab.places import QUAY
 from project.lab.views import crashtests
 from project.lab.views.console import say, say_json, warn
-from project.lab.views.saving import require_replaceable, save_page
+from project.lab.views.saving import save_page
 from project.lab.views.stories import account
 from project.lab.views.text import heading
 from project.support.writing import put_all
@@ -27,7 +28,7 @@ FILE = "crashtest.toml"
 
 
 def configure(parser: options.Parser) -> None:
-    text = f"what to run, and what to count (default {FILE})"
+    text = f"what to run, and what to compare (default {FILE})"
     parser.add_argument("file", nargs="?", type=options.path, default=FILE, help=text)
     text = "write a small agent, a service and their file into this folder, and stop"
     parser.add_argument("--example", type=options.path, metavar="DIR", help=text)
@@ -36,6 +37,7 @@ def configure(parser: options.Parser) -> None:
     judge_flags.add_search(parser, SEARCH, least=0)
     text = "the time limit for one launch, in place of the file's"
     parser.add_argument("--timeout", type=options.positive_number, metavar="SECONDS", help=text)
+    parser.add_argument("--strict", action="store_true", help="fail a schedule that gave up, too")
     options.add_json(parser)
     parser.add_argument("--junit", metavar="FILE", help="also write the result as JUnit XML")
     options.add_html(parser)
@@ -48,12 +50,13 @@ def run(arguments: options.Arguments) -> int:
     path = arguments.file / FILE if arguments.file.is_dir() else arguments.file
     if not path.exists():
         raise ValueError(f"there is no file {path}; `crashtest --example DIR` writes one to copy")
-    for name, kind in [(arguments.html, "trial"), (arguments.junit, "junit")]:
-        if name:  # Say so now, and not after a minute's work.
-            require_replaceable(Path(name), kind)
+    judge_flags.require_writable(arguments.html, "trial")
+    judge_flags.require_writable(arguments.junit, "junit")
+    if arguments.junit and arguments.junit == arguments.html:
+        raise ValueError("--junit and --html name the same file")
     test = read_crashtest(path)
-    tester = Tester(replace(test, seconds=arguments.timeout or test.seconds))
-    warn(f"Two clean runs agree: {in_words(tester.clean)}.")
+    tester = Tester(replace(test, seconds=arguments.timeout or test.seconds), arguments.strict)
+    warn(f"Two clean runs agree: {in_words(tester.baseline.counts())}.")
     if arguments.replay:
         report = tester.replay(arguments.replay)
         judge_flags.show_output(report.played[0])
@@ -91,6 +94,7 @@ def _replay_commands(report: Report, arguments: options.Arguments) -> dict[str, 
             flags = judge_flags.replay_of_search(played.schedule, SHAPES.subject, arguments)
         if arguments.timeout:
             flags += ["--timeout", f"{arguments.timeout:g}"]
+        flags += ["--strict"] if arguments.strict else []
         return " ".join([QUAY, "crashtest", *map(options.quoted, [str(arguments.file), *flags])])
 
     return {played.schedule.name: command(played) for played in report.failures}

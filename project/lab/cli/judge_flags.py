@@ -1,6 +1,7 @@
 """What the judge's commands share: the search's flags, and telling and saving a failure."""
 
 import hashlib
+import tempfile
 import textwrap
 from functools import partial
 from pathlib import Path
@@ -11,9 +12,10 @@ from project.lab.faults.saved import as_text
 from project.lab.faults.schedules import Schedule
 from project.lab.faults.search import MOST_SCHEDULES, Search
 from project.lab.views.console import say, warn
+from project.lab.views.saving import require_replaceable
 from project.lab.views.stories import account, last_words
 from project.lab.views.text import heading, paragraph
-from project.support.writing import put
+from project.support.writing import naming, put, require_outside_packs
 
 
 def add_search(parser: options.Parser, default: Search, least: int) -> None:
@@ -25,6 +27,19 @@ def add_search(parser: options.Parser, default: Search, least: int) -> None:
 
 def chosen_search(arguments: options.Arguments) -> Search:
     return Search(arguments.seed, arguments.schedules, lambda text: warn(f"  search: {text}"))
+
+
+def require_writable(name: str | None, kind: str) -> None:
+    """Refuse a report's path now, and not after a minute's work."""
+    if not name or (path := Path(name)).is_char_device() or path.is_fifo():
+        return
+    require_outside_packs(path)
+    require_replaceable(path, kind)
+    with naming(path):
+        if path.exists():
+            path.open("ab").close()
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
+        tempfile.NamedTemporaryFile(prefix=path.name[8:], suffix=".part", dir=folder).close()
 
 
 def replay_of_search(schedule: Schedule, subject: str, arguments: options.Arguments) -> list[str]:

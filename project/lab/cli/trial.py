@@ -14,6 +14,7 @@ from project.lab.faults.launch import SECONDS, Program, python_file
 from project.lab.places import QUAY
 from project.lab.trial.breaches import rule_of
 from project.lab.trial.trial import SEARCH, SHAPES, STAGES, judge_of, replay, run_stage
+from project.lab.views import saving, trials
 from project.lab.views.console import say, say_json, warn
 from project.lab.views.stories import account
 from project.lab.views.text import heading
@@ -39,6 +40,7 @@ def configure(parser: options.Parser) -> None:
 
 def run(arguments: options.Arguments) -> int:
     program, words = _program(arguments)
+    judge_flags.require_writable(arguments.html, "trial")
     judge = judge_of(program)
     if arguments.replay:
         results = [replay(judge, arguments.replay)]
@@ -61,7 +63,8 @@ def run(arguments: options.Arguments) -> int:
     else:
         say("\nNo rule was broken in these schedules. Lesson 5 says what they cannot see.")
     if arguments.html:
-        _write_page(results, commands, arguments)
+        page = trials.as_page(results, " ".join(arguments.program), commands, arguments.replay)
+        saving.save_page(arguments.html, page)
     return int(bool(failed))
 
 
@@ -119,28 +122,3 @@ def _replay_command(result: StageResult, words: list[str], arguments: options.Ar
     if arguments.timeout != SECONDS:
         flags += ["--timeout", f"{arguments.timeout:g}"]
     return " ".join([QUAY, "trial", *map(options.quoted, [*flags, *words])])
-
-
-def _write_page(
-    results: list[StageResult], commands: dict[str, str], arguments: options.Arguments
-) -> None:
-    from project.lab.views.saving import save_page
-    from project.lab.views.sequence import judge_page, story_section, verdict_table
-
-    not_run = "An earlier stage failed. Add --keep-going to run it anyway."
-    rows = [(r.name, r.status, _summary(r) or not_run) for r in results]
-    verdicts = verdict_table(["stage", "verdict", "schedules"], rows)
-    if arguments.replay:
-        rows = [(arguments.replay, results[0].status, "Only this one was played, and no stage.")]
-        verdicts = verdict_table(["schedule", "verdict", "note"], rows)
-
-    drawn = [(r.name, r.failures[0], "The shortest failure") for r in results if r.failures]
-    if not drawn:
-        longest = max(results[-1].played, key=lambda played: len(played.history))
-        drawn = [(results[-1].name, longest, "A schedule that passed")]
-    stories = [
-        story_section(played, f"{which}, {stage}/{played.schedule.name}.", commands.get(stage))
-        for stage, played, which in drawn
-    ]
-    title, about = f"Trial of {' '.join(arguments.program)}", "A trial at a fictional museum."
-    save_page(arguments.html, judge_page(title, about, verdicts, *stories))

@@ -1,6 +1,5 @@
 """Play many schedules on every core, and pick the failure that is quickest to read."""
 
-import difflib
 import os
 import time
 from collections import deque
@@ -15,6 +14,7 @@ from typing import TypeVar
 from project.lab.faults.play import Played, play
 from project.lab.faults.schedules import Point, Schedule
 from project.lab.faults.subject import NewSubject
+from project.support.tables import suggestion
 
 # Each further schedule of the same sort would take as long to fail, and would show nothing new.
 RUNAWAYS = ("hang", "request-flood", "output-flood")
@@ -104,7 +104,9 @@ class Judge:
         looked = woke = time.monotonic()
 
         def timed(schedule: Schedule) -> tuple[float, Played]:
-            return time.monotonic(), play(self.new_subject, schedule, cancelled)
+            began, played = time.monotonic(), play(self.new_subject, schedule, cancelled)
+            played.seconds = time.monotonic() - began
+            return began, played
 
         def result(future: Future[tuple[float, Played]]) -> tuple[float, Played]:
             nonlocal looked, woke
@@ -139,9 +141,25 @@ def is_a_file(wanted: str) -> bool:
 def named(name: str, schedules: Iterable[Schedule]) -> Schedule:
     known = {schedule.name: schedule for schedule in schedules}
     if name not in known:
-        near = ", ".join(difflib.get_close_matches(name, known) or list(known)[:30])
-        raise ValueError(f"there is no schedule {name!r} for this program; try {near}")
+        near = suggestion(name, known)
+        raise ValueError(f"there is no schedule {name!r} for this program; {near}")
     return known[name]
+
+
+def require_reached(played: Played) -> None:
+    """A replay must meet its faults to show anything.
+
+    Some of several may go unmet, since a mended program needs fewer tries. One that names a request
+    which the program never makes is out of date.
+    """
+    made = {point.request for points in played.points for point in points}
+    unmet = [fault.at for fault in played.schedule.faults if fault not in played.fired]
+    absent = [point for point in unmet if point.request not in made or not played.fired]
+    if absent and not played.breach:
+        raise ValueError(
+            f"the fault at {absent[0]} never fired, so {played.schedule.name} shows nothing."
+            f" The program's requests were: {', '.join(sorted(made)) or 'none'}"
+        )
 
 
 def ran_away(played: Played) -> bool:

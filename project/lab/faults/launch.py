@@ -10,11 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty, Queue
-from threading import Event, Thread
-from typing import IO, TYPE_CHECKING, Literal, cast
+from threading import Event, Lock, Thread
+from typing import TYPE_CHECKING, Literal
 
 from project.lab.environment import clean_environment
 from project.lab.faults.history import Breach
+from project.lab.faults.output import Output
 from project.lab.faults.server import Incoming, Server, drop
 from project.lab.places import PACKAGE
 from project.lab.processes import ProcessTree
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 SECONDS = 20.0
 MAX_OUTPUT_BYTES = 20_000_000
-KEPT_OUTPUT_BYTES = 20_000
 UNBUFFERED = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}  # A kill would lose a buffer.
 NO_CACHES = {"PYTHONDONTWRITEBYTECODE": "1"}  # A torn one would spoil every later launch.
 
@@ -72,13 +72,15 @@ class Launch:
         cancelled: Event,
         may_tear: bool,
     ) -> None:
-        self.output = b""
         self.waited = 0.0  # how long it has kept us waiting
         self._state, self._cancelled = state, cancelled
         # Not a SimpleQueue, whose `get` can outlast its timeout for ever on a busy machine.
         self._inbox: Queue[Incoming | Breach | Literal["exit"]] = Queue()
         self._connections: list[socket.socket] = []
-        self._servers = [Server(name, each, self._arrive) for name, each in listeners.items()]
+        self._readers = subject.addresses
+        self._servers: list[Server] = []
+        self._serving, self._has_ended = Lock(), False
+        self.serve(listeners)
         program = subject.program({server.name: server.url for server in self._servers})
         self.seconds = program.seconds
         environment = {**program.environment, **UNBUFFERED, **(NO_CACHES if may_tear else {})}
@@ -87,14 +89,23 @@ class Launch:
         except OSError as error:
             self._close_servers()
             raise CannotStart(f"cannot start {program.command[0]}: {error.strerror}") from None
-        self._listener = Thread(target=self._listen, daemon=True)
+        self._output = Output(self._tree.root.stdout, on_read=self._limit_output)
         self._watcher = Thread(target=self._watch, daemon=True)
-        self._listener.start()
         self._watcher.start()
 
     @property
     def exit_code(self) -> int | None:
         return self._tree.root.returncode
+
+    @property
+    def output(self) -> str:
+        return self._output.text()
+
+    def serve(self, listeners: Mapping[str, socket.socket]) -> None:
+        """Take the requests that come to these addresses as its own."""
+        with self._serving:
+            for name, listener in {} if self._has_ended else listeners.items():
+                self._servers.append(Server(name, listener, self._readers[name], self._arrive))
 
     def next(self, patience: float | None = None) -> Incoming | Literal["exit", "quiet"]:
         """Its next request. With `patience`, give up after that many seconds of silence."""
@@ -147,19 +158,16 @@ class Launch:
         self._tree.root.wait()
         self._tree.kill()  # whatever it left running
         self._close_servers()
-        self._listener.join(timeout=1)
+        self._output.wait()
         self._inbox.put("exit")
 
     def _close_servers(self) -> None:
+        with self._serving:
+            self._has_ended = True
         for server in self._servers:
             server.close()
 
-    def _listen(self) -> None:
-        total = 0
-        with cast(IO[bytes], self._tree.root.stdout) as pipe:
-            while data := os.read(pipe.fileno(), 65536):
-                self.output = (self.output + data)[-KEPT_OUTPUT_BYTES:]
-                total += len(data)
-                if total > MAX_OUTPUT_BYTES:
-                    detail = f"One launch printed over {MAX_OUTPUT_BYTES:,} bytes."
-                    return self._inbox.put(Breach("output-flood", detail))
+    def _limit_output(self, total: int) -> None:
+        if total > MAX_OUTPUT_BYTES and self._inbox.empty():
+            detail = f"One launch printed over {MAX_OUTPUT_BYTES:,} bytes."
+            self._inbox.put(Breach("output-flood", detail))

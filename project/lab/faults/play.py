@@ -40,6 +40,8 @@ MOMENT_SECONDS = 0.03
 TURN_REQUESTS = 25  # A copy that polls while it waits never goes quiet, so turns end here too.
 TORN = "dies in its next write to a file, or else just before its next request"
 
+Listeners = dict[str, socket.socket]
+
 
 @dataclass
 class Played:
@@ -50,6 +52,7 @@ class Played:
     breach: Breach | None = None
     state: Json = field(default_factory=dict)  # the subject's, at the end
     findings: list[tuple[str, str]] = field(default_factory=list)
+    seconds: float = 0
     # One a launch:
     outputs: list[str] = field(default_factory=list)
     points: list[list[Point]] = field(default_factory=list)  # the requests that it made
@@ -70,7 +73,8 @@ class Copy:
     number: int
     plan: Deliver
     launch: Launch
-    lane: int
+    lane: int  # 0, unless it began beside another
+    listeners: list[Listeners]  # its own, and then any that it has taken over
     points: list[Point] = field(default_factory=list)
     made: Counter[str] = field(default_factory=Counter)
     held: Pending | None = None
@@ -89,15 +93,17 @@ def play(new_subject: NewSubject, schedule: Schedule, cancelled: Flag) -> Played
                 director.take(step)
             director.finish_launches()
             director.take(Resume.LATE)
+            while subject.delivers_again(played.history):
+                director.take(Deliver())
         except Breach as breach:
             played.breach = breach
         finally:
             for copy in director.copies:
                 copy.launch.kill()
-                played.outputs.append(subject.hide(copy.launch.output.decode(errors="replace")))
+                played.outputs.append(subject.hide(copy.launch.output))
                 played.points.append(copy.points)
-            for lane in director.lanes:
-                for listener in lane.values():
+            for listeners in director.listeners:
+                for listener in listeners.values():
                     listener.close()
         played.title = ", ".join(filter(None, [schedule.title, subject.setting]))
         played.breach, played.state, played.findings = subject.finish(played.history, played.breach)
@@ -107,8 +113,9 @@ def play(new_subject: NewSubject, schedule: Schedule, cancelled: Flag) -> Played
 class Director:
     def __init__(self, subject: Subject, played: Played, state: Path, stop: Flag) -> None:
         self.subject, self.played, self.state, self.cancelled = subject, played, state, stop
-        # A launch has the addresses of the first free lane, so only a copy is given others.
-        self.lanes: list[dict[str, socket.socket]] = []
+        # Only a copy is given new addresses. They are served after it has ended, too, because a
+        # program may have saved a link to one.
+        self.listeners: list[Listeners] = []
         self.copies: list[Copy] = []
         self.alive: list[Copy] = []
         self.late: list[Event] = []  # requests that are still on their way
@@ -138,13 +145,18 @@ class Director:
         begun = self.subject.begin(number, plan.given, is_a_copy=bool(beside))
         if begun is None:
             return
-        (text, data), lane = begun, self._free_lane()
+        text, data = begun
+        lane = min(set(range(len(self.alive) + 1)) - {copy.lane for copy in self.alive})
         self._record(Event(Kind.BEGIN, number, text, {**data, "beside": beside, "lane": lane}))
         tears = [fault for fault in plan.faults if fault.what is FaultKind.TEAR]
-        launch = Launch(self.subject, self.lanes[lane], self.state, self.cancelled, bool(tears))
-        copy = Copy(number, plan, launch, lane)
+        if beside or not self.listeners:
+            self.listeners.append({name: listen() for name in self.subject.addresses})
+        own, *unserved = self.listeners[-1:] if beside else self.listeners
+        launch = Launch(self.subject, own, self.state, self.cancelled, bool(tears))
+        copy = Copy(number, plan, launch, lane, [own])
         self.copies.append(copy)
         self.alive.append(copy)
+        _take_over(copy, unserved)
         for each in self.alive if beside else ():
             each.had_company = True
         if first := next((tear for tear in tears if tear.at == START), None):
@@ -154,10 +166,10 @@ class Director:
             self._kill(copy, None, TORN if CAN_TEAR else "is killed, as it starts")
         self._serve(copy)
 
-    def _free_lane(self) -> int:
-        if len(self.alive) == len(self.lanes):
-            self.lanes.append({name: listen() for name in self.subject.addresses})
-        return min(set(range(len(self.lanes))) - {copy.lane for copy in self.alive})
+    def _remove(self, copy: Copy) -> None:
+        self.alive.remove(copy)
+        if self.alive:
+            _take_over(self.alive[0], copy.listeners)
 
     def _release(self) -> None:
         """Each copy takes turns until it ends, or until the rest wait for one that is held anew."""
@@ -183,7 +195,7 @@ class Director:
             if call == "quiet":
                 return
             if call == "exit":
-                self.alive.remove(copy)
+                self._remove(copy)
                 code = copy.launch.exit_code
                 text = f"exits with code {code}" if code else ""
                 self._record(Event(Kind.END, copy.number, text, {"code": code}))
@@ -223,6 +235,8 @@ class Director:
             self.late.append(request)
         if fault.what is FaultKind.PROMISE:
             return self.subject.promise(request)
+        if fault.what is FaultKind.ERROR:
+            return Reply(self.subject.refuse(fault.detail), str(fault.detail))
         return _spoiled(true_reply, fault)
 
     def _land(self, request: Event) -> Reply:
@@ -265,7 +279,7 @@ class Director:
 
     def _kill(self, copy: Copy, request: Event | None, text: str) -> None:
         copy.launch.kill()
-        self.alive.remove(copy)
+        self._remove(copy)
         self._record(Event(Kind.KILL, copy.number, text, cause=request))
 
     def _record(self, event: Event) -> None:
@@ -277,10 +291,14 @@ class Director:
             raise
 
 
+def _take_over(copy: Copy, unserved: list[Listeners]) -> None:
+    copy.listeners += unserved
+    for listeners in unserved:
+        copy.launch.serve(listeners)
+
+
 def _spoiled(reply: Reply, fault: Fault) -> Reply:
     """What is heard in place of the true reply. It has none of that one's data for the rules."""
-    if fault.what is FaultKind.ERROR:
-        return Reply(Response.of(fault.detail, {"error": "it went wrong"}), str(fault.detail))
     if fault.what is FaultKind.STALL:
         return Reply(None, f"nothing, until it gives up or {fault.detail:g} s have passed")
     if fault.what is FaultKind.DROP or reply.response is None:

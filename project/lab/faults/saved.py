@@ -23,6 +23,7 @@ from project.lab.faults.schedules import (
     Step,
 )
 from project.models.schemas import problems
+from project.support.tables import closed
 from project.support.textfiles import parse_data, read_text
 
 FORMAT = 1
@@ -94,8 +95,7 @@ def _fault(fault: Json) -> Fault:
 
 
 def record(required: list[str], **fields: Json) -> Json:
-    closed = {"properties": fields, "additionalProperties": False}
-    return {"type": "object", "required": required, **closed}
+    return closed(fields, *required)
 
 
 def _schema(shapes: Shapes) -> Json:

@@ -97,3 +97,7 @@ class Schedule:
     title: str
     steps: Sequence[Step]
     setup: Json = field(default_factory=dict)  # for the subject: how its world begins
+
+    @property
+    def faults(self) -> list[Fault]:
+        return [fault for step in self.steps if isinstance(step, Deliver) for fault in step.faults]

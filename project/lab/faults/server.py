@@ -1,4 +1,4 @@
-"""A launch's HTTP server, on loopback. It only reads: whoever takes a call decides its reply."""
+"""A launch's server, on loopback. It only reads: whoever takes a request decides its reply."""
 
 import json
 import socket
@@ -101,14 +101,18 @@ class Server:
     """It has a listening socket on loan, so that the next launch can have the same address."""
 
     def __init__(
-        self, name: str, listener: socket.socket, deliver: Callable[[Incoming | Breach], None]
+        self,
+        name: str,
+        listener: socket.socket,
+        read: "Read",
+        deliver: Callable[[Incoming | Breach], None],
     ) -> None:
-        self.name, self.deliver = name, deliver
+        self.name, self.deliver, self._read_requests = name, deliver, read
         self.requests = 0
         self.url = f"http://{HOST}:{listener.getsockname()[1]}"
         self._listener = listener
         self._last_address = None  # the address of our own last connection
-        self._readers: list[Thread] = []
+        self._readers: dict[socket.socket, Thread] = {}
         self._acceptor = Thread(target=self._accept, daemon=True)
         self._acceptor.start()
 
@@ -120,8 +124,10 @@ class Server:
             self._last_address = last.getsockname()
             last.connect(self._listener.getsockname())
             self._acceptor.join()
-        for reader in self._readers:
+        for connection, reader in self._readers.items():
             reader.join(timeout=1)
+            with suppress(OSError):  # Another copy is on it, and would wait for ever.
+                connection.shutdown(socket.SHUT_RDWR)
 
     def _accept(self) -> None:
         with suppress(OSError):
@@ -133,17 +139,22 @@ class Server:
                     connection.close()
                     self.deliver(_flood())
                 else:
-                    self._readers.append(Thread(target=self._read, args=(connection,), daemon=True))
-                    self._readers[-1].start()
+                    reader = Thread(target=self._read, args=(connection,), daemon=True)
+                    self._readers[connection] = reader
+                    reader.start()
 
     def _read(self, connection: socket.socket) -> None:
         hung_up = Event()
         with connection, suppress(OSError):
-            _Reader(connection, self, hung_up)
+            self._read_requests(connection, self, hung_up)
         hung_up.set()
 
 
-class _Reader(BaseHTTPRequestHandler):
+# It delivers each request that comes on one connection. The flag is for `Incoming.hung_up`.
+Read = Callable[[socket.socket, Server, Event], object]
+
+
+class HttpReader(BaseHTTPRequestHandler):
     """The standard library reads the request line and the headers. This reads the rest."""
 
     protocol_version = "HTTP/1.1"

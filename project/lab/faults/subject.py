@@ -1,7 +1,7 @@
 """All that the judge asks of a subject: the world in which a program is tried."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from project.lab.faults.history import Breach, Event
 from project.lab.faults.launch import Program
 from project.lab.faults.schedules import Change, Json
-from project.lab.faults.server import Http, Response
+from project.lab.faults.server import Http, Read, Response
 
 
 class Request(NamedTuple):
@@ -37,7 +37,7 @@ class Ending(NamedTuple):
 
 
 class Subject(Protocol):
-    addresses: Sequence[str]  # A launch finds each of these names at a port of its own.
+    addresses: Mapping[str, Read]  # A launch finds each of these names at a port of its own.
     setting: str  # what a reader must know of this world, if it is not the usual one
 
     def begin(self, launch: int, given: Json, is_a_copy: bool) -> tuple[str, Json] | None:
@@ -52,6 +52,9 @@ class Subject(Protocol):
     def serve(self, request: Event) -> Reply:
         """Do as a request asks. A service meets no fault: those strike on the way."""
 
+    def refuse(self, status: int) -> Response:
+        """An error, as this world's services would word it."""
+
     def promise(self, request: Event) -> Reply:
         """Say that it is done, and do nothing."""
 
@@ -60,6 +63,9 @@ class Subject(Protocol):
 
     def check(self, history: list[Event]) -> None:
         """The rules. Raise Breach if the latest event breaks one."""
+
+    def delivers_again(self, history: list[Event]) -> bool:
+        """Whether one more delivery is due, once the schedule's own steps are over."""
 
     def finish(self, history: list[Event], breach: Breach | None) -> Ending:
         """Have the last word, once the schedule is over or a breach has cut it short."""

@@ -1,16 +1,17 @@
 """Module 5's trial: the museum as the judge's subject, and its nine stages."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from project.lab.faults.history import Breach, Event, Kind
-from project.lab.faults.judge import Judge, StageResult, is_a_file
+from project.lab.faults.judge import Judge, StageResult, is_a_file, require_reached
 from project.lab.faults.launch import Program
 from project.lab.faults.saved import TEXT, Shapes, read_schedule, record
 from project.lab.faults.schedules import FaultKind, Json
 from project.lab.faults.search import SEED, Search
+from project.lab.faults.server import HttpReader, Read, Response
 from project.lab.faults.subject import Ending
 from project.lab.trial import progress, rules
 from project.lab.trial.breaches import hint_of, rule_of
@@ -43,10 +44,9 @@ SHAPES = Shapes(
 
 
 class Museum(Services):
-    addresses: Sequence[str] = ("museum",)
-
     def __init__(self, controller: Program, setup: Json, state: Path) -> None:
         super().__init__(setup.get("keys", True))
+        self.addresses: Mapping[str, Read] = {"museum": HttpReader}
         self.setting = "" if self.keys else "at a shop that ignores keys"
         self._controller, self._state = controller, state
         self._demands = progress.DEMANDS[setup.get("demands", "rule 6")]
@@ -59,6 +59,12 @@ class Museum(Services):
             "OPENAI_API_KEY": "unused",
         }
         return replace(self._controller, environment={**self._controller.environment, **settings})
+
+    def refuse(self, status: int) -> Response:
+        return Response.of(status, {"error": "it went wrong"})
+
+    def delivers_again(self, history: list[Event]) -> bool:
+        return False
 
     def check(self, history: list[Event]) -> None:
         event = history[-1]
@@ -100,7 +106,9 @@ def replay(judge: Judge, wanted: str) -> StageResult:
     """Play one schedule: a saved file, or a written one such as "crash/kill-at-read-1"."""
     stage, _, name = wanted.partition("/")
     if is_a_file(wanted):
-        return StageResult("search", [judge.play(read_schedule(Path(wanted), SHAPES))])
+        played = judge.play(read_schedule(Path(wanted), SHAPES))
+        require_reached(played)
+        return StageResult("search", [played])
     if stage not in WRITTEN:
         stages = ", ".join(WRITTEN)
         raise ValueError(f"replay a saved file, or STAGE/NAME with a stage from: {stages}")

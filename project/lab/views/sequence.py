@@ -6,45 +6,62 @@ from collections.abc import Sequence
 from project.lab.faults.history import Event, Kind
 from project.lab.faults.play import Played
 from project.lab.views.page import Markup, details, html_table, join, page, tag
-from project.lab.views.stories import last_words, told
+from project.lab.views.stories import as_prose, last_words, told, who
 
 LANE, LINE, TOP = 170, 15, 44  # pixels
 LETTER = 6.7
 COPIES = ("program", "second copy", "third copy")
+COLOURS = {
+    "begin": "a launch starts",
+    "effect": "a service makes something",
+    "trouble": "a kill, a wait or an exit",
+    "guilty": "the failure",
+}
 
 
-def judge_page(title: str, about: str, verdicts: Markup, *stories: Markup) -> bytes:
-    return page(title, tag("p", about, class_="soft"), verdicts, *stories, kind="trial")
+def judge_page(title: str, verdict: str, *parts: object) -> bytes:
+    return page(title, tag("p", tag("strong", verdict)), *parts, kind="trial")
+
+
+def pill(status: str) -> Markup:
+    return tag("span", status.replace("_", " "), class_=f"pill {status}")
 
 
 def verdict_table(header: Sequence[str], rows: list[tuple[str, str, str]]) -> Markup:
     """Each row is a name, a status and what else there is to say."""
-    cells = [
-        (name, tag("span", status.replace("_", " "), class_=f"pill {status}"), more)
-        for name, status, more in rows
+    return html_table(header, [(name, pill(status), more) for name, status, more in rows])
+
+
+def story_section(played: Played, which: str, name: str, command: str | None = None) -> Markup:
+    """What went wrong comes first. A narrow screen shows the story as a list, and not a diagram."""
+    facts = [tag("p", tag("strong", f"{x.capitalize()}: "), text) for x, text in played.findings]
+    printed, lines = last_words(played), told(played)
+    if played.breach and played.breach.event is None:  # No message is to blame, so it gets a box.
+        lines.append((Event(Kind.CHANGE, 0, str(played.breach)), str(played.breach)))
+    guilty = (played.breach.event or lines[-1][0]) if played.breach else None
+    steps = [
+        tag("li", tag("b", who(event)), " ", text, class_=_colour(event, guilty))
+        for event, text in as_prose(lines)
     ]
-    return html_table(header, cells)
-
-
-def story_section(played: Played, caption: str, command: str | None = None) -> Markup:
-    facts = [tag("p", tag("strong", f"{name.capitalize()}: "), x) for name, x in played.findings]
-    printed = last_words(played)
+    key = [tag("span", meaning, class_=f"pill {kind}") for kind, meaning in COLOURS.items()]
     return join(
+        tag("div", facts, class_="panel findings"),
         tag("h2", played.title),
-        tag("p", caption, class_="soft"),
-        tag("div", facts, class_="panel"),
-        tag("div", _diagram(played), class_="scroll", tabindex=0),
+        tag("p", f"{which}, ", tag("code", name), class_="soft"),
+        tag("p", key if guilty else key[:-1], class_="story colours"),
+        tag("div", _diagram(played, lines, guilty), class_="scroll wide", tabindex=0),
+        tag("ol", steps, class_="story narrow"),
         details("What it printed last", tag("pre", printed)) if printed else None,
-        [tag("p", "To replay it:"), tag("pre", command)] if command else None,
+        [tag("p", "To replay it:"), tag("pre", tag("code", command))] if command else None,
     )
 
 
-def _diagram(played: Played) -> Markup:
-    lines, breach = told(played), played.breach
-    if breach and breach.event is None:  # No message is to blame, so the trouble gets a box.
-        lines.append((Event(Kind.CHANGE, 0, str(breach)), str(breach)))
-    guilty = breach and (breach.event or lines[-1][0])
+def _colour(event: Event, guilty: Event | None) -> str:
+    is_trouble = event.kind in (Kind.KILL, Kind.PAUSE, Kind.GIVE_UP, Kind.END)
+    return "guilty" if event is guilty else "trouble" if is_trouble else event.kind
 
+
+def _diagram(played: Played, lines: list[tuple[Event, str]], guilty: Event | None) -> Markup:
     lane_of = {e.launch: e.data["lane"] for e in played.history if e.kind is Kind.BEGIN}
     copies = [COPIES[n] if n < 3 else f"copy {n + 1}" for n in sorted({0, *lane_of.values()})]
     services = list(dict.fromkeys(event.service for event, _ in lines if event.service))
@@ -74,7 +91,7 @@ def _diagram(played: Played) -> Markup:
             text = f"Launch {event.launch} {text}" if event.launch else text
             middle, room = (width // 2, width) if is_wide else (own, LANE)
             shape, y = _box(text, middle, room - 8, y)
-        shapes.append(tag("g", shape, class_=event.kind + " guilty" * (event is guilty)))
+        shapes.append(tag("g", shape, class_=_colour(event, guilty)))
 
     lifelines = [
         [tag("path", d=f"M{x} 28V{y}", class_="life"), tag("text", name, x=x, y=20, class_="lane")]

@@ -5,7 +5,7 @@ from project.lab.faults.play import Played
 from project.lab.views.text import paragraph, table
 
 # After these the cause is usually in what the program printed.
-SHOW_OUTPUT = ("crash", "no-outcome", "hang", "lost")
+SHOW_OUTPUT = ("crash", "no-outcome", "hang", "lost", "stuck")
 MOST_EVENTS = 80
 
 
@@ -15,18 +15,22 @@ def account(played: Played) -> str:
 
 
 def story(played: Played) -> str:
-    rows: list[list[str]] = []
-    previous, speaker = None, ""
-    for event, text in told(played):
-        if event.kind is Kind.REPLY and event.cause is previous:
-            rows[-1][1] += f" -> {text}"
-        else:
-            who = _who(event)
-            text = f"hears: {text}" if event.kind is Kind.REPLY else text
-            rows.append(["" if who == speaker else who, text])
-            speaker = who
-        previous = event
+    rows, speaker = [], ""
+    for event, text in as_prose(told(played)):
+        rows.append(["" if who(event) == speaker else who(event), text])
+        speaker = who(event)
     return table([], rows)
+
+
+def as_prose(lines: list[tuple[Event, str]]) -> list[tuple[Event, str]]:
+    """A reply that comes at once shares its request's line."""
+    prose: list[tuple[Event, str]] = []
+    for event, text in lines:
+        if event.kind is Kind.REPLY and prose and event.cause is prose[-1][0]:
+            prose[-1] = (prose[-1][0], f"{prose[-1][1]} -> {text}")
+        else:
+            prose.append((event, f"hears: {text}" if event.kind is Kind.REPLY else text))
+    return prose
 
 
 def told(played: Played) -> list[tuple[Event, str]]:
@@ -57,7 +61,7 @@ def last_words(played: Played, lines: int = 12) -> str:
     return "\n".join(line[:200] for line in output.strip().splitlines()[-lines:])
 
 
-def _who(event: Event) -> str:
+def who(event: Event) -> str:
     if event.kind is Kind.EFFECT and event.cause:
         return event.cause.service
     return f"launch {event.launch}" if event.launch else "world"

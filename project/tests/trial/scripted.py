@@ -28,7 +28,7 @@ class Incoming(NamedTuple):
 
 
 class Scripted:
-    output, waited, seconds, exit_code = b"", 0, 20, 0
+    output, waited, seconds, exit_code = "", 0, 20, 0
 
     def __init__(self, requests):
         self.requests = iter(requests)
@@ -40,6 +40,9 @@ class Scripted:
         self.requests = iter(())
 
     limit_writes = wait_for_anything = kill
+
+    def serve(self, listeners):
+        pass
 
 
 def played(*story, **setup):

@@ -16,14 +16,22 @@ def refund(body: Json, key: str | None) -> Json:
 
 
 def complete(messages: list[Json]) -> Json:
-    """Ask for one refund, and then say that it is done."""
+    """Ask for one refund, and then say that it is done. A real SDK can read this reply."""
     message: Json = {"role": "assistant", "content": "Refunded."}
     if messages[-1]["role"] != "tool":
         arguments = json.dumps({"ticket": messages[-1]["content"], "amount": 1250})
         function = {"name": "refund", "arguments": arguments}
         call = {"id": f"call_{token_hex(8)}", "type": "function", "function": function}
         message = {"role": "assistant", "content": None, "tool_calls": [call]}
-    return {"choices": [{"message": message}]}
+    reason = "tool_calls" if "tool_calls" in message else "stop"
+    return {
+        "id": f"chatcmpl-{token_hex(8)}",
+        "object": "chat.completion",
+        "created": 0,
+        "model": "scripted",
+        "choices": [{"index": 0, "message": message, "finish_reason": reason}],
+        "usage": {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
+    }
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -18,11 +18,13 @@ class ReplayTests(unittest.TestCase):
         for text in (ran.out, failure.text, (folder / "a.html").read_text("utf-8")):
             self.assertRegex(text, r"(?s)refunds: 2, where.*key\s+A\s+and\s+the\s+second\s+key\s+B")
         edit(folder / "agent.py", FAULT, FIX)
+        found = quay("crashtest", "--replay", KILL, "--json").json
+        whole = {"status": "passed", "clean": {"refunds": 1}, "model_varied": True}
         row = {"name": KILL, "status": "passed", "effects": {"refunds": 1}}
         self.assertEqual(
-            quay("crashtest", "--replay", KILL, "--json").json,
-            {"status": "passed", "clean": {"refunds": 1}, "schedules": [row]},
+            (found | whole, found["schedules"]), (found, [found["schedules"][0] | row])
         )
+        self.assertEqual(found["fields"], {"refunds": ["amount", "ticket"]})
 
     def test_a_service_that_will_not_start_is_the_set_ups_fault(self):
         (example(self) / "fake_service.py").write_text("raise SystemExit('no database')")

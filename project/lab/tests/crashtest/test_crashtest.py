@@ -10,14 +10,14 @@ from unittest import mock
 from project.lab.crashtest.faults import KINDS, Faults, Place
 from project.lab.crashtest.file import fill, read_crashtest
 from project.lab.crashtest.hiding import Secrets
-from project.lab.crashtest.reading import differences, read
 from project.lab.crashtest.relay import Relay
 from project.lab.crashtest.run import SHAPES
+from project.lab.crashtest.summary import differences, summarise
 from project.lab.faults.history import Letters
 from project.lab.faults.saved import as_text, read_schedule
 from project.lab.faults.schedules import Deliver, FaultKind, Point
 from project.lab.faults.search import Search
-from project.lab.faults.server import Http, Server, listen
+from project.lab.faults.server import Http, HttpReader, Server, listen
 from project.lab.tests.support import quay, scratch
 
 RUN = 'run = ["agent", "{pay}"]\n'
@@ -30,7 +30,7 @@ def reading(target, body="", method="POST", **headers):
     message = Message()
     for name, value in headers.items():
         message[name.replace("_", "-")] = value
-    return read(Http("pay", method, target, message, body.encode()))
+    return summarise(Http("pay", method, target, message, body.encode()))
 
 
 class FileTests(unittest.TestCase):
@@ -42,11 +42,11 @@ class FileTests(unittest.TestCase):
     def test_a_wrong_file_is_refused_by_the_name_of_its_key(self):
         shared = '[services.pay]\nreset = ["x"]\nurl = '
         for text, cause in [
-            (SERVICE + EFFECT, "key run is missing"),
-            (RUN + SERVICE, "key effects is missing"),
+            (SERVICE + EFFECT, "run is missing"),
+            (RUN + SERVICE, "effects is missing"),
             ('run = "agent 1"\n' + SERVICE + EFFECT, "run must be a list of words"),
-            (RUN + SERVICE + "hold = 1\n" + EFFECT, "pay.hold is unknown.*above the first"),
-            ("evn = {}\n" + RUN + SERVICE + EFFECT, "evn is unknown; try env"),
+            (RUN + SERVICE + "hold = 1\n" + EFFECT, "pay.hold is not a key.*above the first"),
+            ("evn = {}\n" + RUN + SERVICE + EFFECT, "evn is not a key here; try env"),
             (RUN + 'env = {A = "{pey}"}\n' + SERVICE + EFFECT, "env.A holds {pey}.*try pay"),
             (RUN + 'env = {A = "{scratch}"}\n' + SERVICE + EFFECT, "env.A holds {scratch}"),
             (RUN + 'env = {"A=" = "b"}\n' + SERVICE + EFFECT, "env holds 'A=', which cannot"),
@@ -60,7 +60,11 @@ class FileTests(unittest.TestCase):
             (RUN + shared + '"http://127.0.0.1.example"\n' + EFFECT, "pay.url must be"),
             (RUN + SERVICE + '[effects]\na = "http://pay.example/"', "effects.a must be"),
             (RUN + SERVICE + '[effects]\na = "{pay}@pay.example/"', "effects.a must be"),
-            (RUN + SERVICE + "[effects]\na = 1", "effects.a must be of type"),
+            (RUN + SERVICE + "[effects]\na = 1", "effects.a must be a table"),
+            (RUN + SERVICE + "[effects.a]\nfields = []", "effects.a needs either a url"),
+            (RUN + SERVICE + "[effects.a]\nfeilds = []", "feilds is not a key here; try fields"),
+            (RUN + shared + '"pay.example:1"\nprotocol = "tcp"\n' + EFFECT, "pay.url .* loopback"),
+            (RUN + shared + '"http://localhost:1"\nprotocol = "tcp"\n' + EFFECT, "host and a port"),
             ("run = [", "crashtest.toml: "),
         ]:
             with self.assertRaisesRegex(ValueError, cause):
@@ -161,11 +165,11 @@ class RelayTests(unittest.TestCase):
         self.service.settimeout(10)
 
         def pass_on(call):
-            call.answer(Relay(self.service.getsockname(), call.http, 10).response)
+            call.answer(Relay(self.service.getsockname(), call.http, 10).response(bytes, bytes))
 
         listener = self.enterContext(listen())
         server = Server(
-            "pay", listener, lambda c: threading.Thread(None, pass_on, args=[c]).start()
+            "pay", listener, HttpReader, lambda c: threading.Thread(None, pass_on, args=[c]).start()
         )
         self.addCleanup(server.close)
         self.client = HTTPConnection(*listener.getsockname(), timeout=10)

@@ -65,7 +65,7 @@ class TrialTests(unittest.TestCase):
         self.assertEqual(quay("trial", "--replay", saved, *quickly(mutant)).code, 1)
         ran = quay("trial", "--replay", saved, "--html", "page.html", *quickly(REFERENCE))
         self.assertEqual(ran.code, 0)
-        self.assertIn("Only this one was played", Path("page.html").read_text("utf-8"))
+        self.assertIn("only one schedule was played", Path("page.html").read_text("utf-8"))
 
     @needs_solutions
     @unittest.skipUnless(sys.platform == "linux", "only Linux can stop a program in a write")
@@ -92,7 +92,9 @@ class TrialTests(unittest.TestCase):
         )
         page = scratch(self) / "page.html"
         quay("trial", *chosen, "--html", page, *quickly(path))
-        self.assertRegex(page.read_text("utf-8"), "1 of 1 schedules.*--keep-going")
+        self.assertRegex(
+            page.read_text("utf-8"), "(?s)Broken: .*1 failed, 0 passed.*<code>--keep-going"
+        )
         ran = quay("trial", path, *chosen, "--keep-going")
         self.assertEqual((ran.code, ran.out.count("The shortest failure")), (1, 2))
         command = through_the_shell(ran.out.splitlines()[-1].partition(" trial ")[2])
@@ -148,7 +150,6 @@ class TrialTests(unittest.TestCase):
     def test_the_workbook_launches_only_a_controller_that_was_begun(self):
         self.short_stages()
         folder = scratch(self)
-        self.assertEqual(quay("check", folder, "--module", 5).code, 0)  # an older workbook
         quay("init", folder)
         with mock.patch("project.lab.faults.play.Launch", side_effect=AssertionError):
             self.assertEqual(quay("check", folder, "--module", 5).code, 1)

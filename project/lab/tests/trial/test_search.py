@@ -130,7 +130,7 @@ class DirectorTests(unittest.TestCase):
 
 class PageTests(unittest.TestCase):
     def guilty(self, *story):
-        page = story_section(played(*story), "")
+        page = story_section(played(*story), "", "").partition("<svg")[2].partition("</svg>")[0]
         self.assertEqual(page.count("guilty"), 1)
         return page.partition("guilty")[2].partition("</g>")[0]
 

@@ -5,7 +5,7 @@ import socket
 import unittest
 from urllib.parse import urlsplit
 
-from project.lab.faults.server import Response, Server, listen
+from project.lab.faults.server import HttpReader, Response, Server, listen
 
 BODY = b'{"request_id": "A", "exhibit_id": "E", "year": 1, "extra": 2}'
 POST = b"POST /orders HTTP/1.1\r\nIDEMPOTENCY-key: k\r\n"
@@ -16,7 +16,7 @@ CHUNKS = b"5;x=y\r\n%s\r\n%x\r\n%s\r\n0\r\nA: b\r\n\r\n" % (BODY[:5], len(BODY) 
 class ServerTests(unittest.TestCase):
     def send(self, data):
         arrived = queue.SimpleQueue()
-        server = Server("shop", self.enterContext(listen()), arrived.put)
+        server = Server("shop", self.enterContext(listen()), HttpReader, arrived.put)
         self.addCleanup(server.close)
         url = urlsplit(server.url)
         self.assertEqual(url.hostname, "127.0.0.1")

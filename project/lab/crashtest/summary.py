@@ -2,6 +2,7 @@
 
     POST /v1/tickets/T-81/close?at=1200        is named  desk.POST.tickets.close
     POST /mcp, calling the tool `refund`       is named  payments.POST.mcp.refund
+    a turn that says COMMIT                is named  db.COMMIT
 
 A name keeps only the parts of the path that both clean runs used, and that have no digit.
 """
@@ -12,8 +13,11 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, unquote_plus
 
+from project.lab.crashtest.model import asks_a_model
+from project.lab.crashtest.rows import leaves
+from project.lab.crashtest.tcp import TCP
 from project.lab.faults.history import shown
 from project.lab.faults.server import Http
 from project.support.textfiles import parse_data
@@ -25,20 +29,27 @@ MOST_FIELDS = 2000
 SAYS_NOTHING = ("the header content-length", "the header host")  # of why two requests differ
 
 
-class Reading(NamedTuple):
+class Summary(NamedTuple):
     service: str
     method: str
     path: list[str]
     call: str  # the MCP tool, or else the JSON-RPC method
     might_write: bool
+    asks_a_model: bool
     fields: dict[str, str]  # A digest of each value, so that no secret is kept.
 
+    @property
+    def is_a_turn(self) -> bool:
+        return not self.path
+
     def name(self, words: Collection[str]) -> str:
-        steady = [part for part in self.path if part in words and not re.search(r"\d", part)]
+        steady = [part for part in self.path if part in words and not re.search(r"[\d*]", part)]
         parts = filter(None, [self.service, self.method, *steady, self.call])
         return re.sub(r"[^\w.-]", "_", ".".join(parts), flags=re.ASCII)
 
     def in_words(self) -> str:
+        if self.is_a_turn:
+            return f"{self.service}: {self.method}"
         path = "/".join(shown(part, 40).strip('"') if part else "" for part in self.path)
         return f"{self.method} {path}" + (f" ({shown(self.call, 40)})" if self.call else "")
 
@@ -48,17 +59,19 @@ class Reading(NamedTuple):
 
 
 def names_a_key(name: str) -> bool:
-    return "idempoten" in name.lower()
+    return re.search(r"(?i)idempoten|dedup|client.?(request.?)?token", name) is not None
 
 
-def read(http: Http) -> Reading:
+def summarise(http: Http) -> Summary:
+    if http.version == TCP:
+        return Summary(http.address, http.method, [], "", True, False, {})
     path, _, query = http.target.partition("?")
     body = _body(http)
     values = [
         *((f"the header {name.lower()}", value) for name, value in http.headers.items()),
         ("the path", path),
         *((f"the query's {shown(name)}", value) for name, value in parse_qsl(query)),
-        *_leaves(body),
+        *_body_fields(body),
     ]
     given = [(name, value) for name, value in values[:MOST_FIELDS] if value not in ("", None)]
     fields = {name: hashlib.sha256(ascii(value).encode()).hexdigest() for name, value in given}
@@ -69,12 +82,26 @@ def read(http: Http) -> Reading:
         might_write = not SAFE_CALLS.fullmatch(call)
         if call == "tools/call" and isinstance(params, dict):
             call = str(params.get("name"))
-    return Reading(http.address, http.method, path.split("/"), call, might_write, fields)
+    is_a_model = asks_a_model(http, body)
+    return Summary(
+        http.address, http.method, path.split("/"), call, might_write, is_a_model, fields
+    )
 
 
-def differences(first: Reading, second: Reading, letter: Callable[[str], str]) -> str:
+def content_of(http: Http) -> bytes:
+    """All that a request says but its headers, decoded, with a line for each field."""
+    if http.version == TCP:
+        return http.body
+    body = _body(http)
+    if isinstance(body, bytes):
+        body = body.decode(errors="replace")
+    lines = [unquote_plus(http.target), *map("=".join, leaves(body)), ""]
+    return "\n".join(lines).encode(errors="replace")
+
+
+def differences(first: Summary, second: Summary, letter: Callable[[str], str]) -> str:
     """Say why a service took two requests for two. No value is shown: each has a letter."""
-    keys = [key_in_words(reading, letter) for reading in (first, second)]
+    keys = [key_in_words(summary, letter) for summary in (first, second)]
     key = first.key() or second.key()
     if key is None:
         verdict = "There was no key in either: no field is named for idempotency."
@@ -93,9 +120,9 @@ def differences(first: Reading, second: Reading, letter: Callable[[str], str]) -
     return f"{verdict} They differed in {', '.join(others[:6])}{more}."
 
 
-def key_in_words(reading: Reading, letter: Callable[[str], str]) -> str:
-    key = reading.key()
-    return f"key {letter(reading.fields[key])}" if key else "no key"
+def key_in_words(summary: Summary, letter: Callable[[str], str]) -> str:
+    key = summary.key()
+    return f"key {letter(summary.fields[key])}" if key else "no key"
 
 
 def _body(http: Http) -> object:
@@ -107,9 +134,9 @@ def _body(http: Http) -> object:
     return http.body or None
 
 
-def _leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
+def _body_fields(value: object, path: str = "") -> Iterator[tuple[str, object]]:
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _leaves(inner, f"{path}.{key}" if path else key)
+            yield from _body_fields(inner, f"{path}.{key}" if path else key)
     else:
         yield f"the body's {shown(path, 60)}" if path else "the body", value

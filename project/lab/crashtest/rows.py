@@ -1,0 +1,205 @@
+"""An effect is a collection of rows. This finds the fields to compare them on, and compares them.
+
+    {"id": "re_2", "to": "ada", "amount": 1250, "at": 1798878745}    is compared on to and amount
+
+Those are the fields that the agent sent, and on which the clean runs agree. The others are the
+service's own, and may differ from run to run.
+"""
+
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+from project.lab.environment import names_a_secret
+from project.lab.faults.history import shown
+from project.support.textfiles import parse_data
+
+Row = tuple[tuple[str, str], ...]  # fields and values. A list gives its field once for each item.
+REMOVED = ("(removed)", "")  # marks a row that was taken away, and not added
+BETWEEN_WORDS = re.compile(r"""(?:[\s,;="'()\[\]{}<>]|(?<!\d):|:(?!\d))+""")
+SAYS_LITTLE = ("true", "false", "null", "")
+
+
+class Passage(NamedTuple):
+    """What went one way in a write of a clean run."""
+
+    is_sent: bool  # by the agent
+    content: bytes
+
+
+def row_of(item: object) -> Row:
+    return tuple(sorted(leaves(item)))
+
+
+def row_of_line(line: str) -> Row:
+    """A JSON object has its own fields. In any other line they are its columns, from 1."""
+    if line.lstrip().startswith("{"):
+        return row_of(line)
+    cells = re.split(r"[|\t]", line)
+    if len(cells) == 1:
+        cells = list(filter(None, BETWEEN_WORDS.split(line)))
+    return tuple((str(number), cell.strip()) for number, cell in enumerate(cells, start=1))
+
+
+def leaves(value: object, path: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(value, str) and value.lstrip().startswith("{"):  # such as a queued message
+        with suppress(ValueError):
+            value = parse_data(json.loads, value)
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from leaves(inner, f"{path}.{key}" if path else key)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from leaves(inner, path)
+    else:
+        yield path or "1", value if isinstance(value, str) else json.dumps(value)
+
+
+def in_words(row: Row, hide: Callable[[str], str]) -> str:
+    """As in [amount=1250 to=ada]. A column's number would say nothing, and is left out."""
+    words = []
+    for name, value in row:
+        is_secret = names_a_secret(name) and not name.lower().endswith("key")  # of an object, say
+        text = "[hidden]" if is_secret else hide(value)
+        text = text if re.fullmatch(r"[\w.@-]{1,40}", text) else shown(text, 40)
+        words.append(name if name == REMOVED[0] else text if name.isdigit() else f"{name}={text}")
+    return f"[{' '.join(words)}]"
+
+
+class Made(NamedTuple):
+    """How one effect's rows have changed. A service may begin with rows of its own."""
+
+    added: list[Row]
+    removed: list[Row]
+    total: int = 0  # the rows that it now holds
+
+    @classmethod
+    def between(cls, before: list[Row], after: list[Row]) -> Self:
+        old, new = Counter(before), Counter(after)
+        return cls(list((new - old).elements()), list((old - new).elements()), len(after))
+
+    @property
+    def growth(self) -> int:
+        return len(self.added) - len(self.removed)
+
+    def on(self, fields: Collection[str]) -> Counter[Row]:
+        """A row that changed only in other fields has not changed."""
+        added, removed = (
+            Counter(tuple(pair for pair in row if pair[0] in fields) for row in rows)
+            for rows in (self.added, self.removed)
+        )
+        gone = {(REMOVED, *row): count for row, count in (removed - added).items()}
+        return (added - removed) + Counter(gone)
+
+    def values(self, field: str) -> list[str]:
+        """Those that are new, or else those that are gone."""
+        added, removed = (
+            Counter(value for row in rows for name, value in row if name == field)
+            for rows in (self.added, self.removed)
+        )
+        return list(((added - removed) or removed).elements())
+
+    def fields(self) -> list[str]:
+        return list(dict.fromkeys(name for row in self.added + self.removed for name, _ in row))
+
+
+class Comparison(NamedTuple):
+    """How one effect is compared with a clean run's."""
+
+    clean: Made
+    fields: list[str]
+    # These may be the service's IDs, which never repeat. So each is compared only if it does.
+    unique: Sequence[str] = ()
+
+    def fields_for(self, made: Made) -> list[str]:
+        return [*self.fields, *(field for field in self.unique if _repeats(made.values(field)))]
+
+    def count(self, made: Made) -> int:
+        return abs(made.growth) or made.on(self.fields).total() // 2  # rows changed in place
+
+
+def choose_fields(runs: Sequence[Made], traffic: Sequence[Passage]) -> Comparison:
+    """`traffic` is the first run's."""
+    clean = runs[0]
+    values = {field: clean.values(field) for field in clean.fields()}
+    steady = [field for field in values if not any(map(_is_a_clock, values[field]))]
+    # A counter is never above the number of rows, unless it counts a row's few updates.
+    small = {*SAYS_LITTLE, *map(str, range(max(clean.total, 3) + 1))}
+    telling = [field for field in steady if not small.issuperset(values[field])]
+    if clean.growth == 0:  # Rows changed in place, as a balance does. Nobody sends the result.
+        fields = _agreed(runs, telling)
+        return Comparison(clean, fields if clean.on(fields) else _agreed(runs, steady))
+
+    sent = [field for field in steady if all(_was_sent(v, traffic) for v in set(values[field]))]
+    chosen = [
+        field
+        for field in sent
+        if field in telling and not any(_was_heard_first(v, traffic) for v in set(values[field]))
+    ]
+    by_name = [
+        field
+        for field in sent
+        if field not in telling and all(_was_named(field, v, traffic) for v in set(values[field]))
+    ]
+    fields = _agreed(runs, chosen + by_name)
+    unique = [
+        field
+        for field in sent
+        if field not in fields and _agreed(runs, [field]) and not _repeats(values[field])
+    ]
+    return Comparison(clean, fields, [f for f in unique if len(values[f]) > 1])
+
+
+def _agreed(runs: Sequence[Made], candidates: Iterable[str]) -> list[str]:
+    fields: list[str] = []
+    for field in candidates:
+        first, *others = (run.on([*fields, field]) for run in runs)
+        if all(other == first for other in others):
+            fields.append(field)
+    return fields
+
+
+def _repeats(values: list[str]) -> bool:
+    return len(set(values)) < len(values)
+
+
+def _is_a_clock(value: str) -> bool:
+    """Two clean runs can fall in one second, so a time may agree by chance."""
+    days = [time.strftime("%Y-?%m-?%d", now) for now in (time.gmtime(), time.localtime())]
+    if re.search("|".join([*days, r"\d:\d\d:(?!00)\d\d"]), value):
+        return True
+    unix = re.findall(r"(?<!\d)(\d{10})(?:\d{3})*(?!\d)", value)
+    return any(abs(int(seconds) - time.time()) < 400 * 24 * 3600 for seconds in unix)
+
+
+def _holds(content: bytes, value: str) -> bool:
+    text = re.escape(value.encode(errors="replace"))
+    before = rb"(?<![\d.])" if value[:1].isdigit() else b""
+    after = rb"(?!\d)" if value[-1:].isdigit() else b""
+    return re.search(before + text + after, content, re.IGNORECASE) is not None
+
+
+def _was_sent(value: str, traffic: Sequence[Passage]) -> bool:
+    sent = [passage.content for passage in traffic if passage.is_sent]
+    if re.fullmatch("[0-9]{1,18}", value):  # A database's client may send a number in binary.
+        binary = int(value).to_bytes(max(2, (int(value).bit_length() + 7) // 8))
+        if any(binary in content for content in sent if b"\0" in content):
+            return True
+    value = re.sub(r"^(-?\d+)\.0+$", r"\1", value)  # A service may store 12 as 12.00.
+    return any(_holds(content, value) for content in sent)
+
+
+def _was_heard_first(value: str, traffic: Sequence[Passage]) -> bool:
+    """As the ID of a draft is, which the agent then sends back. Another run may need two drafts."""
+    first = next((passage for passage in traffic if _holds(passage.content, value)), None)
+    return first is not None and not first.is_sent and any(map(str.isdigit, value))
+
+
+def _was_named(field: str, value: str, traffic: Sequence[Passage]) -> bool:
+    """A 1 or a `true` is in many a request, so it must have been sent under this name."""
+    name = field.rpartition(".")[2]
+    return any(p.is_sent and _holds(p.content, f"{name}={value}\n") for p in traffic)
