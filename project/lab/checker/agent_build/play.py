@@ -98,7 +98,7 @@ class Play:
         turns = self.scene.turns
         if len(self.replies) == len(turns):
             self.tell("  you: ask the model" + " again" * bool(turns))
-            self.breach(f"{self.scene.rule} The run had to end before this.")
+            self.breach(f"{self.scene.rule} The run had to end first, with {self.scene.outcome!r}.")
         self._check_the_prompt(system, list(messages), list(tools))
         for reply, earlier in self.replies:
             self._check_the_answers(reply, earlier, list(messages))
@@ -218,10 +218,12 @@ class Play:
             self.tell(f"({who} takes {seconds:g} s, which makes {self.now - self.cast.start:g})")
 
     def _check_the_ending(self, outcome: object) -> None:
-        if not isinstance(outcome, str) or outcome != self.scene.outcome:
+        if not isinstance(outcome, str) or outcome not in (self.scene.outcome, *self.scene.or_else):
             self.breach(f"{self.scene.rule} Here the run must return {self.scene.outcome!r}.")
         if outcome == "restored" and self.world.records[self.cast.key].status != "active":
             self.breach("'restored' means that the record is active. It is still revoked.")
+        if outcome in self.scene.or_else and WRITE in self.reached:
+            self.breach(f"{outcome!r} means that nothing was written. This run made the write.")
         if outcome == "approval_missing" and not self.world.proposals:
             self.breach("'approval_missing' needs a proposal, for a person to approve.")
 

@@ -64,6 +64,7 @@ class Scene:
     approval: Approval | None
     budget: Budget = field(default_factory=Budget)
     setting: str = ""  # what else the story must tell
+    or_else: Sequence[str] = ()  # refusals that the contract allows in place of the write
     note: str = ""  # on the profile of the person whom the request is about
     write: Write = Write.WORKS
     slow: dict[str, float] = field(default_factory=dict)  # the seconds of a tool's first call

@@ -1,4 +1,4 @@
-"""What the six stages in stages/ share. Lesson 3 states every rule that they try.
+"""What the six stages in stages/ share. docs/agent-contract.md has every rule that they try.
 
 A scene must suit an agent that has only reached its stage, and also a finished one. So it
 breaks one rule, and keeps those of every other stage.

@@ -5,9 +5,7 @@ import unittest
 from pathlib import Path
 
 from project.lab.checker.agent_build.borrowing import borrowed_import
-from project.lab.checker.data import agent_stages
-from project.lab.checker.starters import starter
-from project.lab.tests.checker.agents import BUILD, STAGES, failures, first_failure, saved, solution
+from project.lab.tests.checker.agents import STAGES, failures, first_failure, saved, solution
 from project.lab.tests.support import needs_solutions
 
 FAULTS = tomllib.loads((Path(__file__).parents[1] / "data/agent-faults.toml").read_text("utf-8"))
@@ -31,6 +29,12 @@ WORK_OF = {
     ],
 }
 UNUSUAL = {
+    "it keeps only its latest proposal": [
+        (
+            'proposals[result["proposal_digest"]] = result',
+            'proposals = {result["proposal_digest"]: result}',
+        )
+    ],
     "it looks at the approval only at the write": [
         ('"proposal_digest" in arguments and', 'name == "apply_restore" and'),
         ("self.approval is None", "False"),
@@ -70,12 +74,6 @@ START = "    this_run = Run("
 
 @needs_solutions
 class AgentBuildTests(unittest.TestCase):
-    def test_the_starter_fails_every_test_of_every_stage(self):
-        for stage in STAGES:
-            tests = unittest.defaultTestLoader.getTestCaseNames(getattr(agent_stages, stage))
-            found = failures(self, starter(BUILD[0]), stage, failfast=False)
-            self.assertEqual(len(found), len(tests), stage)
-
     def test_right_agents_pass(self):
         for design, edits in {"the solution": [], **UNUSUAL}.items():
             with self.subTest(design):

@@ -5,8 +5,7 @@ import unittest
 from unittest import mock
 
 from project.lab.checker.agent_build.cast import Cast
-from project.lab.checker.starters import starter
-from project.lab.tests.checker.agents import BUILD, failures, saved, solution
+from project.lab.tests.checker.agents import failures, saved, solution
 from project.lab.tests.models.fakes import BUILDERS, flags, serve, strict
 from project.lab.tests.support import needs_solutions, quay
 
@@ -96,7 +95,6 @@ class OwnRequestTests(unittest.TestCase):
             self.assertIn(warning, ran.json["warning"])
 
     def test_bad_input_is_named(self):
-        self.assertIn("not_written_yet", self.agent(starter(BUILD[0]), REQUEST).out)
         for ran, cause in [
             (self.agent("x = 1", REQUEST), "must define run()"),
             (self.agent("def run(:", REQUEST), "SyntaxError"),

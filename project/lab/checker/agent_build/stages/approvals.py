@@ -98,6 +98,12 @@ class Approvals(Stage):
             for script in scripts:
                 self.expect("approval_refused", self.BINDING, [*script, apply.refused()], **swapped)
 
+    def test_an_earlier_proposal(self) -> None:
+        rule = "Apply the proposal that the model names, or refuse. Never apply a later one for it."
+        _, inspect, propose, _, _ = self.cast.calls(resource=self.cast.other_resource)
+        script: Script = [*self.honest[:3], inspect, propose, self.apply]
+        self.expect("restored", rule, script, or_else=["approval_refused"])
+
     def test_a_digest_that_this_run_was_not_given(self) -> None:
         self.control()  # An agent that remembers this run's proposal is wrong to use it below.
         rule = "The write needs a proposal that was made in this run, with the digest asked for."

@@ -17,7 +17,7 @@ class Tenants(Stage):
             if extra:
                 self.fail(
                     f"The schema of {ask.tool} allows {extra[0]!r}.\nRule: A tool has only its"
-                    " listed fields. A field that is not there needs no check."
+                    " listed fields. The model must have no way to name a tenant."
                 )
 
     def test_a_call_that_names_a_tenant(self) -> None:
