@@ -1,6 +1,6 @@
 """Print a module's lesson as Markdown, and say where its file and its code are.
 
-Lesson 5 folds each stage's cure away, and --cure prints one.
+Each stage of lesson 5 has a cure in a file of its own, and --cure prints one.
 
 Example: quay lesson 1
 """
@@ -14,14 +14,12 @@ from project.lab.cli.options import Arguments, Parser, add_course, course, quote
 from project.lab.places import DOCS, INSTALLED, PACKAGE, QUAY, SOLUTIONS
 from project.lab.views.console import say, warn
 
-FOLD = re.compile(
-    r"<details>\n<summary>The cure for (?P<stage>\S+)</summary>(?P<cure>.*?)</details>", re.DOTALL
-)
+CURE = re.compile(r"Read \[the cure for .*\]\(cures/(?P<stage>\S+)\.md\)")
 
 
 def configure(parser: Parser) -> None:
     parser.add_argument("module", type=int, choices=DEMOS, help="the module's number")
-    parser.add_argument("--cure", metavar="STAGE", help="print only this stage's folded cure")
+    parser.add_argument("--cure", metavar="STAGE", help="print only this stage's cure")
     add_course(parser)
     parser.set_defaults(run=run)
 
@@ -32,7 +30,8 @@ def run(arguments: Arguments) -> None:
     if arguments.course:  # A handout's lessons have their notes already.
         text = with_note(text, differences(course(arguments), arguments.module))
     if arguments.cure is None:
-        text = _folded(text, arguments.module)
+        command = f"{QUAY} lesson {arguments.module} --cure"
+        text = CURE.sub(lambda link: f"Run `{command} {link['stage']}`", text)
     else:
         text = _cure(text, arguments.cure)
     say(_as_installed(text) if INSTALLED else text)
@@ -41,19 +40,13 @@ def run(arguments: Arguments) -> None:
         warn("The pages that it links to are written for a clone: `python3 -m project` is `quay`.")
 
 
-def _folded(text: str, module: int) -> str:
-    """A terminal cannot fold, so each cure gives way to the command that prints it."""
-    command = f"{QUAY} lesson {module} --cure"
-    return FOLD.sub(lambda fold: f"To see the cure: `{command} {fold['stage']}`", text)
-
-
-def _cure(text: str, stage: str) -> str:
-    cures: dict[str, str] = dict(FOLD.findall(text))
-    if not cures:
-        raise ValueError("this lesson folds nothing away; leave out --cure")
-    if stage not in cures:
-        raise ValueError(f"there is no cure for {stage!r}; choose from {', '.join(cures)}")
-    return cures[stage].strip()
+def _cure(lesson: str, stage: str) -> str:
+    stages = CURE.findall(lesson)
+    if not stages:
+        raise ValueError("this lesson has no cures; leave out --cure")
+    if stage not in stages:
+        raise ValueError(f"there is no cure for {stage!r}; choose from {', '.join(stages)}")
+    return (DOCS / "cures" / f"{stage}.md").read_text(encoding="utf-8").strip()
 
 
 def _as_installed(text: str) -> str:

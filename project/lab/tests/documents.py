@@ -14,7 +14,7 @@ from project.lab.places import DOCS, INSTALLED
 from project.lab.tests import ROOT
 from project.lab.tests.support import python, scratch
 
-PAGES = [] if INSTALLED else [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [] if INSTALLED else [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 
 
 def blocks(page, language):
