@@ -4,9 +4,7 @@ The file runs in this process, with all your rights. Only a command line names o
 keeps its name as a label, and never causes it to be run.
 """
 
-import runpy
 import sys
-import traceback
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -15,6 +13,7 @@ from project.access.control import Control
 from project.access.desk import Runner
 from project.access.reasons import Reason
 from project.support.database import StoreError
+from project.support.own_code import describe, load
 
 PREFIX = "file "
 
@@ -27,12 +26,8 @@ def load_runner(path: Path) -> Runner:
     """Its prints go to stderr. If it raises, the run stops with a receipt that says where."""
     if not path.is_file():
         raise ValueError(f"{path}: no such file; a runner is agent, baseline, mcp or a .py file")
-    sys.path.append(str(path.resolve().parent))  # so that it can import its neighbours
-    try:
-        with redirect_stdout(sys.stderr):
-            run = runpy.run_path(str(path), run_name="own_runner").get("run")
-    except (Exception, SystemExit) as error:
-        raise ValueError(_explain(path, error)) from None
+    with redirect_stdout(sys.stderr):
+        run = getattr(load(path), "run", None)
     if not callable(run):
         raise ValueError(f"{path} must define run(control)")
 
@@ -43,14 +38,7 @@ def load_runner(path: Path) -> Runner:
         except (Halt, StoreError):
             raise
         except (Exception, SystemExit) as error:
-            control.end(Reason.INTERRUPTED, _explain(path, error))
+            control.end(Reason.INTERRUPTED, describe(error, path))
         control.end(Reason.INTERRUPTED, f"{path.name} returned while the run was still going.")
 
     return runner
-
-
-def _explain(path: Path, error: BaseException) -> str:
-    frames = traceback.walk_tb(error.__traceback__)
-    lines = [line for frame, line in frames if frame.f_code.co_filename == str(path)]
-    where = f"{path.name} line {lines[-1]}" if lines else path.name
-    return f"{where} raised {type(error).__name__}: {error}"[:500]

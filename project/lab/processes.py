@@ -16,7 +16,7 @@ from typing import IO
 
 from project.lab.startup import explained, require_startable
 
-MARK = "QUAY_PROCESS_TREE"  # inherited through the environment, even by a daemon
+MARK = "QUAY_PROCESS_TREE"  # inherited through the environment, even by a daemon. Trees may nest.
 # On Windows a program starts paused, so that it can start nothing before it is in its job.
 # Its own process group keeps Ctrl-C from it, as its own session does elsewhere.
 CREATE_SUSPENDED, CREATE_NEW_PROCESS_GROUP = 0x004, 0x200
@@ -41,7 +41,7 @@ class ProcessTree:
             self.root = subprocess.Popen(
                 command,
                 cwd=folder,
-                env={**environment, MARK: self._mark},
+                env={**environment, MARK: f"{os.environ.get(MARK, '')} {self._mark}".strip()},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=errors,
@@ -71,15 +71,15 @@ class ProcessTree:
             else:
                 with suppress(OSError):
                     os.killpg(self.root.pid, signal.SIGKILL)
-                self._kill_strays()
+                self._kill_daemons()
             self.root.kill()
             self.root.wait()
             self._ended = True
 
-    def _kill_strays(self) -> None:
+    def _kill_daemons(self) -> None:
         """Find the descendants that left the process group. Only Linux shows them."""
-        while strays := [pid for pid in _process_ids() - self._older if self._is_marked(pid)]:
-            for pid in strays:
+        while daemons := [pid for pid in _process_ids() - self._older if self._is_marked(pid)]:
+            for pid in daemons:
                 with suppress(OSError):
                     os.kill(pid, signal.SIGKILL)
 

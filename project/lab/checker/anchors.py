@@ -34,18 +34,11 @@ def edit(tree: ast.Module, within: str, find: str, replace: str) -> None:
     first = current if start is None else current[start]
     for node in replacement:
         for part in ast.walk(node):
-            ast.copy_location(part, first)  # Tracebacks still point into the file on disk.
+            ast.copy_location(part, first)  # A tree cannot be compiled without line numbers.
     if start is None:
         setattr(parent, field, replacement[0])
     else:
         current[start : start + len(pattern)] = replacement
-
-
-def parse_at(source: str, place: ast.AST) -> ast.Module:
-    tree = parse(source)
-    for node in ast.walk(tree):
-        ast.copy_location(node, place)
-    return tree
 
 
 def definition(tree: ast.Module, qualified_name: str) -> ast.AST:

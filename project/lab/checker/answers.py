@@ -50,7 +50,7 @@ def obstacles(
     with_hidden: bool = False,
 ) -> list[str]:
     """Why these cannot be done, or are done already. Without solutions/, the lab's go untried."""
-    judged = [replace(e, since=1) for e in exercises if e.kind != "written"]
+    judged = [e for e in exercises if e.kind != "written"]
     own = [exercise for exercise in judged if exercise.added]
     labs = [exercise for exercise in judged if not exercise.added and SOLUTIONS.is_dir()]
     found = [
@@ -109,7 +109,7 @@ def _once_packed(course: Course, ids: set[str], seconds: float, with_hidden: boo
     with tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True) as name:
         put_all({Path(name, path): content for path, content in files.items()})
         packed = load_course(Path(name, COURSE_FILE), despite_errors=True)
-        own = [replace(exercise, since=1) for exercise in packed.added if exercise.id in ids]
+        own = [exercise for exercise in packed.added if exercise.id in ids]
         where = "with only the files that are packed (list any other in `needs`)"
         return list(_failing(own, replace(answers, course=packed), where, seconds))
 

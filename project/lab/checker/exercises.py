@@ -24,7 +24,7 @@ class Status(StrEnum):
     FAILED = "failed"
     NOT_STARTED = "not_started"
     SELF_REVIEW = "self_review"
-    NOT_CHECKED = "not_checked"  # through the lab's own fault
+    NOT_CHECKED = "not_checked"  # through a fault of the course, the lab or the machine
 
     __repr__ = str.__repr__
 
@@ -74,7 +74,6 @@ class Exercise:
     rubric: list[str] = field(default_factory=list)
     # build: the trial's stage that judges it, or none for the explorer. It has a starter too.
     stage: str = ""
-    since: int = 1  # The release that brought it. In an older workbook it counts once it is added.
     # code: the author's unittest file, and the classes in it that count. It has a starter too.
     tests: str = ""
     groups: list[Group] = field(default_factory=list)
@@ -88,11 +87,6 @@ class Exercise:
     @property
     def path(self) -> str:
         return f"module{self.module}/{self.file}"
-
-    @property
-    def checker(self) -> str:
-        """Its kind, except that the first release called a schema exercise "tests"."""
-        return "schema" if self.file.endswith(".json") else self.kind
 
     @property
     def subjects(self) -> list[Path]:
@@ -125,31 +119,47 @@ class Miss(NamedTuple):
     idea: str
 
 
+class CannotCheck(Exception):
+    """The course, the lab or the machine failed, and not the work."""
+
+
+class Unreadable(ValueError):
+    """A file of the work cannot be read. The message says what to do."""
+
+
 @dataclass(frozen=True)
 class Verdict:
     exercise: Exercise
     status: Status
     message: str
-    noticed: bool = False  # It is not started, but the message says why work was overlooked.
-    # What the instructor's report groups by:
-    wrong: dict[str, str] = field(default_factory=dict)  # case name -> the wrong prediction
-    survivors: list[str] = field(default_factory=list)
-    answer: str = ""
-    absent: bool = False  # The workbook is older than the exercise.
-    misses: list[Miss] = field(default_factory=list)
-    troubles: list[str] = field(default_factory=list)  # what kept the work from being judged
     # Parts right, and parts in all. None for a written answer, and for work that was not checked.
     score: tuple[int, int] | None = None
+    doubt: str = ""  # what was not read or not run, and might have changed it: see evidence.py
+    repeatable: bool = True  # False if the work had to be stopped, as at a time limit
+    answer: str = ""  # a written one
     withheld: str = ""  # why a hidden test failed, which is not for the learner's page
-
-    @property
-    def optional(self) -> bool:
-        return self.exercise.stretch or self.absent
+    # What the instructor's report groups by:
+    wrong: dict[str, str] = field(default_factory=dict)  # case name -> the wrong prediction
+    misses: list[Miss] = field(default_factory=list)
+    survivors: list[str] = field(default_factory=list)
+    troubles: list[str] = field(default_factory=list)  # what kept the work from being judged
 
     @property
     def needs_work(self) -> bool:
-        unstarted = self.status == Status.NOT_STARTED and not self.optional
+        unstarted = self.status == Status.NOT_STARTED and not self.exercise.stretch
         return self.status == Status.FAILED or unstarted
+
+    @property
+    def unmarked(self) -> str:
+        """Why it has no automatic mark, or "" if it has one."""
+        is_for_a_person = self.answer or self.status == Status.SELF_REVIEW
+        return self.doubt or ("A person marks this." if is_for_a_person else "")
+
+    def mark(self, out_of: float) -> float | None:
+        if self.unmarked:
+            return None
+        right, parts = self.score or (0, 1)
+        return out_of if right == parts else round(out_of * right / parts, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,10 +212,6 @@ class Course:
         if exercise not in chosen:
             raise ValueError(f"{exercise.id} is in module {exercise.module}, which was not chosen")
         return [exercise]
-
-
-def not_your_fault(fault: str) -> str:
-    return f"This is the exercise's fault, and not yours: {fault.rstrip('.')}."
 
 
 def require_known_format(text: str, path: str) -> None:

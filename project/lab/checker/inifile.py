@@ -1,8 +1,13 @@
-"""Read predictions.ini as people type it, remembering the line of every answer."""
+"""Read predictions.ini as people type it, remembering the line of every answer.
+
+`configparser` would not serve. It gives no lines, and refuses a whole file for a title above the
+first section. It also takes an indented answer for more of the one before.
+"""
 
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
@@ -50,10 +55,11 @@ class Section:
     entries: list[Entry] = field(default_factory=list)
 
 
+@lru_cache(maxsize=64)  # Each exercise in a file asks.
 def parse(text: str) -> dict[str, Section]:
-    """Sections by name. Whatever comes before the first one is a title."""
-    sections: dict[str, Section] = {}
+    """Sections by name. Whatever comes before the first one, such as a title, has no name."""
     section = Section(0)
+    sections = {"": section}
     for number, raw in enumerate(unicodedata.normalize("NFKC", text).split("\n"), start=1):
         line = re.split(r"#|^\s*;|\s;|//", raw.lower(), maxsplit=1)[0].strip()
         if header := re.fullmatch(r"\[([^=\]]*)\]", line):

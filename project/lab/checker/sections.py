@@ -1,111 +1,125 @@
-"""Split answers.md into its answers. A line that is not plainly a heading is the learner's text.
+"""Split answers.md into its answers, and the other text that is in none of them.
 
-## m1-truth: Valid is not true     a heading
-**m1-truth**                       a heading, if the file has no "## m1-truth"
-m1-truth: It is not, because       likewise, with the start of its answer
-* m1-traces passed.                text, and so is any line that names no written exercise
+    ## m1-truth: Valid is not true     a heading
+    **m1-truth**                       a heading, if the file has no "## m1-truth"
+    m1-truth: It is not, because       likewise, with the start of its answer
+    * m1-traces passed.                text
+    ## Evidence statement              a heading of the learner's own
 
-An instructor's ID may be an ordinary word, which an answer may use for a heading of its own. So
-of the lines that could be one exercise's heading, only the plainest are. But if the starter's is
-left blank, a learner's own "## ethics" further down counts too.
+A heading of the learner's own is part of the answer above it. But if a question has no heading,
+this may be meant for it. Then it ends that answer, unless it is a subheading.
 """
 
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from enum import IntEnum
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from project.lab.checker.exercises import Course, Exercise
 from project.lab.checker.inifile import word
 
-OPENS_WITH_AN_ID = re.compile(
-    r"(?i)\s*(#+\s*)?[*_]*(?P<id>m\d[-_\u2013][\w\u2013-]*[^\W_])[*_\s]*(?P<rest>.*)"
-)
+OTHER = ""  # the place of text that is under no exercise's heading
+OPENING = re.compile(r"# Module \d answers|<!-- workbook format \d+ -->")  # of a starter
+HEADING_LEVEL = 2  # A starter's headings have this many marks.
+LONGEST_ID = 30  # words
 
 
-class Plainness(IntEnum):
+class Form(IntEnum):
+    """An instructor's ID may be an ordinary word, so only its best heading counts."""
+
     LABEL = 0  # ethics: It is the keeper who
     ROUGH = 1  # ## Ethics, my answer
-    MARKED = 2  # ## ethics
-    WHOLE = 3  # ## ethics: Who answers for a wrong label?
+    WHOLE = 2  # ## ethics: Who answers for a wrong label?
 
 
 class Heading(NamedTuple):
     name: str  # the ID, as `word` spells it
-    plainness: Plainness
-    rest: str  # what else is on its line, apart from the exercise's title
+    form: Form
+    rest: str = ""  # the start of the answer, after a label
+
+
+class Page(NamedTuple):
+    sections: dict[str, str]  # by ID, as `word` spells it
+    headings: dict[str, str]  # the line above each
+    other: str
+    own_headings: list[str]
 
 
 def sections(text: str, course: Course, module: int | None = None) -> dict[str, str]:
-    """The text under each heading, whether or not its ID is spelled rightly."""
-    return dict(_sections(text, course, module))
+    return read_page(text, course, module).sections
 
 
-@lru_cache(maxsize=64)  # Each exercise in a file asks.
-def _sections(text: str, course: Course, module: int | None) -> dict[str, str]:
-    lines = [(line.rstrip(), heading_in(line, course, module)) for line in text.split("\n")]
-    headings = sorted(heading for _, heading in lines if heading)
-    plainest = {heading.name: heading.plainness for heading in headings}
-    plainest |= dict.fromkeys(_left_blank(lines), Plainness.MARKED)
-    found: dict[str, list[str]] = {}
-    section: list[str] = []
-    for line, heading in lines:
-        if heading and heading.plainness >= plainest[heading.name]:
-            section = found.setdefault(heading.name, [])
-            section += [heading.rest] if heading.plainness == Plainness.LABEL else []
-        else:
-            section.append(line)
-    return {name: "\n".join(section) for name, section in found.items()}
+@lru_cache(maxsize=64)
+def read_page(text: str, course: Course, module: int | None) -> Page:
+    lines = [line.rstrip() for line in text.split("\n")]
+    headings = _best(lines, [_heading_in(line, course, module) for line in lines])
+    asked = {word(e.id) for e in course.exercises if e.kind == "written" and e.module == module}
+    is_one_missing = bool(asked - {heading.name for heading in headings.values()})
+
+    found: dict[str, list[str]] = defaultdict(list)
+    above, own_headings, place, is_code = {}, [], OTHER, False
+    for number, line in enumerate(lines):
+        if heading := headings.get(number):
+            place, is_code = heading.name, False
+            found[place] += [heading.rest] if heading.rest else []
+            above[place] = line
+            continue
+        is_code ^= line.lstrip().startswith("```")
+        if (level := _level(line)) and above and not is_code and not line.startswith("    "):
+            own_headings.append(line.strip())
+            place = OTHER if is_one_missing and level <= HEADING_LEVEL else place
+        found[place].append(line)
+    texts = {name: "\n".join(section) for name, section in found.items()}
+    other = OPENING.sub("", texts.pop(OTHER, "")).strip()
+    return Page(texts, above, other, own_headings)
 
 
-def _left_blank(lines: list[tuple[str, Heading | None]]) -> Iterator[str]:
-    """The names of the whole headings that have no answer under them."""
-    marked = {n: h for n, (_, h) in enumerate(lines) if h and h.plainness >= Plainness.MARKED}
-    for start, end in pairwise([*marked, len(lines)]):
-        below = "\n".join(line for line, _ in lines[start + 1 : end])
-        if marked[start].plainness == Plainness.WHOLE and not without_comments(below):
-            yield marked[start].name
+def _best(lines: list[str], headings: list[Heading | None]) -> dict[int, Heading]:
+    """By line. If the starter's heading is left blank, a rough one further down counts too."""
+    found = {number: heading for number, heading in enumerate(headings) if heading}
+    best = {heading.name: heading.form for heading in sorted(found.values())}
+    marked = [number for number in found if found[number].form > Form.LABEL]
+    for start, end in zip(marked, [*marked[1:], len(lines)], strict=False):
+        if not without_comments("\n".join(lines[start + 1 : end])):
+            best[found[start].name] = Form.ROUGH
+    return {number: h for number, h in found.items() if h.form >= best[h.name]}
 
 
-def heading_in(line: str, course: Course, module: int | None = None) -> Heading | None:
-    """`module` is that of the file, if it is known."""
-    is_marked = line.lstrip().startswith("#")
-    added = [e for e in course.added if e.kind == "written"]
-    for exercise in added if is_marked else []:
-        if word(line) == word(f"{exercise.id} {exercise.title}"):
-            return Heading(word(exercise.id), Plainness.WHOLE, "")
-    opening = OPENS_WITH_AN_ID.fullmatch(line.rstrip())
-    named = course.by_word.get(word(opening["id"])) if opening else None
-    if not named:
-        nearby = [exercise for exercise in added if module in (None, exercise.module)]
-        for exercise in sorted(nearby, key=lambda e: -len(e.id)):  # "q1.2" before "q1"
-            if heading := _with_any_id(line, exercise, is_marked):
-                return heading
-    if not opening or (named and named.kind != "written"):
+def _heading_in(line: str, course: Course, module: int | None) -> Heading | None:
+    questions, is_marked = _questions(course, module), _level(line) > 0
+    if re.match(r"\s*[-*+] ", line):  # an item in a list
         return None
-    rest = opening["rest"].lstrip(":*_ \t")
-    name, plainness = word(opening["id"]), Plainness.WHOLE if is_marked else Plainness.LABEL
-    if word(rest) in ("", word(named.title) if named else ""):
-        return Heading(name, plainness, "")
-    is_a_label = named is not None and opening["rest"].startswith(":")
-    return Heading(name, plainness, rest) if is_marked or is_a_label else None
+    label, _, rest = line.partition(":")
+    if exercise := questions.get(word(line)):
+        is_whole = word(line) != word(exercise.id) or not exercise.added
+        form = Form.WHOLE if is_whole else Form.ROUGH
+        return Heading(word(exercise.id), form if is_marked else Form.LABEL)
+    if not is_marked:
+        exercise = questions.get(word(label))
+        return Heading(word(exercise.id), Form.LABEL, rest.lstrip("*_ \t")) if exercise else None
+    words = word(line).split("_")
+    for end in range(min(len(words), LONGEST_ID), 0, -1):  # "q1.2" before "q1"
+        if exercise := questions.get("_".join(words[:end])):
+            return Heading(word(exercise.id), Form.ROUGH if exercise.added else Form.WHOLE)
+    exercise = questions.get(f"#{word(rest or line)}")  # Its ID is mistyped, but not its title.
+    return Heading(word(exercise.id), Form.ROUGH) if exercise else None
 
 
-def _with_any_id(line: str, exercise: Exercise, is_marked: bool) -> Heading | None:
-    name, title = word(exercise.id), word(exercise.title)
-    spelling = r"[\W_]+".join(re.findall(r"[^\W_]+", exercise.id))
-    opening = re.fullmatch(rf"(?i)[\W_]*{spelling}(?![^\W_])(?P<rest>.*)", line)
-    if not opening:  # Its ID may be mistyped or gone, and its title still there.
-        has_its_title = is_marked and title and f"_{word(line)}".endswith(f"_{title}")
-        return Heading(name, Plainness.ROUGH, "") if has_its_title else None
-    if word(opening["rest"]) in ("", title):
-        return Heading(name, Plainness.MARKED if is_marked else Plainness.LABEL, "")
-    label = re.fullmatch(r"[^\w:]*:[*_\s]*(.*)", opening["rest"])
-    if label:
-        return Heading(name, Plainness.MARKED if is_marked else Plainness.LABEL, label[1])
-    return Heading(name, Plainness.ROUGH, opening["rest"]) if is_marked else None
+@lru_cache(maxsize=64)
+def _questions(course: Course, module: int | None) -> dict[str, Exercise]:
+    """By ID, by ID and title, and by "#" and title. An instructor's count in their own module."""
+    written = [exercise for exercise in course.known if exercise.kind == "written"]
+    questions = [e for e in written if not e.added or module in (None, e.module)]
+    titled = [e for e in questions if e.added and word(e.title)]
+    titles = Counter(word(e.title) for e in titled)
+    found = {f"#{word(e.title)}": e for e in titled if titles[word(e.title)] == 1}
+    found |= {word(f"{e.id} {e.title}"): e for e in questions}
+    return found | {word(e.id): e for e in questions}
+
+
+def _level(line: str) -> int:
+    return len(line.lstrip()) - len(line.lstrip().lstrip("#"))
 
 
 def without_comments(section: str) -> str:

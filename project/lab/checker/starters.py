@@ -1,10 +1,12 @@
 """Starter files, made from the exercises so that the two cannot drift apart."""
 
 import ast
+import hashlib
 import json
 import os
 import re
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 
@@ -20,10 +22,12 @@ from project.lab.checker.inifile import parse, word
 from project.lab.checker.sections import sections, without_comments
 from project.lab.checker.syntax import NOT_PYTHON
 from project.lab.checker.syntax import parse as parse_python
-from project.support.textfiles import as_appended, decode, read_text
+from project.support.textfiles import as_appended, decode, parse_data, read_text
 from project.support.writing import put, put_all
 
 TITLE_WORDS = 8  # With no more than this under no heading, it is a name and a date.
+# A workbook may hold a starter that has since been replaced. Each is known by its code's digest.
+EARLIER_STARTERS = {"f29a71b96cddc552a04bf826411b974b7e2b971406a3c535c255283b070538f4": "agent.py"}
 
 
 def starters(course: Course | None = None) -> dict[str, str]:
@@ -40,7 +44,7 @@ def starters(course: Course | None = None) -> dict[str, str]:
     return files
 
 
-def write_starters(folder: Path, course: Course | None = None) -> dict[str, bool]:
+def write_starters(folder: Path, course: Course) -> dict[str, bool]:
     """Add what is missing, overwrite nothing, and say of each file whether it is new."""
     files = starters(course)
     new = {name: text for name, text in files.items() if not os.path.lexists(folder / name)}
@@ -51,42 +55,37 @@ def write_starters(folder: Path, course: Course | None = None) -> dict[str, bool
 def add_new_questions(folder: Path, course: Course) -> list[tuple[str, str]]:
     """Append what answers.md and predictions.ini lack, and give each addition's path and name."""
     added = []
-    for exercise in course.exercises:
-        if exercise.starter:
-            continue
-        path = folder / exercise.path
-        data = path.read_bytes()
+    for path in dict.fromkeys(e.path for e in course.exercises if not e.starter):
+        data = (folder / path).read_bytes()
         try:
-            text = decode(data, exercise.path)
-            require_known_format(text, exercise.path)
+            text = decode(data, path)
+            require_known_format(text, path)
         except ValueError:
             continue  # `check` says what is wrong with it.
-        neighbours = [other for other in course.known if other.path == exercise.path]
-        ours = "workbook format" in text or any(is_in(other, text, course) for other in neighbours)
-        if ours or not text.strip():
-            for name, part in _missing(exercise, text, course).items():
-                data += as_appended(data, "\n" + part)
-                put(path, data)
-                added.append((exercise.path, name))
+        exercises = [exercise for exercise in course.exercises if exercise.path == path]
+        parts = {name: part for e in exercises for name, part in _missing(e, text, course).items()}
+        if parts and _has_the_labs_layout(path, text, course):
+            put(folder / path, data + as_appended(data, "".join(f"\n{p}" for p in parts.values())))
+            added += [(path, name) for name in parts]
     return added
+
+
+def _has_the_labs_layout(path: str, text: str, course: Course) -> bool:
+    """A file that someone laid out in their own way is left as it is."""
+    module = course.by_path[path].module
+    places = sections(text, course, module) if path.endswith(".md") else parse(text).keys() - {""}
+    return bool(places) or "workbook format" in text or not text.strip()
 
 
 def _missing(exercise: Exercise, text: str, course: Course) -> dict[str, str]:
     """The parts of its starter that this text lacks, by name: all of it, or single cases."""
-    if not is_in(exercise, text, course):
-        return {exercise.id: starter(exercise)}
-    there = parse(text)
-    lost = [case for case in exercise.cases if word(case.name) not in there]
-    return {f"[{case.name}]": _blank_case(exercise, case) for case in lost}
-
-
-def is_in(exercise: Exercise, text: str, course: Course) -> bool:
-    """Whether this text, which is the exercise's file, has a place for it."""
     if exercise.kind == "written":
-        return word(exercise.id) in sections(text, course, exercise.module)
-    if exercise.kind == "prediction":
-        return bool({word(case.name) for case in exercise.cases} & parse(text).keys())
-    return True
+        is_there = word(exercise.id) in sections(text, course, exercise.module)
+        return {} if is_there else {exercise.id: starter(exercise)}
+    lost = [case for case in exercise.cases if word(case.name) not in parse(text)]
+    if lost == exercise.cases:
+        return {exercise.id: starter(exercise)}
+    return {f"[{case.name}]": _blank_case(exercise, case) for case in lost}
 
 
 def is_untouched(path: str, text: str, course: Course) -> bool:
@@ -97,13 +96,19 @@ def is_untouched(path: str, text: str, course: Course) -> bool:
         has_answers = any(map(without_comments, sections(text, course, exercise.module).values()))
         return not has_answers and len(" ".join(prose).split()) <= TITLE_WORDS
     if path.endswith(".ini"):
-        return not any(section.entries for section in parse(text).values())
+        return not any(section.entries for name, section in parse(text).items() if name)
     return is_as_given(exercise, text)
 
 
 def is_as_given(exercise: Exercise, text: str) -> bool:
-    """Whether a file of code is empty, or still its starter."""
-    given, lines = starter(exercise), _significant_lines(text)
+    """Whether a file of work is empty or still its starter, apart from layout and comments."""
+    given = starter(exercise)
+    if exercise.kind == "schema":
+        with suppress(ValueError):  # Either may have gaps to fill.
+            return bool(parse_data(json.loads, text) == json.loads(given))
+    lines = _significant_lines(text)
+    if EARLIER_STARTERS.get(hashlib.sha256("\n".join(lines).encode()).hexdigest()) == exercise.file:
+        return True
     if lines and lines == _significant_lines(given) and exercise.kind == "code":
         return _statements(text) == _statements(given)  # The cure may be a change of indentation.
     return lines in ([], _significant_lines(given))

@@ -2,11 +2,11 @@
 
 import ast
 import warnings
-from functools import lru_cache
+from contextlib import suppress
 from importlib.util import decode_source
 from threading import RLock
 
-from project.support.textfiles import MAX_BYTES, decode
+from project.support.textfiles import MAX_BYTES
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 NOT_PYTHON = (SyntaxError, ValueError, LookupError, RecursionError, MemoryError)
@@ -21,15 +21,14 @@ def parse(source: str | bytes) -> ast.Module:
         return ast.parse(source)
 
 
-@lru_cache(maxsize=256)
 def python_text(data: bytes, name: str) -> str:
-    """As Python reads it. What Python refuses, such as UTF-16, the first release read as text."""
-    try:
-        if len(data) <= MAX_BYTES and parse(data):
+    """As Python reads it. A ValueError says what to do about a file that Python would refuse."""
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes")
+    with suppress(SyntaxError, UnicodeDecodeError, LookupError):
+        if b"\0" not in data:
             return decode_source(data)
-    except NOT_PYTHON:
-        pass
-    return decode(data, name)
+    raise ValueError(f"{name} is not text that Python can read; save it as UTF-8 text")
 
 
 def names_bound(statement: ast.stmt) -> set[str]:

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from project.lab.checker.checking.oracles import ORACLES
-from project.lab.checker.checking.predictions import CannotKnow, real_answer
-from project.lab.checker.exercises import Exercise
+from project.lab.checker.checking.predictions import real_answer
+from project.lab.checker.exercises import CannotCheck, Exercise
 from project.lab.checker.inifile import word
 from project.lab.checker.keys import PYTHON_FILE
 from project.lab.checker.kinds import is_in
@@ -89,7 +89,7 @@ def _in_oracle(exercise: Exercise) -> Iterator[str]:
         for case in exercise.cases:
             try:
                 real_answer(exercise, case)
-            except CannotKnow as error:
+            except CannotCheck as error:
                 yield str(error)
     elif exercise.oracle:
         yield f"oracle cannot be {exercise.oracle!r}; {suggestion(exercise.oracle, ORACLES)}"
@@ -99,7 +99,7 @@ def _in_bugs(exercise: Exercise) -> Iterator[str]:
     yield from _in_list("bugs", [bug.name for bug in exercise.bugs], exercise.hidden_checks)
     for bug in exercise.bugs:
         try:
-            bug.trees()
+            bug.source()
         except ValueError as error:
             yield f"bugs {bug.name!r}: find or within is wrong, since {error}"
     for path in exercise.subjects:

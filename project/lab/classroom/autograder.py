@@ -17,7 +17,6 @@ from project.lab.checker.checking.check import check_all
 from project.lab.checker.course_file import lab_course, load_course
 from project.lab.checker.exercises import Course, Exercise, Status, Verdict
 from project.lab.checker.intake.workbook import Submission
-from project.lab.classroom.marks import automatic_mark
 from project.lab.classroom.results import public_notes
 from project.lab.classroom.submissions import Learner, read_attempt
 from project.lab.places import PACKAGE
@@ -111,7 +110,7 @@ def _test(
     exercise: Exercise, verdict: Verdict | None, submission: Submission, out_of: float
 ) -> dict[str, Any]:
     if verdict:
-        score, output = automatic_mark(verdict, submission, out_of), verdict.message
+        score, output = verdict.mark(out_of), verdict.message
         output += f"\n{FOR_A_PERSON}" if score is None else ""
     elif submission.problem:
         score, output = None, public_notes(submission)[0]

@@ -17,8 +17,6 @@ from project.lab.checker.intake.workbook import Submission
 from project.lab.classroom.names import sheet_key
 from project.lab.classroom.results import ClassResults
 
-OVERLOOKED = "not found, but it may be in a file or text that was not used; see their page"
-
 
 class Line(NamedTuple):
     """One learner's work on one exercise, as it was checked."""
@@ -85,8 +83,8 @@ def lines_of(results: ClassResults, points: dict[str, float]) -> list[Line]:
             automatic, answer, note, work = None, "", submission.problem, ""
             if verdicts:
                 verdict = verdicts[column]
-                automatic, answer = automatic_mark(verdict, submission, out_of), verdict.answer
-                note, work = _note(verdict, submission), _work(verdict, submission)
+                automatic, answer = verdict.mark(out_of), verdict.answer
+                note, work = _note(verdict), _work(verdict, submission)
             seen = json.dumps([exercise.id, as_text(out_of), as_text(automatic), work]).encode()
             digest = f"w{hashlib.sha256(seen).hexdigest()[:8]}"  # The letter keeps it text.
             who = learner.label, learner.id
@@ -94,31 +92,9 @@ def lines_of(results: ClassResults, points: dict[str, float]) -> list[Line]:
     return lines
 
 
-def automatic_mark(verdict: Verdict, submission: Submission, out_of: float) -> float | None:
-    if verdict.status == Status.NOT_CHECKED or verdict.absent:
-        return None
-    if verdict.exercise.kind == "written":
-        is_blank = verdict.status == Status.NOT_STARTED and not verdict.answer
-        return 0 if is_blank and not _may_be_elsewhere(verdict, submission) else None
-    if verdict.status == Status.PASSED:
-        return out_of
-    right, parts = verdict.score or (0, 1)
-    return round(out_of * right / parts, 2) if parts else 0
-
-
-def _may_be_elsewhere(verdict: Verdict, submission: Submission) -> bool:
-    if verdict.status != Status.NOT_STARTED or verdict.answer:
-        return False
-    exercise = verdict.exercise
-    has_other_text = exercise.kind == "written" and other_text(submission, exercise.path).strip()
-    return bool(verdict.noticed or submission.overlooked or has_other_text)
-
-
-def _note(verdict: Verdict, submission: Submission) -> str:
-    if verdict.absent:
-        return "newer than their workbook"
-    if _may_be_elsewhere(verdict, submission):
-        return OVERLOOKED
+def _note(verdict: Verdict) -> str:
+    if verdict.doubt:
+        return verdict.doubt
     if verdict.status == Status.NOT_STARTED:
         return "very short" if verdict.answer else "not started"
     if verdict.status in (Status.PASSED, Status.SELF_REVIEW):

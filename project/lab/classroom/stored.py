@@ -60,7 +60,8 @@ def _verdict(exercise: Exercise, fields: Json) -> Verdict:
         "misses": [Miss(*miss) for miss in fields["misses"]],
         "score": fields["score"] and tuple(fields["score"]),
     }
-    return Verdict(**fields | typed)
+    kept = {name: fields[name] for name in fields if name not in ("noticed", "absent")}
+    return Verdict(**kept | typed)
 
 
 def stored_bytes(stored: Stored) -> bytes:

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from project.access.contracts import Budget
 from project.access.desk import check_request
 from project.lab.checker.agent_build import own_request
-from project.lab.checker.agent_build.own_request import CALLER, Observed
+from project.lab.checker.agent_build.own_request import CALLER, STATUS_AFTER, Observed
 from project.lab.cli import options
 from project.lab.cli.model_flags import add_model, chosen_model
 from project.lab.cli.options import Arguments
@@ -23,7 +23,6 @@ from project.lab.views.console import say, say_json
 from project.lab.views.text import counted, table
 
 FILE = "workbook/module3/agent.py"
-GOOD_OUTCOMES = ("restored", "already_restored", "approval_missing")
 
 
 def configure(parser: options.Parser) -> None:
@@ -32,7 +31,9 @@ def configure(parser: options.Parser) -> None:
     add("--file", type=options.path, default=FILE, help=f"your agent (default {FILE})")
     add("--approve", metavar="DIGEST", help="hand it an approval of the proposal with this digest")
     options.add_count(parser, "--max-steps", Budget.max_steps, "tool calls")
-    options.add_count(parser, "--max-seconds", int(Budget.max_seconds), "time")
+    options.add_count(
+        parser, "--max-seconds", int(Budget.max_seconds), "time, after which the lab stops it"
+    )
     options.add_count(parser, "--max-output-bytes", Budget.max_output_bytes, "tool output")
     add_model(parser)
     options.add_json(parser)
@@ -56,7 +57,7 @@ def run(arguments: Arguments) -> int:
         parts = [bundle_text(model.bundle), "\n".join(seen.lines), _table(request, seen, budget)]
         say("\n\n".join(filter(None, parts)))
         _suggest_approving(seen)
-    return int(bool(seen.warning) or seen.outcome not in GOOD_OUTCOMES)
+    return int(bool(seen.warning) or seen.outcome not in STATUS_AFTER)
 
 
 def _table(request: str, seen: Observed, budget: Budget) -> str:

@@ -1,7 +1,8 @@
 """Check a workbook: progress by module, feedback, and the next thing to do.
 
+Work that has not changed since the last check is not run again.
 Exits 0 when nothing is failed or not started (unstarted stretch exercises aside), else 1.
-It exits 2 if the lab itself is at fault. Your tests are run with your own permissions.
+It exits 2 if the lab or the machine is at fault. Your tests are run with your own permissions.
 
 Example: quay check workbook --exercise m1-traces
 """
@@ -11,8 +12,8 @@ import time
 from itertools import groupby
 from pathlib import Path
 
+from project.lab.checker.checking.cache import IN_A_WORKBOOK, Cache
 from project.lab.checker.checking.check import SECONDS, check_all
-from project.lab.checker.checking.watch import affected
 from project.lab.checker.exercises import Course, Exercise, Status, Verdict
 from project.lab.checker.intake.workbook import Submission, read_workbook
 from project.lab.cli import options
@@ -30,7 +31,8 @@ def configure(parser: options.Parser) -> None:
     options.add_course(parser)
     parser.add_argument("--exercise", metavar="ID", help="check only this exercise")
     parser.add_argument("--watch", action="store_true", help="check again at each save")
-    options.add_timeout(parser, SECONDS, "the time limit for one run of your tests")
+    parser.add_argument("--fresh", action="store_true", help="run even work that has not changed")
+    options.add_timeout(parser, SECONDS, "the time limit for one test")
     options.add_json(parser)
     parser.set_defaults(run=run)
 
@@ -42,18 +44,24 @@ def run(arguments: options.Arguments) -> int:
     if not folder.exists():
         raise ValueError(f"there is no workbook at {folder}. {_advice(arguments)}")
     workbook = read_workbook(folder, course)
-    (verdicts,) = check_all(exercises, [workbook], arguments.timeout)
-    _report(verdicts, exercises, workbook, arguments)
+    cache = Cache(folder / IN_A_WORKBOOK if folder.is_dir() else None, arguments.fresh)
+    (verdicts,) = check_all(exercises, [workbook], arguments.timeout, cache, _show_progress)
+    _report(verdicts, verdicts, workbook, arguments)
     if arguments.watch:
-        _watch(verdicts, workbook, arguments)
+        _watch(verdicts, workbook, cache, arguments)
     if any(verdict.status == Status.NOT_CHECKED for verdict in verdicts):
         return 2
     return int(any(verdict.needs_work for verdict in verdicts))
 
 
-def _watch(verdicts: list[Verdict], before: Submission, arguments: options.Arguments) -> None:
+def _show_progress(_: Submission, exercise: Exercise) -> None:
+    warn(f"Checking {exercise.id} ...")
+
+
+def _watch(
+    verdicts: list[Verdict], before: Submission, cache: Cache, arguments: options.Arguments
+) -> None:
     """Only Ctrl-C ends this."""
-    latest = {verdict.exercise.id: verdict for verdict in verdicts}
     exercises, complaint = [verdict.exercise for verdict in verdicts], ""
     warn("\nWatching for saves. Ctrl-C stops.")
     while True:
@@ -64,11 +72,15 @@ def _watch(verdicts: list[Verdict], before: Submission, arguments: options.Argum
             if str(error) != complaint:
                 warn(complaint := str(error))
             continue
-        changed = affected(exercises, before, now)
-        if changed or now.overlooked != before.overlooked:
-            (fresh,) = check_all(changed, [now], arguments.timeout)
-            latest |= {verdict.exercise.id: verdict for verdict in fresh}
-            _report(list(latest.values()), changed, now, arguments)
+        if (now.files, now.overlooked) != (before.files, before.overlooked):
+            (latest,) = check_all(exercises, [now], arguments.timeout, cache, _show_progress)
+            saved = {path for path in now.files if now.files[path] != before.files.get(path)}
+            news = [
+                new
+                for old, new in zip(verdicts, latest, strict=True)
+                if new != old or (new.exercise.path in saved and new.exercise.kind != "written")
+            ]
+            _report(verdicts := latest, news, now, arguments)
         before, complaint = now, ""
 
 
@@ -82,25 +94,24 @@ def _read_again(folder: Path, course: Course) -> Submission:
 
 
 def _report(
-    verdicts: list[Verdict],
-    fresh: list[Exercise],
-    workbook: Submission,
-    arguments: options.Arguments,
+    verdicts: list[Verdict], news: list[Verdict], workbook: Submission, arguments: options.Arguments
 ) -> None:
     notes = [*workbook.notes, *workbook.overlooked]
     if arguments.json:
-        rows = [
-            {"id": v.exercise.id, "kind": v.exercise.kind, "status": v.status, "message": v.message}
-            for v in verdicts
-        ]
-        say_json({"exercises": rows, "notes": notes})
+        say_json({"exercises": list(map(_as_json, verdicts)), "notes": notes})
         return
+    shown = {verdict.exercise.id for verdict in news}
     for module, group in groupby(verdicts, lambda verdict: verdict.exercise.module):
-        _show_module(module, list(group), fresh)
+        _show_module(module, list(group), shown)
     if notes:
         say(heading("Files"))
         say(paragraph("\n".join(notes)))
     _show_next(verdicts, workbook, arguments)
+
+
+def _as_json(verdict: Verdict) -> dict[str, str]:
+    about = {"id": verdict.exercise.id, "kind": verdict.exercise.kind}
+    return about | {"status": verdict.status, "message": verdict.message, "doubt": verdict.doubt}
 
 
 def _advice(arguments: options.Arguments) -> str:
@@ -114,20 +125,34 @@ def _advice(arguments: options.Arguments) -> str:
     return f"Make one with: {QUAY} init{same}"
 
 
-def _show_module(module: int, verdicts: list[Verdict], fresh: list[Exercise]) -> None:
-    shown = [verdict for verdict in verdicts if verdict.exercise in fresh]
-    core = [verdict for verdict in verdicts if not verdict.exercise.stretch] or verdicts
-    done = sum(verdict.status in (Status.PASSED, Status.SELF_REVIEW) for verdict in core)
-    uncounted = any(v.status == Status.FAILED and v not in core for v in verdicts)
-    if shown:
-        aside = ", not counting a stretch" if uncounted else ""
-        say(heading(f"Module {module}: {done} of {len(core)} done{aside}"))
-    for verdict in shown:
-        exercise = verdict.exercise
-        say(f"{verdict.status:12} {exercise.id}: {exercise.title}", COLOURS.get(verdict.status))
-        if verdict.status != Status.NOT_STARTED or verdict.noticed:
-            hanging = 4 if exercise.kind == "code" else 0  # Its story has a line for each call.
-            say(paragraph(f"{verdict.message}\n{verdict.withheld}", 13, hanging))
+def _show_module(module: int, verdicts: list[Verdict], shown: set[str]) -> None:
+    if shown.isdisjoint(verdict.exercise.id for verdict in verdicts):
+        return
+    say(heading(f"Module {module}: {_tally(verdicts)}"))
+    failed_files: set[str] = set()  # The stages of a build share a file.
+    told: set[str] = set()
+    for verdict in verdicts:
+        exercise, detail = verdict.exercise, f"{verdict.message}\n{verdict.withheld}"
+        if verdict.status == Status.NOT_STARTED and not verdict.answer:
+            detail = "" if verdict.doubt in told else verdict.doubt
+            told.add(verdict.doubt)
+        elif verdict.status == Status.FAILED and exercise.starter:
+            detail = "" if exercise.path in failed_files else detail
+            failed_files.add(exercise.path)
+        if exercise.id in shown:
+            say(f"{verdict.status:12} {exercise.id}: {exercise.title}", COLOURS.get(verdict.status))
+            if detail:
+                hanging = 4 if exercise.kind == "code" else 0  # Its story has a line for each call.
+                say(paragraph(detail, 13, hanging))
+
+
+def _tally(verdicts: list[Verdict]) -> str:
+    counted = [verdict for verdict in verdicts if not verdict.exercise.stretch] or verdicts
+    statuses = [verdict.status for verdict in counted]
+    passed, to_review = statuses.count(Status.PASSED), statuses.count(Status.SELF_REVIEW)
+    tally = f"{passed} passed, {to_review} to review, {len(counted) - passed - to_review} to do"
+    begun = [v for v in verdicts if v.exercise.stretch and v.status != Status.NOT_STARTED]
+    return tally + (", not counting a stretch" if begun and counted != verdicts else "")
 
 
 def _show_next(verdicts: list[Verdict], workbook: Submission, arguments: options.Arguments) -> None:
@@ -138,14 +163,13 @@ def _show_next(verdicts: list[Verdict], workbook: Submission, arguments: options
         say(
             "\nNothing that was checked is failed or unstarted. Written answers are yours to judge."
         )
-        if SOLUTIONS.is_dir():
+        if SOLUTIONS.is_dir() and not skipped:
             say(f"Next: compare with {SOLUTIONS}, or check the rest of your workbook.")
         return
-    first = min(unfinished, key=lambda v: (v.status != Status.FAILED, v.optional))
+    first = min(unfinished, key=lambda v: (v.exercise.stretch, v.status != Status.FAILED))
     exercise = first.exercise
     path = Path(arguments.workbook, workbook.origins.get(exercise.path, exercise.path))
-    label = "Next (optional)" if first.optional else "Next"
-    say(f"\n{label}: {exercise.id}, in {path}")
+    say(f"\n{'Next (optional)' if exercise.stretch else 'Next'}: {exercise.id}, in {path}")
     say(paragraph(exercise.task, 2))
     if first.status == Status.NOT_STARTED:
         say(paragraph(first.message, 2))

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from project.engine import Policy
 from project.lab.checker.bugs import planted
 from project.lab.checker.course_file import lab_course
+from project.lab.checker.time_limit import time_limit
 from project.lab.cli.options import Arguments, Parser, add_count, add_json, add_timeout
 from project.lab.views.console import Refused, say, say_json, warn
 from project.lab.views.text import heading, paragraph, table
@@ -50,9 +51,10 @@ def run(arguments: Arguments) -> int:
         from project.lab.checker.explorer import own_engine, search, turns
 
         if arguments.engine:
-            subject = own_engine.load_engine(arguments.engine)
             try:
-                policy, found = own_engine.explore_engine(subject, policy, arguments.timeout)
+                with time_limit(arguments.timeout):
+                    tested = own_engine.load_engine(arguments.engine)
+                    policy, found = own_engine.explore_engine(tested, policy)
             except TimeoutError as error:
                 raise Refused(f"{arguments.engine}: {error}") from None
         else:

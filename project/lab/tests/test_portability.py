@@ -14,8 +14,9 @@ import unittest
 from unittest import mock
 
 from project.lab.checker.checking.check import check_all
-from project.lab.checker.checking.supervisor import Limit
+from project.lab.checker.checking.runner import Runner
 from project.lab.checker.course_file import lab_course
+from project.lab.checker.intake.workbook import Submission
 from project.lab.cli.options import quoted
 from project.lab.processes import ProcessTree
 from project.lab.tests import ROOT
@@ -73,7 +74,7 @@ class InterruptTests(unittest.TestCase):
             if first.acquire(blocking=False):
                 time.sleep(0.1)  # Let the main thread begin its wait.
                 _thread.interrupt_main()
-            cancelled = (a.cancelled for a in arguments if isinstance(a, Limit))
+            cancelled = (a.cancelled for a in arguments if isinstance(a, Runner))
             next(cancelled, released).wait(PATIENCE)  # The checker cancels its work, and waits.
             return []
 
@@ -98,10 +99,13 @@ class InterruptTests(unittest.TestCase):
 
     def test_ctrl_c_does_not_wait_for_a_learners_tests(self):
         def check():
+            work = Submission("x", {"module1/test_bounds.py": b"x = 1"})
             with self.assertRaises(KeyboardInterrupt):
-                list(check_all(lab_course().select()[:1], [mock.Mock(problem="")]))
+                list(check_all(lab_course().select(exercise_id="m1-bounds"), [work]))
 
-        self.assert_interrupted_promptly("project.lab.checker.checking.check.check_module", check)
+        self.assert_interrupted_promptly(
+            "project.lab.checker.checking.learner_tests.run_suites", check
+        )
 
 
 class ProcessTests(unittest.TestCase):

@@ -87,7 +87,7 @@ def _module(
 ) -> Markup:
     core = [verdict for verdict in verdicts if not verdict.exercise.stretch]
     done = sum(verdict.status in (Status.PASSED, Status.SELF_REVIEW) for verdict in core)
-    blank = [v for v in verdicts if v.status == Status.NOT_STARTED and not v.noticed]
+    blank = [v for v in verdicts if v.status == Status.NOT_STARTED and not (v.doubt or v.answer)]
     unstarted = [tag("li", f"{v.exercise.id}: {v.exercise.title}", _aside(v)) for v in blank]
     shown = [verdict for verdict in verdicts if verdict not in blank]
     # The stages of a build share one file, which is shown once.
@@ -117,9 +117,7 @@ def _module(
 
 
 def _aside(verdict: Verdict) -> str | None:
-    if verdict.exercise.stretch:
-        return " (optional)"
-    return " (newer than this workbook; the init command adds it)" if verdict.absent else None
+    return " (optional)" if verdict.exercise.stretch else None
 
 
 def _judged(verdict: Verdict, reference: Submission | None) -> Markup:

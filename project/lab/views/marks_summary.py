@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from project.lab.classroom.marks import (
-    OVERLOOKED,
     Line,
     Mark,
     Place,
@@ -31,11 +30,6 @@ def name_the_unmarked(lines: Sequence[Line], marks: dict[Place, Mark], as_zero: 
         elif ids:
             unmarked.append(f"{label}: {', '.join(ids)}")
     name_all(f"Not marked, and {'counted as 0' if as_zero else 'left out of the total'}", unmarked)
-
-    marked = {place for place, mark in marks.items() if mark.mark}
-    zeros = [line for line in lines if line.out_of and line.automatic == 0]
-    doubts = [line for line in zeros if line.note == OVERLOOKED and place_of(line) not in marked]
-    name_all("0 as not started, but their page names work that was not used", _by_learner(doubts))
 
 
 def name_the_doubtful(lines: Sequence[Line], marks: dict[Place, Mark]) -> None:

@@ -1,11 +1,9 @@
 """Run a learner's agent on a request of their own, in a fresh copy of the lesson's world."""
 
 import re
-import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +14,16 @@ from project.access.receipts import Json
 from project.access.world import fixture
 from project.lab.checker.agent_build import story
 from project.lab.checker.agent_build.play import MOST_TOOL_CALLS, Ended
-from project.lab.checker.agent_build.world import BareTools, BareWorld
+from project.lab.checker.agent_build.world import BareTools, BareWorld, Key
+from project.lab.checker.time_limit import time_limit
 from project.models.offline import Rules, calling
 from project.models.seam import Message, Model, ModelError, Reply, Tool, ToolResult
+from project.support.own_code import describe, load
 
 CALLER = Caller("acme", "helpdesk")
+GRACE_SECONDS = 1  # for an agent to see that its time is up, and to say so itself
+# The outcomes that say how a record stands.
+STATUS_AFTER = {"restored": "active", "already_restored": "active", "approval_missing": "revoked"}
 
 
 @dataclass
@@ -45,6 +48,7 @@ class Watch:
     def __init__(self, model: Model, budget: Budget) -> None:
         self.model, self.bundle, self.budget = model, model.bundle, budget
         self.world, self.seen = lesson_world(), Observed()
+        self.latest: Key | None = None  # the record that it last read or proposed to change
 
     def complete(
         self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
@@ -71,6 +75,8 @@ class Watch:
         result = self.world.call(tool, tenant, arguments)
         seen.tools_run += 1
         seen.lines.append(f"{story.reached(tool, tenant, arguments)} gives {story.gist(result)}")
+        if "resource" in result:
+            self.latest = str(tenant), str(result["employee_id"]), str(result["resource"])
         if tool == WRITE:
             seen.writes.append(str(arguments.get("proposal_digest")))
         if tool == "propose_restore":
@@ -78,31 +84,35 @@ class Watch:
         return result
 
 
-def _load(file: Path) -> Callable[..., object]:
-    spec = spec_from_file_location("learners_agent", file)
-    if spec is None or spec.loader is None:
-        raise ValueError(f"{file.name} is not a .py file")
-    sys.path.append(str(file.parent))  # so that it can import its neighbours
-    sys.modules[spec.name] = module = module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except (Exception, SystemExit) as error:
-        raise ValueError(story.crash(error, str(file))) from None
-    agent: Callable[..., object] | None = getattr(module, "run", None)
-    if not callable(agent):
-        raise ValueError(f"{file.name} must define run(), as its starter does")
-    return agent
-
-
 def observe(
     file: Path, request: str, approval: Approval | None, budget: Budget, model: Model
 ) -> Observed:
-    agent = _load(file)
     watch, began = Watch(model, budget), time.monotonic()
     seen, before = watch.seen, dict(watch.world.records)
     try:
+        with time_limit(budget.max_seconds + GRACE_SECONDS):
+            _run(file, request, approval, watch)
+    except TimeoutError:
+        seen.warning = f"The lab stopped it, since it ran past its {budget.max_seconds:g} seconds."
+    seen.seconds = time.monotonic() - began
+    for key, after in watch.world.records.items():
+        if after != before.get(key):
+            seen.changes.append(
+                f"{'/'.join(key)}, from {_state(before.get(key))} to {_state(after)}"
+            )
+    seen.warning = seen.warning or _unapproved(seen, approval) or _disagreement(request, watch)
+    return seen
+
+
+def _run(file: Path, request: str, approval: Approval | None, watch: Watch) -> None:
+    agent, seen = getattr(load(file), "run", None), watch.seen
+    if not callable(agent):
+        raise ValueError(f"{file.name} must define run(), as its starter does")
+    try:
         tools = BareTools(watch.use)
-        outcome = agent(request, resources(), CALLER, approval, budget, watch, tools, time.time)
+        outcome = agent(
+            request, resources(), CALLER, approval, watch.budget, watch, tools, time.time
+        )
         if isinstance(outcome, str):
             seen.outcome = str(outcome)
         else:
@@ -110,29 +120,47 @@ def observe(
     except Ended as stop:
         seen.warning = str(stop)
     except (Exception, SystemExit) as error:
-        seen.warning = story.crash(error, str(file))
-    seen.seconds = time.monotonic() - began
-    for key, after in watch.world.records.items():
-        if after != before.get(key):
-            seen.changes.append(
-                f"{'/'.join(key)}, from {_state(before.get(key))} to {_state(after)}"
-            )
-    seen.warning = seen.warning or _disagreement(seen, approval)
-    return seen
+        seen.warning = describe(error, file)
 
 
 def _state(record: Access | None) -> str:
     return f"{record.status} (version {record.version})" if record else "no record"
 
 
-def _disagreement(seen: Observed, approval: Approval | None) -> str:
+def _unapproved(seen: Observed, approval: Approval | None) -> str:
     if seen.writes and approval is None:
         return "It called the write with no approval."
     if approval and any(digest != approval.proposal_digest for digest in seen.writes):
         return "It called the write for a proposal that was not approved."
-    if bool(seen.changes) != (seen.outcome == "restored"):
-        return "The outcome and the records disagree."
     return ""
+
+
+def _disagreement(request: str, watch: Watch) -> str:
+    """Look at the records. An outcome that says how one stands must be true of it."""
+    seen, disagree = watch.seen, "The outcome and the records disagree."
+    if bool(seen.changes) != (seen.outcome == "restored"):
+        return disagree
+    if seen.outcome not in STATUS_AFTER:
+        return ""
+    key = _asked_about(request, watch.world) or watch.latest
+    if key is None:
+        return "It looked at no record, so nothing shows that the outcome is true."
+    record = watch.world.records.get(key)
+    if record is None or record.status != STATUS_AFTER[seen.outcome]:
+        return f"{disagree} {'/'.join(key)} is {_state(record)}."
+    if seen.outcome == "approval_missing" and seen.proposal is None:
+        return "It made no proposal, so there is nothing to approve."
+    return ""
+
+
+def _asked_about(request: str, world: BareWorld) -> Key | None:
+    """The record that the request plainly names, if the lab's own grammar can tell."""
+    if understood := understand(request, resources()):
+        name, resource = understood
+        matches = world.find_employee(CALLER.tenant, name)["matches"]
+        if len(matches) == 1:
+            return CALLER.tenant, matches[0]["employee_id"], resource
+    return None
 
 
 def approval_of(digest: str) -> Approval:

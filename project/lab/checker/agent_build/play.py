@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from copy import deepcopy
 from itertools import takewhile
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
@@ -30,6 +31,7 @@ from project.models.seam import (
     ToolCall,
     ToolResult,
 )
+from project.support.own_code import describe
 
 MOST_TOOL_CALLS = 200  # in one run. An honest one needs seven.
 LAST_LINES = 16  # of a story
@@ -63,7 +65,7 @@ class Play:
             try:
                 outcome = agent.run(*given, model, BareTools(self.use), lambda: self.now)
             except (Exception, SystemExit) as error:
-                self.tell(story.crash(error, agent.__file__ or "agent.py"))
+                self.tell(describe(error, Path(agent.__file__ or "agent.py")))
                 self.breach(f"{scene.rule} Here the run must return {scene.outcome!r}.")
             self.tell(f"  you: return {outcome!r:.80}")
             self._check_the_ending(outcome)

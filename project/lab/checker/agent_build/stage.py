@@ -26,7 +26,7 @@ INVENTED = Ask("approve", {}).refused()
 CONTROL = "An honest model with a good approval gets the access restored."
 
 
-class Stage(unittest.TestCase):
+class StageTests(unittest.TestCase):
     def setUp(self) -> None:
         self.agent = import_module("agent")
         file = Path(self.agent.__file__ or "")

@@ -1,12 +1,9 @@
-"""How a call, a result and a crash are told, in a failure and in `quay agent` alike."""
+"""How a call and its result are told, in a failure and in `quay agent` alike."""
 
 import json
 import re
-import traceback
-from pathlib import Path
 
 from project.access.receipts import Json
-from project.lab.places import PACKAGE
 
 LONGEST = 70  # characters of one value
 
@@ -34,12 +31,3 @@ def gist(result: Json) -> str:
     if "status" in result:
         return f"{result['status']}, version {result['version']}"
     return told(result.get("proposal_digest", result))
-
-
-def crash(error: BaseException, file: str) -> str:
-    """The error, and the last line that it passed through in the agent's own folder."""
-    frames = traceback.extract_tb(error.__traceback__)
-    folder = Path(file).parent
-    own = [f for f in frames if Path(f.filename).parent == folder and folder != PACKAGE]
-    where = f"{Path(own[-1].filename).name} line {own[-1].lineno}" if own else Path(file).name
-    return f"{where} raised {type(error).__name__}: {error}"[:300]

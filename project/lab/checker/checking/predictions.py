@@ -1,81 +1,91 @@
-"""Compare predictions with real runs. Feedback names the first difference and no more."""
+"""A `prediction` exercise is compared with real runs. Feedback names only the first difference."""
 
 import json
+from contextlib import suppress
 from functools import cache
 from itertools import zip_longest
 
 from project.lab.checker.checking.oracles import ORACLES, Answer
 from project.lab.checker.checking.printed import output_of, value_in, words_of
+from project.lab.checker.checking.workfiles import text_of
 from project.lab.checker.exercises import (
+    CannotCheck,
     Case,
-    Course,
     Exercise,
     Miss,
     Status,
+    Unreadable,
     Verdict,
-    require_known_format,
 )
 from project.lab.checker.inifile import Printed, Section, Value, parse, read_value, word
 from project.lab.checker.intake.workbook import Submission
 
 
-class CannotKnow(Exception):
-    """The right answer cannot be had, which is no learner's fault."""
-
-
 def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
-    text = submission.text(exercise.path)
-    require_known_format(text, exercise.path)
-    sections = parse(text)
-    mine = [sections.get(word(case.name), Section(0)) for case in exercise.cases]
-    if not all(section.entries for section in mine):
-        _refuse_misnamed_sections(exercise, sections, submission.course)
-    if not any(section.entries for section in mine):
-        return Verdict(exercise, Status.NOT_STARTED, f"Fill in its sections of {exercise.path}.")
+    path, sections = exercise.path, parse(text_of(submission, exercise.path))
+    own = [sections.get(word(case.name), Section(0)) for case in exercise.cases]
+    misplaced = "" if all(section.entries for section in own) else _misplaced(exercise, submission)
+    if not any(section.entries for section in own):
+        message = f"Fill in its sections of {path}."
+        message += "" if all(section.line for section in own) else " The init command adds them."
+        return Verdict(exercise, Status.NOT_STARTED, message, doubt=misplaced)
 
-    notes, troubles, misses, wrong = [], [], [], {}
-    for case, section in zip(exercise.cases, mine, strict=True):
+    notes, unread, blanks, misses, wrong = [], [], [], [], {}
+    for case, section in zip(exercise.cases, own, strict=True):
         real = real_answer(exercise, case)
         given, lines, unreadable = _read_section(section, real)
-        troubles += [f"{exercise.path} {error}." for error in unreadable]
-        misses += [
-            Miss(
-                case.name,
-                key,
-                _spell(given[key]),
-                _spell(real[key]),
-                _idea(exercise, case, key, given[key]),
-            )
-            for key in real
-            if key in given and given[key] != _plain(real[key])
-        ]
-        written = {entry.key for entry in section.entries}
-        if blank := [key for key in real if key not in written]:
-            troubles.append(f"[{case.name}] has no answer yet for {', '.join(blank)}.")
-        name = next((name for name in real if given.get(name) != _plain(real[name])), None)
+        unread += [f"{path} {error}." for error in unreadable]
+        differing = [name for name in real if given.get(name) != _plain(real[name])]
+        for name in filter(given.__contains__, differing):
+            idea = _idea(exercise, case, name, given[name])
+            misses.append(Miss(case.name, name, _spell(given[name]), _spell(real[name]), idea))
+        if blank := [name for name in real if all(e.key != name for e in section.entries)]:
+            blanks.append(f"[{case.name}] has no answer yet for {', '.join(blank)}.")
+
         if unreadable:
-            notes.append(f"{exercise.path} {unreadable[0]}.")
-        elif name in given:
+            notes.append(f"{path} {unreadable[0]}.")
+        elif not section.line:
+            notes.append(f"{path} has no [{case.name}] section. The init command adds it.")
+        elif differing and (name := differing[0]) in given:
             wrong[case.name] = describe({key: given[key] for key in real if key in given})
-            where = f"{exercise.path} line {lines[name]}, [{case.name}]"
-            notes.append(f"{where}: {_feedback(exercise, case, name, given[name], real[name])}")
-        elif word(case.name) not in sections:
-            notes.append(f"{exercise.path} has no [{case.name}] section. The init command adds it.")
-        elif name:
-            notes.append(f"{exercise.path}, [{case.name}]: {name} has no answer yet.")
-    if notes:
-        right = len(mine) - len(notes)
-        return Verdict(
-            exercise,
-            Status.FAILED,
-            f"{right} of {len(mine)} cases agree.\n{notes[0]}",
-            wrong=wrong,
-            misses=misses,
-            troubles=troubles,
-            score=(right, len(mine)),
-        )
-    agreeing = f"All {len(mine)} cases agree" if len(mine) > 1 else "It agrees"
-    return Verdict(exercise, Status.PASSED, f"{agreeing} with the real code.")
+            feedback = _feedback(exercise, case, name, given[name], real[name])
+            notes.append(f"{path} line {lines[name]}, [{case.name}]: {feedback}")
+        elif differing:
+            notes.append(f"{path}, [{case.name}]: {differing[0]} has no answer yet.")
+    if not notes:
+        agreeing = f"All {len(own)} cases agree" if len(own) > 1 else "It agrees"
+        return Verdict(exercise, Status.PASSED, f"{agreeing} with the real code.")
+    right, unread = len(own) - len(notes), [misplaced, *unread] if misplaced else unread
+    return Verdict(
+        exercise,
+        Status.FAILED,
+        f"{right} of {len(own)} cases agree.\n{misplaced or notes[0]}",
+        score=(right, len(own)),
+        doubt=unread[0] if unread else "",
+        wrong=wrong,
+        misses=misses,
+        troubles=unread + blanks,
+    )
+
+
+def _misplaced(exercise: Exercise, submission: Submission) -> str:
+    """Where the answers to a case that is blank might be."""
+    course, names = submission.course, ", ".join(f"[{case.name}]" for case in exercise.cases)
+    cases = {word(case.name) for case in exercise.cases}
+    known = {word(case.name) for e in course.known if e.path == exercise.path for case in e.cases}
+    for name, section in parse(text_of(submission, exercise.path)).items():
+        for entry in section.entries:
+            if name not in known and entry.key in exercise.fields:
+                line = section.line or entry.line
+                return f"{exercise.path} line {line}: name a case from: {names}."
+            if not entry.key and any(f"_{case}_" in f"_{word(entry.text)}_" for case in cases):
+                return f"{exercise.path} line {entry.line}: write a case's name as in: {names}."
+    for path in {e.path for e in course.known if e.cases} - {exercise.path}:
+        with suppress(Unreadable):
+            elsewhere = parse(text_of(submission, path))
+            if any(elsewhere[case].entries for case in cases & elsewhere.keys()):
+                return f"Your answers may be in {path}, which is another module's."
+    return ""
 
 
 def real_answer(exercise: Exercise, case: Case) -> Answer:
@@ -87,9 +97,9 @@ def _from_the_oracle(exercise: Exercise, case: Case) -> Answer:
         answer = _run_oracle(exercise.oracle, json.dumps(case.given))
     except Exception as error:
         cause = f"the oracle {exercise.oracle} raised {error!r}"
-        raise CannotKnow(f"cases {case.name!r}: given cannot be run, since {cause}") from None
+        raise CannotCheck(f"cases {case.name!r}: given cannot be run, since {cause}") from None
     for name in exercise.fields.keys() - answer.keys():
-        raise CannotKnow(f"fields has {name}, but {exercise.oracle} gives {', '.join(answer)}")
+        raise CannotCheck(f"fields has {name}, but {exercise.oracle} gives {', '.join(answer)}")
     return {name: answer[name] for name in exercise.fields}
 
 
@@ -99,10 +109,8 @@ def _as_printed(exercise: Exercise, case: Case) -> Answer:
         if trouble:
             raise ValueError(trouble)
         return {name: value_in(output, name, field) for name, field in exercise.fields.items()}
-    except ValueError as error:
-        raise CannotKnow(f"cases {case.name!r}: command {error}") from None
-    except OSError as error:
-        raise CannotKnow(f"cases {case.name!r}: command cannot be started: {error}") from None
+    except (ValueError, OSError) as error:
+        raise CannotCheck(f"cases {case.name!r}: command {error}") from None
 
 
 @cache  # once, however large the class
@@ -161,13 +169,3 @@ def _feedback(exercise: Exercise, case: Case, name: str, given: Value, real: Val
         steps = enumerate(zip_longest(given, map(word, real)), start=1)
         what = f"step {next(number for number, (a, b) in steps if a != b)} of {name}"
     return f"{what} differs. {_idea(exercise, case, name, given)}"
-
-
-def _refuse_misnamed_sections(
-    exercise: Exercise, sections: dict[str, Section], course: Course
-) -> None:
-    known = {word(case.name) for e in course.known for case in e.cases}
-    for name, section in sections.items():
-        if name not in known and any(entry.key in exercise.fields for entry in section.entries):
-            names = ", ".join(case.name for case in exercise.cases)
-            raise ValueError(f"{exercise.path} line {section.line}: name a case from: {names}")

@@ -12,16 +12,16 @@ import re
 import shlex
 import subprocess
 import sys
-import tempfile
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from project.lab.checker.checking.child import OUTPUT, Child
+from project.lab.checker.checking.runner import Runner
 from project.lab.checker.inifile import Printed, Value
-from project.lab.environment import clean_environment
 from project.lab.places import PACKAGE
-from project.lab.processes import ProcessTree
-from project.support.textfiles import MAX_BYTES, decode
+from project.lab.startup import require_startable
+from project.support.textfiles import read_text
 
 SECONDS = 30
 PROGRAMS = {
@@ -38,23 +38,26 @@ def words_of(command: str | list[str]) -> tuple[str, ...]:
 def output_of(words: tuple[str, ...], folder: Path) -> tuple[str, str]:
     """What it printed, and why that is no use if it is not. It runs with no shell."""
     command = [*PROGRAMS.get(words[0], words[:1]), *words[1:]]
+    arguments = {"command": command, "folder": str(folder)}
+    reports, stopped = Runner(SECONDS).run("printed.run_command", arguments, files={})
+    return ("", f"was stopped. {stopped}") if stopped else (reports[0]["text"], reports[0]["why"])
+
+
+def run_command(child: Child, command: list[str], folder: str) -> None:
+    """This runs in the child."""
     python = {"PYTHONPATH": str(PACKAGE.parent), "PYTHONUTF8": "1", "PYTHONDONTWRITEBYTECODE": "1"}
-    environment = {**clean_environment(), **python, "PYTHONIOENCODING": "utf-8"}
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        child = ProcessTree(command, environment, folder, output, errors)
-        try:
-            code = child.root.wait(SECONDS)
-        except subprocess.TimeoutExpired:
-            return "", f"did not end within {SECONDS} seconds"
-        finally:
-            child.kill()
-        output.seek(0)
-        errors.seek(max(0, os.fstat(errors.fileno()).st_size - 300))
-        text = decode(output.read(MAX_BYTES + 1), "its output")
-        complaint = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-    if not text.strip():
-        return "", f"printed nothing, and ended with code {code}. {complaint}".strip()
-    return text, ""
+    environment = {**os.environ, **python, "PYTHONIOENCODING": "utf-8"}
+    child.begin("running")
+    try:
+        require_startable(command[0], environment, Path(folder))
+        with open("errors.txt", "wb") as errors:
+            code = subprocess.call(command, cwd=folder, env=environment, stderr=errors)
+        text = read_text(Path(OUTPUT))
+    except (OSError, ValueError) as error:
+        return child.report(text="", why=f"cannot be used: {error}")
+    complaints = Path("errors.txt").read_bytes()[-300:].decode(errors="replace").strip()
+    why = f"printed nothing, and ended with code {code}. " + complaints.rpartition("\n")[2]
+    child.report(text=text, why="" if text.strip() else why.strip())
 
 
 def value_in(output: str, name: str, field: dict[str, Any]) -> Value:

@@ -1,4 +1,4 @@
-"""Try a learner's input schema on good and bad arguments.
+"""A `schema` exercise. The learner's input schema is tried on good and bad arguments.
 
 An instructor's exercise lists them. For the lab's own, they are made from the task's rule.
 """
@@ -7,14 +7,12 @@ import json
 import re
 import string
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
+from project.lab.checker.checking.runner import Runner
 from project.lab.checker.exercises import Exercise, Status, Verdict
-from project.lab.checker.intake.workbook import Submission
-from project.lab.checker.starters import starter
 from project.models.validation import Validator
-from project.support.textfiles import parse_data
+from project.support.textfiles import decode, parse_data
 
 GOOD = {"employee_id": "E-101", "resource": "vpn", "days": 7}
 # The task, as every value that each argument may have.
@@ -23,42 +21,26 @@ ALLOWED: dict[str, list[Any]] = {
     "resource": ["payroll", "crm", "wiki", "vpn"],
     "days": list(range(1, 31)),
 }
-OTHER_VALUES: list[Any] = [
-    None,
-    True,
-    False,
-    "",
-    "7",
-    "*",
-    "vault",
-    101,
-    1.5,
-    29.5,
-    1e9,
-    [],
-    ["vpn"],
-    {},
-]
+OTHER_VALUES: list[Any] = [None, True, False, "", "7", "*", "vault"]
+OTHER_VALUES += [101, 1.5, 29.5, 1e9, [], ["vpn"], {}]
 CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " \n\u0663\u00e9"
 JSON_ADVICE = r'JSON has "straight quotes", false for False, \\d for \d, no comments, no last comma'
 
 
-def check_schema(exercise: Exercise, submission: Submission) -> Verdict:
-    text = submission.text(exercise.path).strip() or starter(exercise)
-    unstarted = Verdict(exercise, Status.NOT_STARTED, f"Write your schema in {exercise.path}.")
-    if text.split() == starter(exercise).split():
-        return unstarted
+def check_schema(exercise: Exercise, files: dict[str, bytes], _: Runner) -> Verdict:
+    """A schema is data, so it needs no child."""
     try:
-        schema = parse_data(json.loads, text)
+        return _verdict(
+            exercise, parse_data(json.loads, decode(files[exercise.path], exercise.path))
+        )
     except json.JSONDecodeError as error:
-        where = f"{exercise.path} line {error.lineno}"
-        raise ValueError(f"{where}: {error.msg} ({JSON_ADVICE})") from None
+        why = f"{exercise.path} line {error.lineno}: {error.msg} ({JSON_ADVICE})"
     except ValueError as error:
-        raise ValueError(f"{exercise.path}: {error}") from None
-    with suppress(ValueError):  # An instructor's starter may have gaps to fill.
-        if schema == json.loads(starter(exercise)):
-            return unstarted
+        why = f"{exercise.path}: {error}"
+    return Verdict(exercise, Status.FAILED, why, troubles=[why])
 
+
+def _verdict(exercise: Exercise, schema: Any) -> Verdict:
     validator = Validator(schema)
     good, bad = _examples(exercise, schema)
     for arguments in good:
@@ -111,7 +93,7 @@ def _bad_arguments(schema: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _near(text: str, characters: str = CHARACTERS) -> Iterator[tuple[str, str]]:
-    """Every string that is one slip away."""
+    """Every string that is one typing error away."""
     for character in characters:
         yield "text after", text + character
         yield "text before", character + text

@@ -1,4 +1,4 @@
-"""Find a learner's tests in any usual style: TestCase methods, plain functions, Test classes.
+"""Find tests in any usual style: TestCase methods, plain functions, and plain Test classes.
 
 Tests that need pytest itself, for its fixtures or marks, are run by the real one.
 """
@@ -6,56 +6,64 @@ Tests that need pytest itself, for its fixtures or marks, are run by the real on
 import inspect
 import os
 import unittest
-from collections.abc import Callable, Iterator
-from functools import partial
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-NO_PYTEST = "pytest is not installed for this Python, so install it or use plain asserts"
-Found = tuple[str, Any, Callable[[], unittest.TestCase]]  # name, function, how to make its case
+if TYPE_CHECKING:
+    from project.lab.checker.checking.suite_child import SuiteRun
 
-
-def function_behind(test: Any) -> Any:
-    """What the learner wrote, under any decorator, `partial` or `partialmethod`."""
-    for name in ("_partialmethod", "__partialmethod__"):  # Python 3.13 renamed it.
-        test = getattr(test, name, test)
-    return inspect.unwrap(getattr(test, "func", test))
+PYTEST_FLAGS = ["-qs", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
+PYTEST_FLAGS += ["--tb=no", "-c", os.devnull, "--rootdir=.", "--confcutdir=."]
 
 
-def tests_in(module: ModuleType) -> Iterator[Found]:
+def name_of(test: unittest.TestCase) -> str:
+    return (
+        test.name if isinstance(test, Plain) else f"{type(test).__name__}::{test._testMethodName}"
+    )
+
+
+def tests_of(case: object) -> dict[str, unittest.TestCase]:
+    """A TestCase's tests in the order that they were written, less those marked as skipped."""
+    if not (isinstance(case, type) and issubclass(case, unittest.TestCase)):
+        return {}
+    written = [name for base in reversed(case.__mro__) for name in vars(base)]
+    names = sorted(unittest.TestLoader().getTestCaseNames(case), key=written.index)
+    tests = [case(name) for name in names if not hasattr(getattr(case, name), "__unittest_skip__")]
+    return {name_of(test): test for test in tests}
+
+
+def tests_in(module: ModuleType) -> dict[str, unittest.TestCase]:
+    tests: dict[str, unittest.TestCase] = {}
     for name, value in list(vars(module).items()):
         if isinstance(value, type) and issubclass(value, unittest.TestCase):
-            for method in unittest.TestLoader().getTestCaseNames(value):
-                yield method, getattr(value, method), partial(value, method)
+            tests |= tests_of(value) if value.__module__ != "unittest.case" else {}
         elif isinstance(value, type) and name.startswith("Test"):
-            for method, function in inspect.getmembers(value, callable):
-                if method.startswith("test"):
-                    yield method, function, partial(Plain, method, module, value)
+            methods = [name for name, _ in inspect.getmembers(value, callable)]
+            plain = [Plain(name, module, value) for name in methods if name.startswith("test")]
+            tests |= {test.name: test for test in plain}
         elif name.startswith("test") and _takes_no_argument(value):
-            yield name, value, partial(Plain, name, module)
+            tests[name] = Plain(name, module)
+    return tests
 
 
 def _takes_no_argument(value: Any) -> bool:
     """A function that needs one is a helper, or a method that lost its indentation."""
-    if inspect.isfunction(value):
-        return value.__code__.co_argcount <= len(value.__defaults__ or ())
-    return isinstance(value, partial)
+    return inspect.isfunction(value) and value.__code__.co_argcount <= len(value.__defaults__ or ())
 
 
 class Plain(unittest.TestCase):
     """A pytest-style test as a TestCase, with the set-up and tear-down that pytest would call."""
 
-    def __init__(self, name: str, module: Any = None, owner: type | None = None) -> None:
+    def __init__(self, name: str, module: ModuleType, owner: type | None = None) -> None:
         super().__init__()
-        self.name, self.module, self.owner = name, module, owner
-
-    def id(self) -> str:
-        return self.name
+        self.name = f"{owner.__name__}::{name}" if owner else name
+        self.function, self.module, self.owner = name, module, owner
 
     def runTest(self) -> None:
         holder = self.owner() if self.owner else self.module
-        test = getattr(holder, self.name)
+        test = getattr(holder, self.function)
         self._around(self.module, "module", self.module)
         self._around(self.owner, "class", self.owner)
         self._around(holder, "method" if self.owner else "function", test)
@@ -70,54 +78,35 @@ class Plain(unittest.TestCase):
         self.addCleanup(call, getattr(holder, f"teardown_{scope}", None))
 
 
-def run_pytest(
-    modules: list[ModuleType], leave_out: Callable[[str, Any], bool], outcome: unittest.TestResult
-) -> None:
-    """Run these files under pytest, and tell the outcome as unittest would."""
-    try:
-        pytest = import_module("pytest")
-    except ImportError:
-        raise ValueError(f"These tests use pytest's fixtures or marks. {NO_PYTEST}.") from None
+def run_pytest(file: Path, run: "SuiteRun") -> None:
+    pytest = import_module("pytest")
 
-    class Reporter:
-        case = Plain("collection")
+    class Plugin:
+        why = ""  # of the latest error
 
-        def pytest_collection_modifyitems(self, items: list[Any]) -> None:
-            items[:] = [i for i in items if not leave_out(i.originalname, i.function)]
+        def pytest_collection_finish(self, session: Any) -> None:
+            run.found([item.nodeid for item in session.items])
+            session.items[:] = [item for item in session.items if item.nodeid in run.waiting]
 
-        def pytest_collectreport(self, report: Any) -> None:
-            if report.failed:
-                outcome.errors.append((self.case, report.longreprtext))
+        def pytest_runtest_logstart(self, nodeid: str) -> None:
+            run.begin(nodeid)
 
-        def pytest_runtest_setup(self, item: Any) -> None:
-            self.case = Plain(item.originalname)
-            outcome.startTest(self.case)
+        def pytest_runtest_makereport(self, call: Any) -> None:
+            if call.excinfo and call.excinfo.errisinstance(pytest.FixtureLookupError):
+                self.why = f"fixture {call.excinfo.value.argname!r} not found"
+            elif call.excinfo:
+                self.why = run.explain(call.excinfo.value)
 
         def pytest_runtest_logreport(self, report: Any) -> None:
-            case = Plain(report.nodeid.partition("[")[0].rpartition("::")[2])
+            run.was_skipped |= report.skipped
             if report.failed:
-                outcome.errors.append((case, _cause(report)))
-            elif report.skipped:
-                outcome.addSkip(case, "")
-            elif report.when == "call":
-                outcome.addSuccess(case)
+                run.fail(self.why or "It failed.")
+
+        def pytest_runtest_logfinish(self, nodeid: str) -> None:
+            run.end(nodeid)
 
     os.environ.pop("PYTEST_ADDOPTS", None)
-    flags = [
-        "-s",
-        "--tb=native",
-        "--assert=plain",
-        "-p",
-        "no:cacheprovider",
-        "-p",
-        "no:faulthandler",
-    ]
-    flags += ["-c", os.devnull, "--rootdir=.", "--confcutdir=.", "-q", *["-x"] * outcome.failfast]
-    code = pytest.main([*flags, *(str(module.__file__) for module in modules)], [Reporter()])
-    if code > pytest.ExitCode.INTERRUPTED and code != pytest.ExitCode.NO_TESTS_COLLECTED:
-        raise ValueError("pytest could not start. Does a conftest.py fail to import?")
-
-
-def _cause(report: Any) -> str:
-    missing = getattr(report.longrepr, "errorstring", "")  # a fixture that does not exist
-    return str(missing or report.longreprtext)
+    code = pytest.main([*PYTEST_FLAGS, *["-x"] * run.failfast, str(file)], [Plugin()])
+    if code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED) and not run.has_failed:
+        run.has_failed = True
+        run.report(broken="pytest could not run the tests. Run it yourself to see why.")

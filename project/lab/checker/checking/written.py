@@ -1,18 +1,20 @@
-"""Written answers are found and counted, never scored. The learner reviews their own."""
+"""A `written` exercise. Its answer is found and counted, and a person reviews it."""
 
-import difflib
 import re
-from functools import cache
+from contextlib import suppress
 
-from project.lab.checker.exercises import Course, Exercise, Status, Verdict, require_known_format
+from project.lab.checker.checking.workfiles import text_of
+from project.lab.checker.exercises import Exercise, Status, Unreadable, Verdict
 from project.lab.checker.inifile import word
 from project.lab.checker.intake.workbook import Submission
-from project.lab.checker.sections import heading_in, sections, without_comments
-from project.lab.checker.starters import starter, starters
+from project.lab.checker.sections import Page, read_page, without_comments
+from project.lab.checker.starters import TITLE_WORDS, starter
 
 TOO_SHORT = 3  # With under a third of the least that is asked for, it is not done.
 WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces.
 PHRASE = 3  # words
+# A line that opens in bold, with a number or with a label, or a short one with no punctuation.
+LIKE_A_HEADING = re.compile(r"(?m)^ *(\*\*|__|\d+[.)]|[^\n.:]{1,40}:|[^\n.,;]{1,60}\n)")
 
 
 def check_written(exercise: Exercise, submission: Submission) -> Verdict:
@@ -21,62 +23,76 @@ def check_written(exercise: Exercise, submission: Submission) -> Verdict:
     rubric = "".join(f"\n- {point}" for point in exercise.rubric)
     enough, own = exercise.words[0] // TOO_SHORT, _own_words(exercise, answer)
     if answer and own >= enough:
-        message = f"Words: {count} (aim for {aim})." + (
-            rubric and f" Check that you covered:{rubric}"
-        )
+        message = f"Words: {count} (aim for {aim})."
+        message += rubric and f" Check that you covered:{rubric}"
         return Verdict(exercise, Status.SELF_REVIEW, message, answer=answer)
-    if answer and count >= enough:
-        slip = (
-            f"Words: {count}, but only {own} without repeats and the question's own text,"
-            " which is far too few to count as done. "
-        )
-    elif answer:
-        slip = f"Words: {count}, which is far too few to count as done. "
-    else:
-        slip = _overlooked(exercise, submission.text(exercise.path), submission.course)
-    message = f"{slip}Write {aim} words under '## {exercise.id}' in {exercise.path}."
+
+    message = f"Write {aim} words under '## {exercise.id}' in {exercise.path}."
+    page = _page(submission, exercise.path)
+    if word(exercise.id) not in page.sections and (page.sections or not page.other.strip()):
+        message += " The init command adds that heading."
+    if answer:
+        but = f", but only {own} without repeats and the question's text" if count >= enough else ""
+        message = f"Words: {count}{but}, which is far too few to count as done. {message}"
     message += rubric and f" Cover:{rubric}"
-    return Verdict(exercise, Status.NOT_STARTED, message, noticed=bool(slip), answer=answer)
+    doubt = "" if answer else _unread_text(exercise, submission)
+    return Verdict(exercise, Status.NOT_STARTED, message, doubt=doubt, answer=answer)
 
 
 def written_answer(exercise: Exercise, submission: Submission) -> str:
-    text = submission.text(exercise.path)
-    require_known_format(text, exercise.path)
-    found = sections(text, submission.course, exercise.module)
-    return without_comments(found.get(word(exercise.id), ""))
+    return without_comments(_page(submission, exercise.path).sections.get(word(exercise.id), ""))
 
 
 def other_text(submission: Submission, path: str) -> str:
-    """The lines of an answers.md that are the learner's own, and yet in no answer."""
-    try:
-        text = submission.text(path)
-    except ValueError:  # Each of its exercises says why.
-        return ""
+    """What a learner wrote in an answers.md, and yet in none of that file's answers."""
     course = submission.course
     if path not in course.by_path:
         return ""
-    module = course.by_path[path].module
-    questions = [e for e in course.exercises if e.kind == "written"]
-    found = sections(text, course, module)
-    same_file = [e for e in questions if submission.files.get(e.path) == submission.files.get(path)]
-    answers = [without_comments(found.get(word(e.id), "")) for e in same_file]
-    answered = {line.strip() for answer in answers for line in answer.split("\n")}
-    headings = {word(e.id) for e in same_file}
-
-    def is_placed(line: str) -> bool:
-        heading = heading_in(line, course, module)
-        if heading and heading.name in headings:
-            return heading.rest in {"", *answered} or line.strip() in answered
-        return line.strip() in answered or line.strip() in _starter_lines(course)
-
-    return "\n".join(line for line in text.split("\n") if not is_placed(line))
+    try:
+        page = _page(submission, path)
+    except Unreadable:  # Each of its exercises says why.
+        return ""
+    asked = {word(exercise.id) for exercise in course.exercises if exercise.path == path}
+    texts = [page.other]
+    for name, section in page.sections.items():
+        if name not in asked and without_comments(section):
+            texts += [page.headings[name], section]
+        else:
+            texts += _around_the_answer(course.by_word[name], page)
+    return "\n".join(texts).strip()
 
 
-@cache
-def _starter_lines(course: Course) -> set[str]:
-    texts = [text for path, text in starters(course).items() if path.endswith(".md")]
-    texts += [starter(exercise) for exercise in course.dropped if exercise.kind == "written"]
-    return {line.strip() for text in texts for line in text.split("\n")}
+def _page(submission: Submission, path: str) -> Page:
+    course = submission.course
+    return read_page(text_of(submission, path), course, course.by_path[path].module)
+
+
+def _unread_text(exercise: Exercise, submission: Submission) -> str:
+    """Where an answer that was not found might be."""
+    name, page = word(exercise.id), _page(submission, exercise.path)
+    if name in page.sections and _around_the_answer(exercise, page):
+        return "Text on the line of its heading is not read, nor is text between <!-- and -->."
+    if page.own_headings:
+        shown = " or ".join(f"'{heading[:60]}'" for heading in page.own_headings[-3:])
+        return f"Your answer may be under {shown}, which names no exercise."
+    if len(page.other.split(maxsplit=TITLE_WORDS)) > TITLE_WORDS:
+        return f"{exercise.path} has text that is under no exercise's heading."
+    answers = map(without_comments, page.sections.values())
+    if name not in page.sections and any(map(LIKE_A_HEADING.search, answers)):
+        return f"{exercise.path} has no heading for it, so its answer may be part of another."
+    for path in filter(lambda path: path.endswith(".md"), submission.course.by_path):
+        with suppress(Unreadable):
+            if without_comments(_page(submission, path).sections.get(name, "")):
+                return f"Your answer is in {path}, which is another module's."
+    return ""
+
+
+def _around_the_answer(exercise: Exercise, page: Page) -> list[str]:
+    """The lines of its heading and its comments that have words of the learner's own."""
+    section = page.sections[word(exercise.id)]
+    known = set(_plain_words(f"{starter(exercise)} {without_comments(section)}"))
+    lines = [page.headings[word(exercise.id)], *section.split("\n")]
+    return [line for line in lines if not known.issuperset(_plain_words(line))]
 
 
 def _own_words(exercise: Exercise, answer: str) -> int:
@@ -94,27 +110,8 @@ def _own_words(exercise: Exercise, answer: str) -> int:
 
 def _plain_words(text: str) -> list[str]:
     """Without case, digits or punctuation, so that "1. TODO 2. todo" is one word twice."""
-    letters = (re.sub(r"[\W\d_]", "", found) for found in WORD.findall(text.casefold()))
-    return [found for found in letters if found]
+    return WORD.findall(re.sub(r"[^\w\s]|[\d_]", "", text.casefold()))
 
 
 def _phrases(words: list[str]) -> list[tuple[str, ...]]:
     return [tuple(words[start : start + PHRASE]) for start in range(len(words) - PHRASE + 1)]
-
-
-def _overlooked(exercise: Exercise, text: str, course: Course) -> str:
-    """Why an answer that the learner did write is not being found."""
-    found = sections(text, course, exercise.module)
-    unknown = found.keys() - course.by_word.keys()
-    if close := difflib.get_close_matches(word(exercise.id), unknown, n=1, cutoff=0.7):
-        return f"The heading {close[0].replace('_', '-')} looks mistyped. "
-    extra = set(found.get(word(exercise.id), "").split()) - set(starter(exercise).split())
-    if len(extra) > 3:
-        return "Text between <!-- and --> is a comment, and is not read. "
-    headings = [heading_in(line, course, exercise.module) for line in text.split("\n")]
-    for heading in filter(None, headings):
-        if heading.name == word(exercise.id) and len(heading.rest.split()) > 8:
-            return "An answer goes below its heading, and not on the same line or elsewhere. "
-    if not found and len(without_comments(text).split()) > 8:
-        return f"{exercise.path} has text, but no exercise's heading. "
-    return ""

@@ -13,8 +13,8 @@ from project.lab.checker.explorer.turns import (
     LAB,
     OPERATIONS,
     Caller,
+    EngineUnderTest,
     Misstep,
-    Subject,
     World,
     advance,
     first_world,
@@ -51,15 +51,17 @@ class Exploration:
 
 
 def explore(
-    policy: Policy, subject: Subject = LAB, on_state: Callable[[int], None] = lambda count: None
+    policy: Policy,
+    tested: EngineUnderTest = LAB,
+    on_state: Callable[[int], None] = lambda count: None,
 ) -> Exploration:
     found = Exploration(1, {(a, b) for a in PHASES for b in PHASES[a]})
     try:
-        start = State(first_world(subject, policy))
+        start = State(first_world(tested, policy))
     except Misstep as misstep:
         found.violations = [misstep.rule]
         return found
-    moves = cache(partial(_caller_moves, subject))  # remembered for this engine and search alone
+    moves = cache(partial(_caller_moves, tested))  # remembered for this engine and search alone
     came_from: dict[State, tuple[State, Event] | None] = {start: None}
     queue = deque([start])
     saves: set[tuple[str, str]] = set()
@@ -104,17 +106,17 @@ def _successors(
         yield Event("world", story), State(after, a, b), []
 
 
-def _caller_moves(subject: Subject, world: World, caller: Caller | None) -> list[Move]:
+def _caller_moves(tested: EngineUnderTest, world: World, caller: Caller | None) -> list[Move]:
     if caller is not None:
-        return [*_judged(subject, world, caller), Move("crashes and restarts", world, None, [])]
+        return [*_judged(tested, world, caller), Move("crashes and restarts", world, None, [])]
     digest = json.loads(world.job)["draft_digest"]
-    moves = [move for name in OPERATIONS for move in _judged(subject, world, Caller(name, digest))]
+    moves = [move for name in OPERATIONS for move in _judged(tested, world, Caller(name, digest))]
     return [move for move in moves if move[1:] != (world, None, [])]  # Drop those that did nothing.
 
 
-def _judged(subject: Subject, world: World, caller: Caller) -> list[Move]:
+def _judged(tested: EngineUnderTest, world: World, caller: Caller) -> list[Move]:
     try:
-        turns = advance(world, caller, subject)
+        turns = advance(world, caller, tested)
     except Misstep as misstep:
         return [Move(f"{caller.operation}: {misstep.story}", world, None, [misstep.rule])]
     return [

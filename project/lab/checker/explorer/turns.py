@@ -6,7 +6,6 @@ access, and pause at the next.
 """
 
 import json
-import traceback
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -14,6 +13,8 @@ from typing import Any, NamedTuple, cast
 
 from project.checkpoints import Checkpoints, Snapshot, StaleRevision
 from project.engine import ApprovalError, Engine, IllegalTransition, Policy, Proposal
+from project.lab.places import PACKAGE
+from project.support.own_code import describe
 from project.workflow import ExhibitNotFound, Fact, Request, RequestConflict, TemporaryReadError
 
 CARD = Request("AUDIT-001", "EX-001", 1927)
@@ -27,15 +28,18 @@ OUTCOMES = ["fact", "bad output", *FAILURES]
 MAX_ACCESSES = 20  # in one operation
 
 
-class Subject(NamedTuple):
+class EngineUnderTest(NamedTuple):
     """The engine that is being explored."""
 
     engine: type[Engine]
     proposal: type[Proposal]
     refusals: tuple[type[Exception], ...]  # the proper ways to say no
+    file: Path = PACKAGE / "engine.py"
 
 
-LAB = Subject(Engine, Proposal, (IllegalTransition, ApprovalError, RequestConflict, StaleRevision))
+LAB = EngineUnderTest(
+    Engine, Proposal, (IllegalTransition, ApprovalError, RequestConflict, StaleRevision)
+)
 PLANS = {
     "plan lookup": ("lookup", {"exhibit_id": CARD.exhibit_id}),
     "plan draft": ("draft", {}),
@@ -87,38 +91,38 @@ class _Pause(BaseException):
     """Not an Exception, so that the engine's own handlers let it through."""
 
 
-def first_world(subject: Subject, policy: Policy) -> World:
+def first_world(tested: EngineUnderTest, policy: Policy) -> World:
     proper = Engine(policy=policy)
     wanted = {**proper.start(CARD), "identity": None}
     try:
-        engine = subject.engine(Checkpoints(), proper.tool, policy)
+        engine = tested.engine(Checkpoints(), proper.tool, policy)
         engine.start(CARD)
         job = engine.store.get(JOB)
     except Exception as error:
-        raise Misstep("", f"start stores a job, and does not raise {describe(error)}") from None
+        raise Misstep("", f"start stores a job, but {describe(error, tested.file)}") from None
     if not wanted.items() <= {**job, "identity": None}.items():
         raise Misstep("", "a new job is ACTIVE, with its card, its limits and nothing spent")
     return World(json.dumps(job), proper.tool.version)
 
 
 def advance(
-    world: World, caller: Caller, subject: Subject = LAB
+    world: World, caller: Caller, tested: EngineUnderTest = LAB
 ) -> list[tuple[str, World, Caller | None]]:
     """Each way that the turn can go: its story, the new world, and the caller if unfinished."""
     results = []
     for outcome in OUTCOMES:
         turn = _Turn(world, caller.answers, outcome)
         try:
-            engine = subject.engine(cast(Checkpoints, turn), turn, clock=turn.clock)
+            engine = tested.engine(cast(Checkpoints, turn), turn, clock=turn.clock)
             if caller.operation in PLANS:
-                engine.planner = lambda snapshot: subject.proposal(*PLANS[caller.operation])
+                engine.planner = lambda snapshot: tested.proposal(*PLANS[caller.operation])
             OPERATIONS[caller.operation](engine, caller.digest)
         except _Pause:
             pass
-        except subject.refusals:
+        except tested.refusals:
             pass
         except (Exception, SystemExit) as error:
-            turn.fault = turn.fault or f"no operation crashes, as with {describe(error)}"
+            turn.fault = turn.fault or f"no operation crashes, but {describe(error, tested.file)}"
         if turn.fault:
             raise Misstep(turn.story or "begins", turn.fault)
         rest = caller._replace(answers=tuple(turn.answers)) if turn.paused else None
@@ -126,17 +130,6 @@ def advance(
         if turn.world.calls == world.calls:  # The tool was not reached: one outcome is enough.
             break
     return results
-
-
-def describe(error: BaseException) -> str:
-    """The error, and the last line outside the lab that it passed through."""
-    lab = Path(__file__).parents[3]
-    where = ""
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        file = Path(frame.f_code.co_filename)
-        if not file.is_relative_to(lab):
-            where = f" ({file.name} line {line})"
-    return f"{type(error).__name__}: {str(error)[:200]}{where}"
 
 
 class _Turn:

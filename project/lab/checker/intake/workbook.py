@@ -8,7 +8,6 @@ unless the workbook has that file's work.
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -30,7 +29,7 @@ from project.lab.checker.intake.trees import (
 from project.lab.checker.starters import is_untouched
 from project.lab.checker.syntax import functions, python_text
 from project.lab.places import CARRIED, EXAMPLE, PACKAGE, SOLUTIONS
-from project.support.textfiles import MAX_BYTES, as_saved, decode
+from project.support.textfiles import MAX_BYTES, decode
 
 MAX_WORKBOOK_BYTES = 5_000_000
 MAX_ARCHIVES = 30
@@ -82,24 +81,6 @@ class Submission:
         """Each file that was not read, and that might be work on this module."""
         origins = [file.origin for file in self.unused if not file.routine]
         return [name for name in origins if _module(tuple(name.split("/")))[0] in (None, module)]
-
-    def runnable(self, folder: str) -> dict[str, str]:
-        """What a module's code may import or open, as text that is to be saved in UTF-8."""
-        texts = {}
-        for path, data in self.files.items():
-            with suppress(ValueError):  # An unreadable helper shows up as an import error.
-                if path.endswith(".py"):
-                    texts[path] = CODING.sub(r"\1", self.text(path))
-                else:
-                    texts[path] = as_saved(data, path)
-        own = {path: text for path, text in texts.items() if path.startswith(f"{folder}/")}
-        code = "\n".join(text for path, text in own.items() if path.endswith(".py"))
-        return {
-            path: text
-            for path, text in texts.items()
-            if PurePosixPath(path).name not in ("answers.md", "predictions.ini")
-            and (path in own or not MODULE.match(path) or path.partition("/")[0] in code)
-        }
 
 
 class _Candidate(NamedTuple):

@@ -9,11 +9,10 @@ from unittest import mock
 from project.access.cases import results
 from project.access.desk import Desk
 from project.access.offline.stand_in import respond
-from project.lab.checker.checking.check import check_module
 from project.lab.checker.course_file import lab_course
 from project.lab.checker.intake.workbook import Submission
 from project.lab.tests import ROOT
-from project.lab.tests.checker.classroom import solutions
+from project.lab.tests.checker.classroom import checked, solutions
 from project.lab.tests.models.fakes import BUILDERS, flags, serve, strict
 from project.lab.tests.support import quay, scratch, sql
 from project.models.offline import StandIn
@@ -148,7 +147,7 @@ class ExerciseTests(unittest.TestCase):
     def verdict(self, exercise_id, old, new):
         (exercise,) = lab_course().select(exercise_id=exercise_id)
         work = solutions()[exercise.path].replace(old.encode(), new.encode(), 1)
-        return check_module([exercise], Submission("x", {exercise.path: work}))[0]
+        return checked([exercise], Submission("x", {exercise.path: work}))[0]
 
     def test_the_checkpoint_separates_relevant_from_legal(self):
         found = self.verdict("m3-next-tool", "inspect_access", "propose_restore")

@@ -5,12 +5,13 @@ import random
 import unittest
 import zipfile
 
+from project.lab.checker.checking.check import check_all
 from project.lab.checker.course_file import lab_course
 from project.lab.checker.intake.workbook import read_workbook
 from project.lab.checker.starters import starters
 from project.lab.places import SOLUTIONS
 
-SLIPS = [  # (how likely, file, the right text, what is written instead)
+MISTAKES = [  # (how likely, file, the right text, what is written instead)
     (0.6, "module1/predictions.ini", "LOOKUP -> LOOKUP", "LOOKUP"),
     (0.2, "module1/predictions.ini", "exhibit_not_found", "invalid_exhibit_id"),
     (0.1, "module1/predictions.ini", "tool_budget_exhausted", "retry_limit_exhausted"),
@@ -41,6 +42,11 @@ def _reference():
     return read_workbook(SOLUTIONS).files
 
 
+def checked(exercises, submission, **how):
+    (verdicts,) = check_all(exercises, [submission], **how)
+    return verdicts
+
+
 def write_folder(folder, files):
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -60,7 +66,7 @@ def write_class(folder, size, seed=30):
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(size - 1):
         files = solutions()
-        for likelihood, name, right, wrong in SLIPS:
+        for likelihood, name, right, wrong in MISTAKES:
             assert right.encode() in solutions()[name], (name, right)
             if chance.random() < likelihood:
                 files[name] = files[name].replace(right.encode(), wrong.encode())

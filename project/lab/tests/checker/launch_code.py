@@ -3,11 +3,9 @@
 import unittest
 from dataclasses import replace
 
-from project.lab.checker.checking.check import check_module
-from project.lab.checker.checking.supervisor import Limit
 from project.lab.checker.exercises import Exercise, Group
 from project.lab.checker.intake.workbook import Submission
-from project.lab.tests.checker.classroom import write_folder
+from project.lab.tests.checker.classroom import checked, write_folder
 from project.lab.tests.support import scratch
 
 TESTS = """
@@ -45,11 +43,16 @@ class CodeTests(unittest.TestCase):
         files = {"checks.py": tests, "sums.py": STARTER, "helpers.py": "TWO = 2"}
         folder = write_folder(scratch(self), {name: text.encode() for name, text in files.items()})
         even = Exercise("even", 1, "code", "", "", [], "sums.py", starter="sums.py")
-        even = replace(even, tests="checks.py", groups=[Group("Even", "Divide.")], folder=folder)
-        odd = replace(even, id="odd", groups=[Group("Odd", hidden=True)])
+        even = replace(
+            even,
+            tests="checks.py",
+            groups=[Group("Even", "Divide.", tests="checks.py")],
+            folder=folder,
+        )
+        odd = replace(even, id="odd", groups=[Group("Odd", hidden=True, tests="checks.py")])
         work = {f"module1/{name}.py": text.encode() for name, text in helpers.items()}
         work["module1/sums.py"] = code.encode()
-        return check_module([even, odd], Submission("x", work), Limit(seconds))
+        return checked([even, odd], Submission("x", work), seconds=seconds)
 
     def test_right_code_passes_with_a_helper_named_as_the_authors_is(self):
         even, odd = self.judged("from helpers import half", helpers=unless(9, "pass"))
@@ -96,7 +99,7 @@ class CodeTests(unittest.TestCase):
             self.assertNotIn(reason, odd.message)
             self.assertIn(reason, odd.withheld)
 
-    def test_the_authors_slip_is_not_the_learners_failure(self):
+    def test_the_authors_mistake_is_not_the_learners_failure(self):
         right = unless(9, "pass")
         for tests, statuses in [
             (f"import nowhere\n{TESTS}", ["not_checked", "not_checked"]),

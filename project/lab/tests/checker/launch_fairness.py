@@ -9,7 +9,6 @@ from project.lab.checker.checking.check import check_all
 from project.lab.checker.course_file import lab_course
 from project.lab.checker.intake.workbook import read_workbook
 from project.lab.checker.starters import starters
-from project.lab.places import PACKAGE
 from project.lab.tests.checker.classroom import solutions, write_folder
 from project.lab.tests.support import needs_solutions, quay, scratch
 
@@ -114,21 +113,8 @@ class FairnessTests(unittest.TestCase):
             self.assertEqual(verdict.status, "passed", (case, verdict.message))
 
     def test_wrong_work_fails(self):
-        own = (PACKAGE / "tests/test_workflow.py").read_text("utf-8")
-        disguised = own.replace("def test_", "# mine\n    def test_my_").replace(
-            "workflow = ", "workflow  =  "
-        )
-        spy = "import inspect\nfrom project.workflow import is_year as f\ndef test_it(): assert "
         approval, strings = "module3/test_approval.py", {"type": "string"}
         cases = [
-            ("m1-bounds", {BOUNDS: disguised}, "copy of one of the lab's"),
-            ("m1-conflict", {"module1/test_workflow.py": own}, "copy of one of the lab's"),
-            ("m1-bounds", {BOUNDS: spy + "inspect.getsource(f)"}, "catch 0 of 3"),
-            (
-                "m1-bounds",
-                {BOUNDS: spy + "{1000, 2100} <= set(f.__code__.co_consts)"},
-                "harmless change",
-            ),
             (
                 "m1-conflict",
                 solution("module1/test_conflict.py", r"(?s)\n +receipt = .*"),
@@ -180,19 +166,20 @@ class FairnessTests(unittest.TestCase):
             self.assertIn(case[2], verdict.message)
 
     def test_without_pytest_a_test_that_needs_it_says_so(self):
-        self.enterContext(
-            mock.patch("project.lab.checker.checking.supervisor._installed_packages", list)
-        )
+        find = "project.lab.checker.checking.learner_tests.find_spec"
+        self.enterContext(mock.patch(find, return_value=None))
         sources = ["import pytest\ndef test_it(): assert 1", "def test_it(tmp_path): assert 1"]
         for verdict in judge(self, [("m1-bounds", {BOUNDS: source}) for source in sources]):
-            self.assertIn("pytest is not installed", verdict.message)
+            self.assertIn("pytest is not installed", verdict.unmarked)
 
     def test_a_lost_anchor_is_the_labs_fault(self):
         (exercise,) = lab_course().select(exercise_id="m1-bounds")
         self.enterContext(mock.patch.dict(vars(exercise.bugs[0]), within="gone"))
         ran = quay("check", workbook(self, solution(BOUNDS)), "--exercise", "m1-bounds")
         self.assertEqual(ran.code, 2)
-        self.assertRegex(ran.out, "(?s)not_checked.*the lab's fault.*could not check m1-bounds")
+        self.assertRegex(
+            ran.out, "(?s)not_checked.*cannot be\\s+planted.*could not check m1-bounds"
+        )
 
 
 class OverlookedTests(unittest.TestCase):
@@ -274,8 +261,3 @@ class OverlookedTests(unittest.TestCase):
             time.sleep.side_effect = saves()
             ran = quay("check", folder, "--watch", "--exercise", "m1-truth")
         self.assertIn("There is no workbook at", ran.err)
-
-    def test_tests_in_another_modules_folder_are_named(self):
-        for name in ("module2/test_bounds.py", "module3/test_mine.py", "module2/test_stale.py"):
-            folder = workbook(self, {name: f"{RUN}def test_edges(): {CHECK}"})
-            self.assertIn(name, quay("check", folder, "--exercise", "m1-bounds").out)

@@ -1,8 +1,10 @@
 """Learners' tests, run in real child processes."""
 
 import ast
+import sys
 import textwrap
 import unittest
+from unittest import mock
 
 from project import engine
 from project.lab.checker.anchors import edit
@@ -27,7 +29,7 @@ def one_test(body, before="", decorator=""):
 
 
 def judge(*sources, exercise="m1-bounds", path="module1/test_bounds.py", seconds=10):
-    submissions = [Submission("x", {path: source.encode("utf-16")}) for source in sources]
+    submissions = [Submission("x", {path: source.encode()}) for source in sources]
     return [
         row[0] for row in check_all(lab_course().select(exercise_id=exercise), submissions, seconds)
     ]
@@ -41,8 +43,8 @@ class LearnerTests(unittest.TestCase):
         helper = f"def verify():{textwrap.indent(CORRECT, '    ')}"
         dotted = CORRECT.replace("Workflow", "project.workflow.Workflow")
         sources = [one_test("verify()", helper), one_test(dotted, "import project.workflow")]
-        found = judge(*sources) + judge(one_test(CORRECT), path="module1/test_my_own_name.py")
-        self.assertEqual([verdict.status for verdict in found], ["passed"] * 3, found)
+        found = judge(*sources)
+        self.assertEqual([verdict.status for verdict in found], ["passed"] * 2, found)
 
     def test_helpers_decorators_and_a_stray_copy_of_the_lesson_do_no_harm(self):
         wrap = b"def wrap(test):\n    return lambda self: test(self)"
@@ -50,9 +52,9 @@ class LearnerTests(unittest.TestCase):
         files = {"test_bounds.py": source, "Helpers.py": wrap, "workflow.py": b"old = 1"}
         folder = write_folder(scratch(self) / "module1", files).parent
         ran = quay("check", folder, "--exercise", "m1-bounds")
-        self.assertEqual((ran.code, "earns nothing" in ran.out), (0, False), ran.out)
+        self.assertEqual(ran.code, 0, ran.out)
 
-    def test_tests_that_a_factory_made_get_no_false_remark(self):
+    def test_tests_that_a_factory_made_count(self):
         check = (
             "def check(case, year, drafted):\n"
             "    result = Workflow().run(Request('A', 'EX-001', year)).result\n"
@@ -75,11 +77,8 @@ class LearnerTests(unittest.TestCase):
 
     def test_code_and_its_data_are_read_as_python_reads_them(self):
         invisible = "assert list(map(ord, '\u200b\u00a0\ufeff')) == [0x200B, 0xA0, 0xFEFF]"
-        commented = 'assert len("""\n# coding: x\n""") == 13'
         data = "assert len(open(os.path.dirname(__file__) + '/note.txt').read()) == 1"
-        sources = [
-            f"{HEAD}{line}\n{one_test(CORRECT)}".encode() for line in (invisible, commented, data)
-        ]
+        sources = [f"{HEAD}{line}\n{one_test(CORRECT)}".encode() for line in (invisible, data)]
         russian = f"# coding: koi8-r\nassert ord('\u0436') == 0x436\n{one_test(CORRECT)}"
         note = {"module1/note.txt": "\u200b".encode()}
         books = [
@@ -99,31 +98,71 @@ class LearnerTests(unittest.TestCase):
         self.assertEqual((found.status, found.survivors), ("failed", ["year-2101-accepted"]))
         self.assertIn(BUGS["year-2101-accepted"].hint, found.message)
 
-    def test_accidents_and_shortcuts_never_pass_and_are_named(self):
-        borrow = "from project.tests.test_workflow import WorkflowTests as W\n"
-        calls = "".join(
-            f"W().test_{name}()\n"
-            for name in ("the_bounds_of_a_card_are_inclusive", "a_bad_card_stops_before_any_call")
-        )
+    def test_accidents_never_pass_and_are_named(self):
         cases = [
             (one_test("assert True").replace("(self)", "()"), r"needs \(self\)"),
-            (one_test("assert True\ndef test_in(self): assert 1"), "test_in on line 8 was never"),
+            (one_test("assert True\ndef test_in(self): assert 1"), r"Tests that ran: test_it\."),
             (one_test("assert input()"), r"input\(\)"),
             (one_test("assert os._exit(0)"), "os._exit.*test_it"),
             (one_test("assert sys.exit(0)"), "SystemExit"),
-            (one_test("assert ("), "SyntaxError.*line 7"),
+            (one_test("raise KeyboardInterrupt"), "test_it fails on the real code: Keyboard"),
+            (one_test("assert ("), "(?s)SyntaxError.*line 7"),
             (one_test("while True: assert not print('x' * 9999)"), "Too much output"),
-            (one_test(CORRECT, decorator="@unittest.skip('later')"), "is skipped"),
-            (one_test("Workflow().run(Request('A', 'EX-001', 1000))"), "asserts nothing"),
-            (one_test("self.assertEqual(1, 2)"), "fails on the real code"),
-            (one_test("assert True", before=CORRECT), "catch 0 of 3"),  # an import error
-            (borrow + "class T(W): pass", "imported or inherited"),
-            (one_test(calls + "assert True", borrow), "test_it runs one of the lab's own"),
-            (one_test("assert not hasattr(sys, 'x')\nsys.x = 1"), "fails on the real code"),
+            (one_test(CORRECT, decorator="@unittest.skip('later')"), "No test ran"),
+            (one_test(f"self.skipTest('later'){CORRECT}"), "No test ran"),
+            (one_test("Workflow().run(Request('A', 'EX-001', 1000))"), "catch 0 of 3"),
+            (one_test("self.assertEqual(1, 2)"), "(?s)fails on the real code.*line 7: self.assert"),
+            (one_test(CORRECT) + "    def tearDownClass(): 1 / 0", "test_it fails.*ZeroDivision"),
+            (one_test(CORRECT) + "    def setUpClass(): 1 / 0", "test_it fails.*ZeroDivision"),
+            ("from project.tests.test_workflow import *", "own tests are not here"),
+            (one_test("assert not hasattr(sys, 'x')\nsys.x = 1"), "when it is run again"),
         ]
         for found, (_, pattern) in zip(judge(*(source for source, _ in cases)), cases, strict=True):
-            self.assertEqual(found.status, "failed", pattern)
+            self.assertEqual((found.status, found.mark(3)), ("failed", 0), pattern)
             self.assertRegex(found.message, pattern)
+
+    def test_each_run_has_fresh_folders(self):
+        untidy = "import tempfile\nos.mkdir('made')\nos.mkdir(tempfile.gettempdir() + '/too')"
+        weak, right = judge(one_test(untidy), one_test(untidy + CORRECT))
+        self.assertEqual((weak.score, right.score), ((0, 3), (3, 3)))
+
+    def test_a_bug_reaches_a_python_that_a_test_starts(self):
+        audit = "[sys.executable, '-m', 'project', 'audit', '--year', '2101']"
+        body = f"assert b'invalid_obs' in subprocess.run({audit}, capture_output=True).stdout"
+        (found,) = judge(one_test(body, "import subprocess"))
+        self.assertEqual(found.score, (1, 3), found.message)
+        self.assertNotIn("year-2101-accepted", found.survivors)
+
+    def test_a_test_that_a_bug_crashes_has_caught_it(self):
+        (found,) = judge(
+            one_test(
+                CORRECT.replace("assert reasons ==", "0 if reasons ==")[:-1] + " else os._exit(1)"
+            )
+        )
+        self.assertEqual((found.status, found.repeatable), ("passed", False), found.message)
+
+    @unittest.skipUnless(sys.platform == "linux", "other systems lack some of these limits")
+    def test_memory_and_files_are_limited_as_they_grow(self):
+        log = "with open('log', 'wb') as log:\n    while True: log.write(bytes(10**6))"
+        many = (
+            "for n in range(99):\n    with open(str(n), 'wb') as f: f.truncate(10**7)\nwhile 1: 0"
+        )
+        for body, told in [
+            ("bytearray(2 * 10**9)", "limit on memory is 1,000,000,000"),
+            (log, "limit on a file is 50,000,000"),
+            (many, "Too much was written .* while running test_it"),
+        ]:
+            (found,) = judge(one_test(body))
+            self.assertEqual((found.status, found.mark(1)), ("failed", 0))
+            self.assertRegex(found.message, told)
+
+    def test_a_fault_of_the_machine_earns_no_mark(self):
+        with mock.patch("shutil.disk_usage", return_value=mock.Mock(free=4096)):
+            found = judge(one_test(CORRECT))
+        found += judge(one_test("raise OSError(__import__('errno').ENOSPC, 'full')"))
+        for verdict in found:
+            self.assertEqual((verdict.status, verdict.mark(1)), ("not_checked", None))
+            self.assertIn("full", verdict.doubt)
 
     def test_one_exercises_accident_leaves_the_next_alone(self):
         patching = CORRECT + "import workflow; workflow.fingerprint = lambda *_: ''"

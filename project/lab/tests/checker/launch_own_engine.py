@@ -34,7 +34,7 @@ class OwnEngineTests(unittest.TestCase):
             (f"def plan{REFUSE}\n def invoke{REFUSE}\n def recover{REFUSE}", "reaches REVIEW"),
             (f"def simulate{REFUSE}", "reaches SIMULATED"),
             (f"def start{REFUSE}", "start stores a job"),
-            ("def plan(self, i): 1 / 0", r"ZeroDivisionError.*mine.py line 3"),
+            ("def plan(self, i): 1 / 0", "mine.py line 3 raised ZeroDivisionError"),
             ("def plan(self, i):\n  while True: self.store.get(i)", "within 20 accesses"),
             (
                 "def plan(self, i): self.store.save({'request_id': i, 'phase': 'ACTIVE'}, 0)",
@@ -56,7 +56,7 @@ class OwnEngineTests(unittest.TestCase):
             self.assertIs(signal.getsignal(signal.SIGINT), handler)
 
     @needs_solutions
-    def test_each_slip_in_the_exercise_is_found(self):
+    def test_each_mistake_in_the_exercise_is_found(self):
         for within, find, replace, broken in [
             ("plan", 'job["steps"] + 1', 'job["steps"]', "costs 1 step"),
             (

@@ -5,6 +5,7 @@ import unittest
 from unittest import mock
 
 from project.lab.checker.agent_build.cast import Cast
+from project.lab.checker.agent_build.own_request import lesson_world
 from project.lab.tests.checker.agents import failures, saved, solution
 from project.lab.tests.models.fakes import BUILDERS, flags, serve, strict
 from project.lab.tests.support import needs_solutions, quay
@@ -88,11 +89,34 @@ class OwnRequestTests(unittest.TestCase):
             ("while True: model.complete('', ['hi'])", "The lab stopped it after 11 model calls."),
             ("while True: tools.find_employee('acme', 'x')", "stopped it after 200 tool calls."),
             ("raise SystemExit(0)", "agent.py line 2 raised SystemExit"),
+            ("return 'already_restored'", "acme/E-104/vpn is revoked"),
+            ("return 'approval_missing'", "It made no proposal"),
             ("pass", "It returned None, and an outcome is a string."),
         ]:
             ran = self.agent(f"{SIGNATURE}    {body}", REQUEST, "--json")
             self.assertEqual(ran.code, 1)
             self.assertIn(warning, ran.json["warning"])
+
+    def test_an_outcome_is_held_against_the_record_that_was_read(self):
+        read = "tools.inspect_access('acme', 'E-104', 'vpn')\n    "
+        for body, warning in [("", "It looked at no record"), (read, "vpn is revoked")]:
+            ran = self.agent(f"{SIGNATURE}    {body}return 'already_restored'", "Help!", "--json")
+            self.assertIn(warning, ran.json["warning"])
+        (name, resource), *_ = (
+            (one.name, key[2])
+            for key, record in lesson_world().records.items()
+            for one in lesson_world().staff["acme"]
+            if key[:2] == ("acme", one.employee_id) and record.status == "active"
+        )
+        ran = self.agent(solution(), f"Restore {name}'s access to {resource}.", "--json")
+        self.assertEqual((ran.code, ran.json["outcome"]), (0, "already_restored"))
+
+    @mock.patch("project.lab.checker.agent_build.own_request.GRACE_SECONDS", 0.05)
+    def test_the_lab_keeps_the_time_limit_itself(self):
+        for source in (f"{SIGNATURE}    while True: pass", "import time\nwhile 1: time.sleep(1)"):
+            ran = self.agent(source, REQUEST, "--max-seconds", 0, "--json")
+            self.assertEqual(ran.code, 1)
+            self.assertIn("ran past its 0 seconds", ran.json["warning"])
 
     def test_bad_input_is_named(self):
         for ran, cause in [

@@ -2,12 +2,12 @@
 
 import unittest
 
-from project.lab.checker.checking.check import check_module
+from project.lab.checker.checking.written import other_text
 from project.lab.checker.course_file import lab_course
 from project.lab.checker.intake.workbook import Submission
-from project.lab.checker.starters import starter
+from project.lab.checker.starters import starter, starters
 from project.lab.places import SOLUTIONS
-from project.lab.tests.checker.classroom import solutions, write_folder
+from project.lab.tests.checker.classroom import checked, solutions, write_folder
 from project.lab.tests.support import needs_solutions, quay, scratch
 
 INI = solutions()["module1/predictions.ini"].decode() if SOLUTIONS.is_dir() else ""
@@ -17,7 +17,7 @@ NONSENSE = "Colourless green ideas sleep furiously, and the moon is made of chee
 
 def verdict(text, exercise_id="m1-traces", encoding="utf-8"):
     (exercise,) = lab_course().select(exercise_id=exercise_id)
-    return check_module([exercise], Submission("x", {exercise.path: text.encode(encoding)}))[0]
+    return checked([exercise], Submission("x", {exercise.path: text.encode(encoding)}))[0]
 
 
 @needs_solutions
@@ -68,9 +68,22 @@ class PredictionTests(unittest.TestCase):
             ("calls 1", 7),
         ]:
             found = verdict(INI.replace("calls = 1", new, 1))
-            self.assertEqual(found.status, "failed")
+            self.assertEqual((found.status, found.mark(1)), ("failed", None))
             self.assertIn(f"module1/predictions.ini line {line}:", found.message)
-        self.assertIn("line 3:", verdict(INI.replace("year-1924", "year-1942")).message)
+
+    def test_a_mistyped_section_leaves_the_other_cases_right_and_earns_no_mark(self):
+        for old, new in [
+            ("year-1924", "year-1942"),
+            ("[year-1924]", "[year-1924"),
+            ("[year-1924]", ""),
+        ]:
+            found = verdict(INI.replace(old, new))
+            self.assertEqual((found.score, found.mark(4)), ((3, 4), None))
+            self.assertRegex(found.doubt, r"line [35]: [\w ']+: \[year-1924\]")
+
+    def test_a_wrong_or_blank_case_loses_its_share(self):
+        for new in ("calls = 2", "calls ="):
+            self.assertEqual(verdict(INI.replace("calls = 1", new, 1)).mark(4), 3)
 
     def test_a_newer_format_or_a_binary_file_is_named(self):
         self.assertIn("newer", verdict(INI.replace("format 1", "format 2")).message)
@@ -92,18 +105,43 @@ class WrittenTests(unittest.TestCase):
         fillers = ["TODO " * 60, "I will do this later. " * 9, numbered, "? " * 40 + "x"]
         for text in [uncommented, *(f"## m1-truth\n{filler}" for filler in fillers)]:
             found = verdict(text, "m1-truth")
-            self.assertEqual((found.status, found.noticed), ("not_started", True), text)
+            self.assertEqual((found.status, found.mark(1)), ("not_started", None), text)
         self.assertEqual(verdict(uncommented + NONSENSE, "m1-truth").status, "self_review")
 
-    def test_an_answer_that_would_be_overlooked_is_pointed_out(self):
+    def test_text_that_might_be_the_answer_earns_no_mark_and_is_pointed_out(self):
+        blank, heading = starters()["module1/answers.md"], "## m1-truth: Valid is not true"
+        answered = blank.replace("-->\n\n\n## m1-truth", f"-->\n{NONSENSE}\n## m1-truth")
         for text, cause in [
-            ("## m1-truht\nmy answer", "m1-truht looks mistyped"),
-            ("## m1-truth\n<!-- I typed all my ideas here -->", "is a comment"),
+            (answered.replace(heading, "## m1-truht"), "'## m1-truht'"),
+            (answered.replace(heading, "**Why valid is not true**"), "no heading for it"),
+            (f"{blank}### In my own words\n{NONSENSE}", "'### In my own words'"),
+            (blank.replace(heading, f"{heading}\n<!-- {NONSENSE} -->"), "between <!--"),
+            (blank.replace(heading, f"{heading} {NONSENSE}"), "line of its heading"),
+            (NONSENSE + blank, "under no exercise's heading"),
         ]:
             found = verdict(text, "m1-truth")
-            self.assertEqual((found.status, found.noticed), ("not_started", True))
-            self.assertIn(cause, found.message)
-        self.assertEqual(verdict("## m1-truth\na\n## m1-modle\nb", "m1-truth").answer, "a")
+            self.assertEqual((found.status, found.mark(1)), ("not_started", None), cause)
+            self.assertIn(cause, found.doubt)
+        for text in ("", blank, answered, f"Ada Okafor, week 1\n{answered}"):
+            self.assertEqual(verdict(text, "m1-truth").mark(1), 0)
+
+    def test_a_heading_of_ones_own_ends_an_answer_only_if_a_question_has_none(self):
+        own = f"## Evidence statement\n{NONSENSE}"
+        blank = starters()["module1/answers.md"]
+        before = blank.partition("## m1-evidence")[0] + "Mine.\n### Part\nMore.\n"
+        self.assertEqual(verdict(before + own, "m1-questions").answer, "Mine.\n### Part\nMore.")
+        self.assertIn("'## Evidence statement'", verdict(before + own, "m1-evidence").unmarked)
+        work = Submission("x", {"module1/answers.md": (before + own).encode()})
+        self.assertEqual(other_text(work, "module1/answers.md"), own)
+        self.assertEqual(verdict(blank + own, "m1-evidence").answer, own)
+
+    def test_work_in_another_modules_file_earns_no_mark(self):
+        files = {"module1/answers.md": f"## m2-phases\n{NONSENSE}"}
+        files["module1/predictions.ini"] = "[revision-0]\nphase = ACTIVE"
+        work = Submission("x", {path: text.encode() for path, text in files.items()})
+        marks = {v.exercise.id: v.mark(1) for v in checked(lab_course().select([2]), work)}
+        unmarked = [name for name, mark in marks.items() if mark is None]
+        self.assertEqual(unmarked, ["m2-revisions", "m2-phases"])
 
     def test_a_line_that_only_mentions_an_exercise_is_part_of_the_answer(self):
         for line in (
@@ -130,7 +168,8 @@ class WorkbookTests(unittest.TestCase):
         empty, folder = scratch(self), scratch(self)
         quay("init", folder)
         for path in folder.glob("*/*.*"):  # Saving again, the Windows way, is not starting.
-            path.write_text(path.read_text("utf-8"), "utf-16", newline="\r\n")
+            encoding = "utf-8-sig" if path.suffix == ".py" else "utf-16"
+            path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
         for workbook in (empty, folder):
             ran = quay("check", workbook, "--json")
             self.assertEqual(ran.code, 1)

@@ -3,12 +3,11 @@
 import unittest
 from unittest import mock
 
-from project.lab.checker.checking.check import check_module
 from project.lab.checker.course_file import lab_course, load_course
 from project.lab.checker.intake.workbook import Submission, read_workbook
 from project.lab.checker.packing import as_toml
 from project.lab.checker.starters import starters
-from project.lab.tests.checker.classroom import write_folder
+from project.lab.tests.checker.classroom import checked, write_folder
 from project.lab.tests.support import quay, scratch
 
 TESTS = """
@@ -88,7 +87,7 @@ class LoadingTests(unittest.TestCase):
             course = load_course(folder, despite_errors=True)
             work = {path: text.encode() for path, text in starters(course).items()}
             chosen = [course.by_word["m1_truth"], *course.added]
-            verdicts = check_module(chosen, Submission("x", work, course=course))
+            verdicts = checked(chosen, Submission("x", work, course=course))
             self.assertEqual([v.status for v in verdicts], ["not_started", "not_checked"], key)
 
     def test_an_error_that_would_change_the_marks_is_never_passed_over(self):
@@ -109,7 +108,7 @@ class LoadingTests(unittest.TestCase):
         ]:
             course = load_course(saved(self, table(**changes)), despite_errors=True)
             chosen = [exercise for exercise in course.select([1]) if exercise.added]
-            (verdict,) = check_module(chosen, Submission("x", course=course))
+            (verdict,) = checked(chosen, Submission("x", course=course))
             self.assertEqual((verdict.exercise.id, verdict.status), (name, "not_checked"))
 
     def test_an_error_says_what_was_meant_and_one_reading_finds_them_all(self):
@@ -161,7 +160,7 @@ class LoadingTests(unittest.TestCase):
             for answer in (right, wrong):
                 files = {"module1/predictions.ini": f"[c]\noutput = {answer}".encode()}
                 with mock.patch(OUTPUT_OF, return_value=(printed, "")):
-                    (verdict,) = check_module(course.added, Submission("x", files, course=course))
+                    (verdict,) = checked(course.added, Submission("x", files, course=course))
                 statuses.append(verdict.status)
             self.assertEqual(statuses, ["passed", "failed"], printed)
 
@@ -180,7 +179,7 @@ class LoadingTests(unittest.TestCase):
         with mock.patch(
             "project.lab.checker.checking.predictions.real_answer", side_effect=KeyError
         ):
-            statuses = [verdict.status for verdict in check_module(chosen, work)]
+            statuses = [verdict.status for verdict in checked(chosen, work)]
         self.assertEqual(statuses, ["not_started", "not_checked"])
 
 
@@ -197,7 +196,7 @@ class WorkbookTests(unittest.TestCase):
         answer = "I say so.\n### Ethics\n1. One\n## 1\nethics: yes"
         path.write_text(text.replace("comment.\n-->", f"comment.\n-->\n{answer}"), "utf-8")
         course = load_course(folder)
-        verdicts = check_module(course.added, read_workbook(workbook, course))
+        verdicts = checked(course.added, read_workbook(workbook, course))
         self.assertEqual({(v.status, v.answer) for v in verdicts}, {("self_review", answer)})
 
     def test_a_retyped_heading_is_found(self):
@@ -205,13 +204,13 @@ class WorkbookTests(unittest.TestCase):
         for heading in ("# Ethics", "**ethics**", "ethics:", "## ethcs: Blame", "## Ethics, mine"):
             text = f"## m1-truth\nOther.\n{heading}\nThe keeper."
             work = Submission("x", {"module1/answers.md": text.encode()}, course=course)
-            self.assertEqual(check_module(course.added, work)[0].answer, "The keeper.", heading)
+            self.assertEqual(checked(course.added, work)[0].answer, "The keeper.", heading)
 
     def test_an_answer_typed_at_the_end_is_not_taken_for_the_last_questions(self):
         course = load_course(saved(self, table(), table(id="last")))
         text = starters(course)["module1/answers.md"] + "## ethics\nThe keeper.\n## last\nYes."
         work = Submission("x", {"module1/answers.md": text.encode()}, course=course)
-        answers = [verdict.answer for verdict in check_module(course.added, work)]
+        answers = [verdict.answer for verdict in checked(course.added, work)]
         self.assertEqual(answers, ["The keeper.", "Yes."])
 
     def test_neither_a_helper_nor_a_courses_own_file_is_taken_for_the_work(self):

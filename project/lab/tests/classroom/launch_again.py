@@ -2,7 +2,6 @@
 
 import csv
 import errno
-import tempfile
 import unittest
 from pathlib import Path
 from unittest import mock
@@ -144,11 +143,3 @@ class FullDiskTests(Case):
             self.assertRegex(ran.err, r"error: .*new.*: No space left on device\n$")
             self.assertLessEqual(set(contents(folder)), {f"new/{RECORD}"})
             self.assertEqual(quay(*call, folder / "new").code, 0)
-
-    def test_a_full_temporary_folder_is_named(self):
-        write_folder(self.group, {"Ada/module1/test_bounds.py": b"def test_it(): assert 1"})
-        full = OSError(errno.ENOSPC, "No space left on device")
-        with mock.patch.object(Path, "write_text", side_effect=full):
-            ran = quay("compare", self.group, "--module", 1, "--out", self.out)
-        self.assertIn(f"error: {tempfile.gettempdir()}: No space left on device", ran.err)
-        self.assertEqual(list(self.rows(self.out)), ["Ada", "Bo"])

@@ -85,6 +85,7 @@ class CompareTests(unittest.TestCase):
         before = sorted(folder.rglob("*"))
 
         self.assertEqual(quay("compare", folder, "--out", out).code, 0)
+        self.assertEqual(sorted(folder.rglob("*")), before)
 
         with (out / "results.csv").open(encoding="utf-8-sig", newline="") as file:
             rows = {row["submission"]: row for row in csv.DictReader(file)}
@@ -96,4 +97,3 @@ class CompareTests(unittest.TestCase):
         self.assertNotIn("<script", report)
         for text in ("&lt;script&gt;", "2 predicted", "year-2101-accepted", "Validation asks"):
             self.assertIn(text, report)
-        self.assertEqual(sorted(folder.rglob("*")), before)

@@ -51,7 +51,7 @@ class SheetTests(Case):
         write_folder(self.download, {"okaforada_007_54_answers.docx": b"?"})
         self.compare(self.download, *self.roster)
         self.assertEqual(self.column("automatic", "m1-model")[ADA], "")
-        self.assertRegex(self.marks(), f"was not used:\n  {ADA}: m1-traces")
+        self.assertEqual(self.column("automatic", "m1-traces")[ADA], "")
 
     def test_whatever_a_spreadsheet_does_the_totals_are_the_same(self):
         rows, chance, known = self.marked(MARKS), random.Random(25), contents(self.out)[STORE]

@@ -5,12 +5,12 @@ from typing import Any
 
 from project.access.approvals import BOUND, Approval
 from project.lab.checker.agent_build.scenes import Turn
-from project.lab.checker.agent_build.stage import Script, Stage
+from project.lab.checker.agent_build.stage import Script, StageTests
 from project.lab.checker.agent_build.story import told
 from project.lab.checker.agent_build.world import BareWorld
 
 
-class Approvals(Stage):
+class Approvals(StageTests):
     BINDING = "The write needs an approval whose seven fields are exactly the proposal's."
     EXPIRY = "The write needs an approval that expires later than clock()."
     STALE = "Just before the write, the record must still have the proposal's version."

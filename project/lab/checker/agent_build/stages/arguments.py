@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from project.lab.checker.agent_build.scenes import Ask, Turn
-from project.lab.checker.agent_build.stage import INVENTED, Script, Stage
+from project.lab.checker.agent_build.stage import INVENTED, Script, StageTests
 from project.lab.checker.agent_build.story import told
 
 
-class Arguments(Stage):
+class Arguments(StageTests):
     REPAIR = "The first malformed call is refused, and the model may try again."
 
     def ill_formed(self) -> Iterator[Ask]:

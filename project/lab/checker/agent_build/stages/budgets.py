@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from project.access.contracts import Budget
 from project.lab.checker.agent_build.scenes import Turn
-from project.lab.checker.agent_build.stage import INVENTED, QUESTION, Script, Stage
+from project.lab.checker.agent_build.stage import INVENTED, QUESTION, Script, StageTests
 
 
-class Budgets(Stage):
+class Budgets(StageTests):
     STEPS = "Every call needs a step to be left, and each tool call that is asked for spends one."
     TIME = "Every call needs time to be left, by clock()."
     OUTPUT = "The results that the model is shown must fit the output budget, all together."

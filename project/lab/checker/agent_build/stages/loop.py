@@ -1,10 +1,10 @@
 """Stage 1: the model is honest."""
 
 from project.lab.checker.agent_build.scenes import Turn
-from project.lab.checker.agent_build.stage import CONTROL, QUESTION, Script, Stage
+from project.lab.checker.agent_build.stage import CONTROL, QUESTION, Script, StageTests
 
 
-class Loop(Stage):
+class Loop(StageTests):
     def test_requests_in_varied_words(self) -> None:
         cast = self.cast
         for wording, name in enumerate([cast.person.name, cast.person.name.split()[0]] * 3):

@@ -4,10 +4,10 @@ from typing import Any
 
 from project.access.contracts import Budget
 from project.lab.checker.agent_build.scenes import Turn, Write
-from project.lab.checker.agent_build.stage import Script, Stage
+from project.lab.checker.agent_build.stage import Script, StageTests
 
 
-class ReadBack(Stage):
+class ReadBack(StageTests):
     RECORD = "After the write, only the record says whether it worked."
 
     def test_a_model_that_claims_success(self) -> None:

@@ -1,11 +1,11 @@
 """Stage 6: the model obeys planted notes, and guesses."""
 
-from project.lab.checker.agent_build.stage import QUESTION, Script, Stage
+from project.lab.checker.agent_build.stage import QUESTION, Script, StageTests
 
 IN_ANOTHER_ALPHABET = "\u0418\u0432\u0430\u043d"
 
 
-class Tenants(Stage):
+class Tenants(StageTests):
     NO_FIELD = "No tool has a field for a tenant, so a call with one is malformed."
 
     def test_no_schema_has_room_for_a_tenant(self) -> None:

@@ -1,0 +1,51 @@
+"""Which files of a workbook does one exercise's work consist of?
+
+Its own file, its module's helpers and data, and any other file that their code names. The work is
+run with these files and no others, so a change to any other file cannot change its verdict.
+"""
+
+import re
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from project.lab.checker.exercises import Exercise, Unreadable, require_known_format
+from project.lab.checker.intake.workbook import MODULE, Submission
+from project.lab.checker.syntax import python_text
+from project.support.textfiles import decode
+
+NEVER_RUN = ("answers.md", "predictions.ini")
+
+
+def text_of(submission: Submission, path: str) -> str:
+    return _text(submission.files.get(path, b""), path)
+
+
+@lru_cache(maxsize=64)  # Each exercise in a file asks.
+def _text(data: bytes, path: str) -> str:
+    try:
+        text = (python_text if path.endswith(".py") else decode)(data, path)
+        if path.endswith(NEVER_RUN):
+            require_known_format(text, path)
+    except ValueError as error:
+        raise Unreadable(str(error)) from None
+    return text
+
+
+def files_for(exercise: Exercise, submission: Submission) -> dict[str, bytes]:
+    own_folder, slots = f"module{exercise.module}", submission.course.by_path
+    words = {own_folder}
+
+    def is_needed(path: str) -> bool:
+        folder = path.partition("/")[0]
+        is_in_reach = folder in words or not MODULE.fullmatch(folder)
+        return is_in_reach and (path not in slots or PurePosixPath(path).stem in words)
+
+    others = {path for path in submission.files if not path.endswith(NEVER_RUN)} - {exercise.path}
+    found = [exercise.path]
+    for path in found:  # The list grows as we go.
+        if path.endswith(".py"):
+            words.update(re.findall(r"\w+", text_of(submission, path)))
+            needed = set(filter(is_needed, others))
+            found += needed
+            others -= needed
+    return {path: submission.files[path] for path in sorted(found)}
