@@ -14,11 +14,3 @@ class Doubling(unittest.TestCase):
 class Budget(unittest.TestCase):
     def test_the_waits_never_pass_the_budget(self):
         self.assertEqual(waits(9, budget=10), [1, 2, 4], "A wait of 8 would make 15 in all.")
-
-
-class Edges(unittest.TestCase):
-    def test_the_whole_budget_may_be_spent(self):
-        self.assertEqual(waits(9, budget=7), [1, 2, 4])
-
-    def test_no_retry_needs_no_wait(self):
-        self.assertEqual(waits(0, budget=7), [])

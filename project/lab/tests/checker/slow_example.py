@@ -11,6 +11,8 @@ from project.lab.tests.checker.classroom import write_folder
 from project.lab.tests.checker.test_course_file import CODE, saved, table
 from project.lab.tests.support import python, quay, scratch
 
+HIDDEN_TESTS = "backoff_hidden_tests.py"
+
 
 @unittest.skipUnless(EXAMPLE.is_dir(), "a handout has no example course")
 class ExampleTests(unittest.TestCase):
@@ -31,7 +33,7 @@ class ExampleTests(unittest.TestCase):
         handed_out = b"".join(path.read_bytes() for path in lab.rglob("*") if path.is_file())
         answer = (course / "answers/module1/backoff.py").read_bytes()
         hidden = load_course(course).by_word["notes"].bugs[1]
-        last_test = (course / "backoff_tests.py").read_bytes().split(b"def ")[-1].partition(b"(")[0]
+        last_test = (course / HIDDEN_TESTS).read_bytes().split(b"def ")[-1].partition(b"(")[0]
         for secret in (answer, hidden.hint.encode(), last_test):
             self.assertFalse(secret in handed_out, secret)
 
@@ -58,14 +60,14 @@ class ExampleTests(unittest.TestCase):
 
     def test_a_course_that_cannot_be_done_is_not_handed_out(self):
         lab = scratch(self) / "lab"
-        ran = quay("handout", lab, "--course", self.copy("backoff_tests.py", "budget=7", "limit=7"))
+        ran = quay("handout", lab, "--course", self.copy(HIDDEN_TESTS, "budget=7", "limit=7"))
         self.assertEqual((ran.code, lab.exists()), (1, False))
         self.assertRegex(ran.err, "(?s)backoff: the answer .*limit")
 
     def test_each_obstacle_is_named(self):
         right = (EXAMPLE / "answers/module1/backoff.py").read_text("utf-8")
         given = (EXAMPLE / "backoff.py").read_text("utf-8")
-        unseen = "import unittest\n__import__('help' + 'er')\n"
+        unseen = "import unittest\nimport helper\n"
         for name, change, told in [
             ("backoff", ("backoff.py", given, right.replace("found", "f")), "already passes"),
             ("backoff", ("backoff_tests.py", "import unittest\n", unseen), "`needs`"),
@@ -78,9 +80,9 @@ class ExampleTests(unittest.TestCase):
             self.assertRegex(obstacle, f"(?s)^{name}: .*{told}")
 
     def test_an_autograder_is_proved_with_the_files_that_its_hidden_checks_get(self):
-        tests = "backoff_tests.py"
+        tests = HIDDEN_TESTS
         folder = self.copy()
-        unseen = "\n    def test_unseen(self):\n        __import__('help' + 'er')\n"
+        unseen = "\n    def test_unseen(self):\n        import helper\n"
         more = {tests: (folder / tests).read_bytes() + unseen.encode(), "helper.py": b""}
         bundle = scratch(self) / "bundle.zip"
         ran = quay("handout", "--gradescope", bundle, "--course", write_folder(folder, more))
