@@ -2,7 +2,7 @@
 
 > **In this course:**
 > - Not set, so skip what the lesson asks for `m1-questions`.
-> - Added: `ethics` (Who answers for a wrong label?).
+> - Added: `ethics`. The `hint` command gives each one's task.
 """
 
 from project.lab.checker.course_file import lab_course
@@ -27,9 +27,6 @@ def differences(course: Course, module: int) -> list[str]:
     labs = [exercise for exercise in lab_course().exercises if exercise.module == module]
     if dropped := [f"`{exercise.id}`" for exercise in labs if exercise not in ours]:
         lines.append(f"Not set, so skip what the lesson asks for {', '.join(dropped)}.")
-    for exercise in [exercise for exercise in ours if exercise.added]:
-        added = "Added, and optional" if exercise.stretch else "Added"
-        lines.append(
-            f"{added}: `{exercise.id}` ({exercise.title}). The `hint` command has its task."
-        )
+    if added := [f"`{e.id}`{' (optional)' if e.stretch else ''}" for e in ours if e.added]:
+        lines.append(f"Added: {', '.join(added)}. The `hint` command gives each one's task.")
     return lines

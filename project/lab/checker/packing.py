@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from project.lab.checker.course_file import COURSE_FORMAT, read_toml
-from project.lab.checker.exercises import Course, Exercise, Group
+from project.lab.checker.exercises import DATA, Course, Exercise, Group
 from project.lab.checker.kinds import Table
 
 COURSE_FILE = "course.toml"
@@ -32,7 +32,7 @@ def pack(course: Course, with_hidden: bool = False) -> dict[str, bytes]:
     # The subject of a hidden bug is no secret: it is the code that learners test.
     listed = {path for exercise in course.added for path in exercise.subjects}
     listed |= {path for exercise in exercises for path in _files_of(exercise)}
-    paths = sorted(path for path in listed if path.is_relative_to(folder))  # and not the lab's
+    paths = sorted(path for path in listed if path.is_relative_to(folder) and path.parent != DATA)
     if not with_hidden:
         _require_nothing_hidden(paths, course)
     if sum(path.stat().st_size for path in paths) > MOST_BYTES:
