@@ -2,6 +2,9 @@
 
 The results are written before anything is checked and again after each step, so whatever stops
 this program, the learner keeps what was earned and is told what was not reached.
+
+What a learner sees at once comes only from the shown checks. The hidden ones run last, and all
+their exercise's points wait with them until grades are published.
 """
 
 import json
@@ -10,25 +13,81 @@ import random
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from project.lab.checker.checking.check import check_all
 from project.lab.checker.course_file import lab_course, load_course
-from project.lab.checker.exercises import Course, Exercise, Status, Verdict
+from project.lab.checker.exercises import Exercise, Status, Verdict
 from project.lab.checker.intake.workbook import Submission
+from project.lab.checker.packing import shown
 from project.lab.classroom.results import public_notes
 from project.lab.classroom.submissions import Learner, read_attempt
 from project.lab.places import PACKAGE
 from project.support.writing import put
 
+Json = dict[str, Any]
 SETTINGS, COURSE = "autograder.json", "course"  # at the top of the bundle
 RESULTS = Path("results/results.json")
 NOT_REACHED = (
     "The autograder ran out of time or memory before it had checked this. Look for an endless"
     " or very slow program of yours, and tell your instructor if there is none."
 )
-FOR_A_PERSON = "This 0 is not a verdict. Ask your instructor to mark it."
+LATER = "Its points are shown once grades are published."
+
+
+@dataclass
+class Results:
+    exercises: list[Exercise]
+    submission: Submission
+    by_shown_checks: dict[str, Verdict] = field(default_factory=dict)
+    by_all_checks: dict[str, Verdict] = field(default_factory=dict)  # where some are hidden
+
+    def write(self) -> None:
+        notes = public_notes(self.submission)
+        at_once, later, unmarked = [], [], []
+        for exercise in self.exercises:
+            verdict = self.by_shown_checks.get(exercise.id)
+            if exercise.kind == "written":
+                if verdict:
+                    notes.append(
+                        f"{exercise.id} is written, and not scored here. {verdict.message}"
+                    )
+                continue
+            test = self._test(exercise, verdict)
+            if not verdict or verdict.doubt:
+                unmarked.append(exercise.id)
+            if shown(exercise) != exercise:
+                whole = self._test(exercise, self.by_all_checks.get(exercise.id))
+                name = f"{test['name']}, with its hidden checks"
+                later.append(whole | {"name": name, "visibility": "after_published"})
+                test |= {"score": 0, "max_score": 0, "output": f"{test['output']}\n{LATER}"}
+            at_once.append(test)
+        if unmarked:
+            notes.insert(0, f"No score yet, which is not a 0, for: {', '.join(unmarked)}.")
+
+        tests = at_once + later
+        results: Json = {"output": "\n\n".join(notes), "output_format": "text", "tests": tests}
+        # Gradescope adds up the tests itself, unless one has no score. Learners see no total
+        # while a test waits to be published.
+        if not later or any("score" not in test for test in tests):
+            results["score"] = round(sum(test.get("score", 0) for test in tests), 6)
+        put(RESULTS, json.dumps(results, indent=1).encode())
+
+    def _test(self, exercise: Exercise, verdict: Verdict | None) -> Json:
+        out_of = self.submission.course.points(exercise)
+        test: Json = {
+            "name": f"{exercise.id}: {exercise.title}",
+            "max_score": out_of,
+            "output": verdict.message if verdict else self.submission.problem or NOT_REACHED,
+            "output_format": "text",
+            "visibility": "visible",
+        }
+        if verdict and not verdict.unmarked:
+            test["score"] = verdict.mark(out_of)
+            test["status"] = "passed" if verdict.status == Status.PASSED else "failed"
+        return test
 
 
 def main() -> None:
@@ -36,17 +95,23 @@ def main() -> None:
     folder = PACKAGE.parent / COURSE
     course = load_course(folder, despite_errors=True) if folder.is_dir() else lab_course()
     exercises = course.select(settings["modules"])
-    nobody = Learner(Submission("submission", course=course), "submission")
-    _write(course, exercises, nobody.submission, {})
+    Results(exercises, Submission("submission", course=course)).write()
 
     _keep_to_one_core()
     with _at_most(settings["seconds_in_all"]):
-        submission = read_attempt([Path("submission")], nobody, course).submission
-        verdicts: dict[str, Verdict] = {}
-        for step in _steps(exercises):
-            for checked in _bit_by_bit(step, submission, settings["timeout"]):
+        submission = read_attempt(
+            [Path("submission")],
+            Learner(Submission("submission", course=course), "submission"),
+            course,
+        ).submission
+        results = Results(exercises, submission)
+        for chosen, verdicts in (
+            ([shown(exercise) for exercise in exercises], results.by_shown_checks),
+            ([e for e in exercises if shown(e) != e], results.by_all_checks),
+        ):
+            for checked in _step_by_step(chosen, submission, settings["timeout"]):
                 verdicts |= {verdict.exercise.id: verdict for verdict in checked}
-                _write(course, exercises, submission, verdicts)
+                results.write()
 
 
 def _keep_to_one_core() -> None:
@@ -65,66 +130,21 @@ def _at_most(seconds: int) -> Iterator[None]:
     signal.alarm(0)
 
 
-def _steps(exercises: list[Exercise]) -> list[list[Exercise]]:
+def _step_by_step(
+    exercises: list[Exercise], submission: Submission, seconds: float
+) -> Iterator[list[Verdict]]:
     """What is quick comes first. The exercises of one file are judged together."""
     by_file: dict[str, list[Exercise]] = {}
     for e in sorted(exercises, key=lambda e: (e.kind == "build", bool(e.starter), e.stretch)):
         by_file.setdefault(e.path, []).append(e)
-    return list(by_file.values())
-
-
-def _bit_by_bit(
-    step: list[Exercise], submission: Submission, seconds: float
-) -> Iterator[list[Verdict]]:
-    """A trial is long, so each stage that passes is kept. One that fails may decide the rest."""
-    while step[0].stage and step[1:]:
-        (verdicts,) = check_all(step[:1], [submission], seconds)
-        yield verdicts
-        if any(verdict.status != Status.PASSED for verdict in verdicts):
-            break
-        step = step[1:]
-    yield from check_all(step, [submission], seconds)
-
-
-def _write(
-    course: Course, exercises: list[Exercise], submission: Submission, verdicts: dict[str, Verdict]
-) -> None:
-    notes = public_notes(submission)
-    tests = []
-    for exercise in exercises:
-        verdict = verdicts.get(exercise.id)
-        if exercise.kind != "written":
-            tests.append(_test(exercise, verdict, submission, course.points(exercise)))
-        elif verdict:
-            notes.append(f"{exercise.id} is written, and is not scored here. {verdict.message}")
-    results: dict[str, object] = {
-        "output": "\n\n".join(notes),
-        "output_format": "text",
-        "tests": tests,
-    }
-    results["score"] = round(sum(test["score"] for test in tests), 6)
-    put(RESULTS, json.dumps(results, indent=1).encode())
-
-
-def _test(
-    exercise: Exercise, verdict: Verdict | None, submission: Submission, out_of: float
-) -> dict[str, Any]:
-    if verdict:
-        score, output = verdict.mark(out_of), verdict.message
-        output += f"\n{FOR_A_PERSON}" if score is None else ""
-    elif submission.problem:
-        score, output = None, public_notes(submission)[0]
-    else:
-        score, output = None, NOT_REACHED
-    return {
-        "name": f"{exercise.id}: {exercise.title}",
-        "score": score or 0,
-        "max_score": out_of,
-        "status": "passed" if verdict and verdict.status == Status.PASSED else "failed",
-        "output": output,
-        "output_format": "text",
-        "visibility": "visible",
-    }
+    for step in by_file.values():
+        while step[0].stage and step[1:]:  # A trial is long, so each stage is a step.
+            (verdicts,) = check_all(step[:1], [submission], seconds)
+            yield verdicts
+            if not all(verdict.repeatable for verdict in verdicts):
+                break  # It ran away, so the checker will spare the later stages.
+            step = step[1:]
+        yield from check_all(step, [submission], seconds)
 
 
 if __name__ == "__main__":

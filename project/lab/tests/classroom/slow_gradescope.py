@@ -27,13 +27,28 @@ kind = "code"
 task = "Double it."
 file = "double.py"
 tests = "double_tests.py"
-groups = [{ name = "Shown" }, { name = "Unseen", hidden = true }]
+groups = [{ name = "Shown" }, { name = "Unseen", hidden = true, tests = "unseen.py" }]
+[[exercise]]
+module = 1
+id = "years"
+kind = "tests"
+task = "Test the years."
+[[exercise.bugs]]
+name = "Unseen-bug"
+file = "workflow.py"
+within = "is_year"
+find = "2100"
+replace = "2101"
+hidden = true
 """
 TESTS = b"""import unittest
 from double import double
 class Shown(unittest.TestCase):
     def test_it(self):
         self.assertEqual(double(2), 4)
+"""
+HIDDEN = b"""import unittest
+from double import double
 class Unseen(unittest.TestCase):
     def test_it(self):
         self.assertEqual(double(617), 1234)
@@ -46,7 +61,7 @@ KILLS = b"import os\ndef test_it():\n    assert os.kill(os.getppid(), 9) or os._
 @unittest.skipUnless(os.name == "posix" and shutil.which("bash"), "Gradescope runs on Linux")
 class GradescopeTests(unittest.TestCase):
     def setUp(self):
-        files = {"course.toml": COURSE, "double_tests.py": TESTS}
+        files = {"course.toml": COURSE, "double_tests.py": TESTS, "unseen.py": HIDDEN}
         files["answers/module1/double.py"] = b"def double(n): return n + n  # the answer"
         self.home = write_folder(scratch(self), files)
         self.flags = ["--course", self.home / "course.toml", "--module", 1]
@@ -70,6 +85,7 @@ class GradescopeTests(unittest.TestCase):
         environment["TMPDIR"] = str(scratch(self))
         subprocess.run(["bash", "run_autograder"], cwd=self.top, env=environment, check=True)
         results = json.loads((self.top / "results/results.json").read_bytes())
+        # Of an exercise's two tests, the later has its points.
         return {test["name"].partition(":")[0]: test for test in results["tests"]}, results
 
     def test_the_bundle_has_its_scripts_and_no_answers_and_replaces_nothing(self):
@@ -80,7 +96,9 @@ class GradescopeTests(unittest.TestCase):
         self.assertIn("exists", self.make().err)
         self.bundle.unlink()
         write_folder(self.home, {"answers/module1/double.py": b"def double(n): return 4"})
-        self.assertEqual((self.make().code, self.bundle.exists()), (1, False))
+        ran = self.make()
+        self.assertEqual((ran.code, self.bundle.exists()), (1, False))
+        self.assertIn("double: the answer", ran.err)
 
     def test_its_scores_are_those_of_the_marks_sheet(self):
         work = {path: data for path, data in solutions().items() if path.startswith("module1/")}
@@ -102,10 +120,39 @@ class GradescopeTests(unittest.TestCase):
             self.assertIn("2 of 3", tests["m1-bounds"]["output"])
             self.assertNotRegex(json.dumps(results), "617|1234|was not used")
 
+    def test_nothing_that_a_learner_sees_depends_on_a_hidden_check(self):
+        seen, marks = [], []
+        for body, years in [
+            ("return n + n", "not is_year(2101)"),
+            ("return n * n", "is_year(2000)"),
+            ("while n > 2: pass\n return 4", "is_year(2000)"),
+        ]:
+            tested = f"from project.workflow import is_year\ndef test_it(): assert {years}"
+            work = {"double.py": f"def double(n):\n {body}", "test_years.py": tested}
+            tests, results = self.graded({n: text.encode() for n, text in work.items()}, timeout=3)
+            marks.append((tests["double"]["score"], tests["years"]["score"]))
+            self.assertEqual(tests["double"]["visibility"], "after_published")
+            visible = [test for test in results["tests"] if test["visibility"] == "visible"]
+            seen.append(json.dumps(results | {"tests": visible}))
+        self.assertEqual(marks, [(3, 1), (1.5, 0), (1.5, 0)])
+        self.assertEqual(seen, [seen[0]] * 3)
+        self.assertIn("1 of 1 tests pass", seen[0])
+        self.assertNotIn("Unseen", seen[0])
+
+    def test_work_that_was_not_read_has_no_score_and_work_that_is_absent_has_0(self):
+        work = {"double.py": b"def double(n): return n + n"}
+        tests, _ = self.graded(work)
+        self.assertEqual(tests["m1-bounds"]["score"], 0)
+        tests, results = self.graded(work | {"my bounds.docx": b"PK\x03\x04"})
+        self.assertNotIn("score", tests["m1-bounds"])
+        self.assertIn("my bounds.docx", tests["m1-bounds"]["output"])
+        self.assertRegex(results["output"], "^No score yet.* m1-bounds")
+        self.assertEqual(results["score"], 3)
+
     def test_empty_broken_and_endless_work_gets_results(self):
         for files, cause in [({}, "empty"), ({"work.zip": b"?"}, "corrupt")]:
-            tests, results = self.graded(files)
-            self.assertEqual((results["score"], len(tests)), (0, 4))
+            tests, _ = self.graded(files)
+            self.assertEqual([name for name in tests if "score" in tests[name]], [])
             self.assertIn(cause, tests["double"]["output"])
         tests, _ = self.graded({"test_bounds.py": ENDLESS}, timeout=1)
         self.assertIn("Timed out", tests["m1-bounds"]["output"])
@@ -120,7 +167,7 @@ class GradescopeTests(unittest.TestCase):
     def test_a_controller_that_runs_away_is_judged_as_check_judges_it(self):
         work = {"module5/controller.py": b"while True: print('x' * 9999)"}
         tests, _ = self.graded(work, modules=[5])
-        self.assertEqual({test["score"] for test in tests.values()}, {0})
+        self.assertEqual((tests["m5-draft"]["score"], tests["m5-race"].get("score")), (0, None))
         self.assertIn("Not tried, because it ran away", tests["m5-race"]["output"])
 
     def test_setup_installs_a_python_where_the_images_is_too_old(self):
