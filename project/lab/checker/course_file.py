@@ -98,7 +98,8 @@ def _points(table: Table, ids: list[str], errors: list[str]) -> dict[str, float]
     points: dict[str, float] = {}
     for name, value in _undotted(table):
         if word(name) not in by_word:
-            errors.append(f"points: {name} is no exercise of this course; {suggestion(name, ids)}")
+            advice = suggestion(name, reversed(ids))  # The instructor's own come first.
+            errors.append(f"points: {name} is no exercise of this course; {advice}")
         elif by_word[word(name)] in points:
             errors.append(f"points: {name} is named twice")
         else:

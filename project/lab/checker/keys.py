@@ -35,7 +35,11 @@ JSON_FILE = _text(f"{PLAIN_NAME} .json", r"^[a-z][a-z0-9_]*\.json$")
 WORDS = _list(
     "the least and the most, such as [40, 120]", _whole_number(0, 100_000), minItems=2, maxItems=2
 )
-EXAMPLES = _list("a list of one or more sets of arguments", {}, minItems=1)
+# TOML has dates, which JSON lacks. The validator refuses one wherever it is made to look.
+_INSIDE = {"items": {"$ref": "#/$defs/json"}, "additionalProperties": {"$ref": "#/$defs/json"}}
+_JSON = {"$defs": {"json": _INSIDE}, **_INSIDE}
+GIVEN = described("a table with no date in it", type="object", **_JSON)
+EXAMPLES = described("a list of arguments with no date in them", type="array", **_JSON)
 FIELDS = described(
     "a table of tables, or a list of names",
     anyOf=[TEXTS, {"type": "object", "additionalProperties": TABLE}],
@@ -87,7 +91,7 @@ GROUP = closed(_CHECK | {"tests": TEXT, "needs": TEXTS}, "name")
 
 _CASE = {"name": LINE, "prompt": ANY_TEXT, "ideas": IDEAS}
 _FIELD = {"idea": ANY_TEXT, "form": ANY_TEXT, "choices": TEXTS}
-ORACLE_CASE = closed(_CASE | {"given": TABLE}, "name")
+ORACLE_CASE = closed(_CASE | {"given": GIVEN}, "name")
 ORACLE_FIELD = closed(_FIELD)
 COMMAND_CASE = closed(_CASE | {"command": COMMAND}, "name", "command")
 COMMAND_FIELD = closed(_FIELD | {"pattern": TEXT, "key": TEXT})

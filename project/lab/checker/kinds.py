@@ -1,4 +1,4 @@
-"""Read one [[exercise]] table: the keys that all have, and then those of its kind.
+"""Read one [[exercise]] table of any kind. keys.py says which keys each kind may have.
 
 A key with an error is noted and left out. So one reading finds every error, and the exercise
 keeps its place in the workbook while it waits to be mended.
@@ -6,8 +6,7 @@ keeps its place in the workbook while it waits to be mended.
 
 import os
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,18 @@ from project.support.tables import mistakes
 from project.support.textfiles import read_text
 
 Table = dict[str, Any]
+AS_WRITTEN = ("stretch", "needs", "hidden_checks", "rubric", "oracle", "stage")
+USUAL_FILES = {  # the learner's, where {} is the exercise's ID, and the lab's starter for it
+    "written": ("answers.md", ""),
+    "prediction": ("predictions.ini", ""),
+    "tests": ("test_{}.py", "tests.txt"),
+    "schema": ("schema_{}.json", "schema.txt"),
+    "code": ("code_{}.py", "code.txt"),
+    "build": ("my_engine.py", "my_engine.txt"),
+    "stage": ("controller.py", "controller.txt"),  # a build that the trial judges
+}
 USUAL_IDEA = "Follow the run again, a step at a time."
+USUAL_FIELD = {"idea": USUAL_IDEA, "form": "", "choices": [], "pattern": "", "key": ""}
 
 
 @dataclass
@@ -67,11 +77,15 @@ def read_exercise(entries: Table, folder: Path) -> tuple[Exercise, list[str]]:
     """As much of it as can be read, and its errors. An ID that cannot be read is empty."""
     reader = Reader(folder)
     kind = str(entries.get("kind"))
-    if kind not in KINDS:  # Then nothing says which other keys it may have.
+    if kind not in keys.EXERCISE:  # Then nothing says which other keys it may have.
         entries = {key: entries[key] for key in entries if key in keys.OF_ANY_EXERCISE}
         kind = "written"
     table = reader.valid(keys.EXERCISE[kind], entries)
     task = _flowing(table.get("task", ""))
+    file, starter = _file_and_starter(reader, table, kind)
+    tests = reader.file(table, "tests")
+    case_keys = keys.ORACLE_CASE if "oracle" in table else keys.COMMAND_CASE
+    least, most = table.get("words", [1, 300])
     exercise = Exercise(
         id=table.get("id", ""),
         module=int(table.get("module", NO_MODULE)),
@@ -79,32 +93,44 @@ def read_exercise(entries: Table, folder: Path) -> tuple[Exercise, list[str]]:
         title=table.get("title", _opening_words(task)),
         task=task,
         hints=table.get("hints", []),
-        file="answers.md",
-        stretch=table.get("stretch", False),
-        needs=table.get("needs", []),
-        hidden_checks=table.get("hidden_checks", 0),
+        file=file,
+        starter=starter,
         folder=folder,
+        words=(least, most),
+        fields=_fields(reader, table) if kind == "prediction" else {},
+        cases=[_case(part) for part in reader.parts(case_keys, table, "cases")],
+        bugs=[_bug(reader, part) for part in reader.parts(keys.BUG, table, "bugs")],
+        tests=tests,
+        groups=[_group(reader, part, tests) for part in reader.parts(keys.GROUP, table, "groups")],
+        examples=[
+            {"valid": key == "good", "arguments": arguments}
+            for key in ("good", "bad")
+            for arguments in table.get(key, [])
+        ],
+        **{key: table[key] for key in AS_WRITTEN if key in table},
     )
-    return KINDS[kind](reader, table, exercise), reader.errors
+    return exercise, reader.errors
 
 
-def _written(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
-    least, most = table.get("words", [1, 300])
-    return replace(exercise, words=(least, most), rubric=table.get("rubric", []))
+def _file_and_starter(reader: Reader, table: Table, kind: str) -> tuple[str, str]:
+    usual_file, usual_starter = USUAL_FILES["stage" if "stage" in table else kind]
+    usual_file = usual_file.format(_stem(table.get("id", "")))
+    starter = reader.file(table, "starter", usual_starter and str(DATA / usual_starter))
+    if kind == "code" and "file" not in table:  # Its tests import it by name.
+        if not mistakes(keys.PYTHON_FILE, Path(starter).name):
+            return Path(starter).name, starter
+        reader.errors.append(f"file is missing; it must be {keys.PYTHON_FILE['description']}")
+    return table.get("file", usual_file), starter
 
 
-def _prediction(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
-    oracle = table.get("oracle", "")
-    case_keys = keys.ORACLE_CASE if oracle else keys.COMMAND_CASE
-    field_keys = keys.ORACLE_FIELD if oracle else keys.COMMAND_FIELD
-    cases = [_case(part) for part in reader.parts(case_keys, table, "cases")]
-    named = table.get("fields") or ([] if oracle else ["output"])
-    fields = {}
-    for name in named:
-        given = named[name] if isinstance(named, dict) else {}
-        usual = {"idea": USUAL_IDEA, "form": "", "choices": [], "pattern": "", "key": ""}
-        fields[name] = usual | reader.valid(field_keys, given, f"fields.{name}.")
-    return replace(exercise, file="predictions.ini", oracle=oracle, fields=fields, cases=cases)
+def _fields(reader: Reader, table: Table) -> dict[str, Table]:
+    schema = keys.ORACLE_FIELD if "oracle" in table else keys.COMMAND_FIELD
+    fields = table.get("fields") or ([] if "oracle" in table else ["output"])
+    if isinstance(fields, list):
+        fields = {name: {} for name in fields}
+    return {
+        name: USUAL_FIELD | reader.valid(schema, fields[name], f"fields.{name}.") for name in fields
+    }
 
 
 def _case(part: Table) -> Case:
@@ -112,15 +138,6 @@ def _case(part: Table) -> Case:
     shown = command if isinstance(command, str) else " ".join(command)
     prompt = part.get("prompt", shown or ", ".join(f"{key} = {given[key]}" for key in given))
     return Case(part["name"], prompt, given, part.get("ideas", {}), command)
-
-
-def _tests(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
-    return replace(
-        exercise,
-        file=table.get("file", f"test_{_stem(exercise)}.py"),
-        starter=reader.file(table, "starter", str(DATA / "tests.txt")),
-        bugs=[_bug(reader, part) for part in reader.parts(keys.BUG, table, "bugs")],
-    )
 
 
 def _bug(reader: Reader, part: Table) -> Bug:
@@ -131,58 +148,9 @@ def _bug(reader: Reader, part: Table) -> Bug:
     return Bug(**{"find": "", "replace": "", "hint": "", **part, "file": file})
 
 
-def _schema(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
-    examples = [
-        {"valid": key == "good", "arguments": arguments}
-        for key in ("good", "bad")
-        for arguments in table.get(key, [])
-    ]
-    return replace(
-        exercise,
-        file=table.get("file", f"schema_{_stem(exercise)}.json"),
-        starter=reader.file(table, "starter", str(DATA / "schema.txt")),
-        examples=examples,
-    )
-
-
-def _code(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
-    starter = reader.file(table, "starter", str(DATA / "code.txt"))
-    file = table.get("file", Path(starter).name)
-    if mistakes(keys.PYTHON_FILE, file):
-        reader.errors.append(f"file is missing; it must be {keys.PYTHON_FILE['description']}")
-        file = f"code_{_stem(exercise)}.py"
-    tests = reader.file(table, "tests")
-    groups = [
-        Group(
-            name=part["name"],
-            hint=part.get("hint", ""),
-            hidden=part.get("hidden", False),
-            tests=reader.file(part, "tests", tests),
-            needs=tuple(part.get("needs", [])),
-        )
-        for part in reader.parts(keys.GROUP, table, "groups")
-    ]
-    return replace(exercise, file=file, starter=starter, tests=tests, groups=groups)
-
-
-def _build(reader: Reader, table: Table, exercise: Exercise) -> Exercise:
-    usual = "controller" if "stage" in table else "my_engine"
-    return replace(
-        exercise,
-        file=table.get("file", f"{usual}.py"),
-        starter=reader.file(table, "starter", str(DATA / f"{usual}.txt")),
-        stage=table.get("stage", ""),
-    )
-
-
-KINDS: dict[str, Callable[[Reader, Table, Exercise], Exercise]] = {
-    "written": _written,
-    "prediction": _prediction,
-    "tests": _tests,
-    "schema": _schema,
-    "code": _code,
-    "build": _build,
-}
+def _group(reader: Reader, part: Table, usual_tests: str) -> Group:
+    tests = reader.file(part, "tests", usual_tests)
+    return Group(**{**part, "tests": tests, "needs": tuple(part.get("needs", []))})
 
 
 def is_in(folder: Path, name: str) -> bool:
@@ -191,9 +159,9 @@ def is_in(folder: Path, name: str) -> bool:
     return is_a_file and (folder / name).resolve().is_relative_to(folder.resolve())
 
 
-def _stem(exercise: Exercise) -> str:
-    """Its ID as part of a file's name, on any system."""
-    return re.sub(r"[^a-z0-9_]", lambda letter: f"{ord(letter[0]):x}", word(exercise.id))[:80]
+def _stem(name: str) -> str:
+    """An ID as part of a file's name, on any system."""
+    return re.sub(r"[^a-z0-9_]", lambda letter: f"{ord(letter[0]):x}", word(name))[:80]
 
 
 def _opening_words(task: str) -> str:

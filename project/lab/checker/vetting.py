@@ -1,7 +1,6 @@
 """The errors in an instructor's exercise that no schema can see. Each begins with its key."""
 
 import ast
-import json
 import re
 import shlex
 import sys
@@ -108,14 +107,9 @@ def _in_bugs(exercise: Exercise) -> Iterator[str]:
 
 
 def _in_examples(exercise: Exercise) -> Iterator[str]:
-    for key in ("good", "bad"):
-        examples = [e["arguments"] for e in exercise.examples if e["valid"] == (key == "good")]
-        if not examples:
+    for key, is_valid in (("good", True), ("bad", False)):
+        if not any(example["valid"] == is_valid for example in exercise.examples):
             yield f"{key} is missing; it must be a list of one or more sets of arguments"
-        try:
-            json.dumps(examples, allow_nan=False)
-        except (TypeError, ValueError):
-            yield f"{key} must hold only what JSON can: no date, inf or nan"
 
 
 def _in_groups(exercise: Exercise) -> Iterator[str]:

@@ -124,6 +124,13 @@ class LoadingTests(unittest.TestCase):
             ],
         )
 
+    def test_a_date_is_refused_however_deep_it_lies(self):
+        folder = saved(self, table(kind="schema", good=[{"a": ["DATE"]}], bad=[{}]))
+        path = folder / "course.toml"
+        path.write_bytes(path.read_bytes().replace(b'"DATE"', b"1999-01-01"))
+        with self.assertRaisesRegex(ValueError, "good must be .* no date"):
+            load_course(folder)
+
     def test_a_test_class_that_no_group_lists_is_an_error(self):
         for more in (
             "class Extra(unittest.TestCase):\n def test_it(self): pass",
