@@ -19,8 +19,9 @@ PLAIN = re.compile(
     r"accept.*|content-.*|connection|date|host|location|server|transfer-encoding|user-agent"
 )
 # An ordinary part of a path is a few words or short numbers: sendMessage, v1, TICKET-12.
-WORD = r"(?:[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,15}){0,4}|[A-Z]{1,10})\d{0,4}|\d{1,6}"
+WORD = r"(?:[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,15}){0,4}|[A-Z]{1,10})\d{0,2}|\d{1,6}"
 ORDINARY = re.compile(rf"[_.$]?(?:(?:{WORD})(?:[-_.:@ ](?:{WORD})){{0,5}})?")
+SAYS_SECRET = re.compile(r"(?i)secret|token|passw|^(sk|pk|rk|tok|key|whsec|xox.|gh.)[-_]")
 PASSWORD = re.compile(r"(?i)://[^\s:/@]*:([^\s/]+)@|\b(?:password|pwd) ?= ?('[^']+'|[^\s;&'\"]+)")
 PATH = re.compile(r"(?:://[^\s/]*|\}|\b(?:GET|POST|PUT|PATCH|DELETE|url:) )(/[^\s'\"<>]*)")
 HIDDEN = "[hidden]"
@@ -81,7 +82,7 @@ class Secrets:
 
 def _is_ordinary(part: str) -> bool:
     text = unquote(part)
-    is_named_a_secret = len(text) > 11 and re.search("(?i)secret|token|passw", text)
+    is_named_a_secret = len(text) > 11 and SAYS_SECRET.search(text)
     return len(text) < 64 and ORDINARY.fullmatch(text) is not None and not is_named_a_secret
 
 

@@ -134,24 +134,21 @@ def choose_fields(runs: Sequence[Made], traffic: Sequence[Passage]) -> Compariso
         fields = _agreed(runs, telling)
         return Comparison(clean, fields if clean.on(fields) else _agreed(runs, steady))
 
-    sent = [field for field in steady if all(_was_sent(v, traffic) for v in set(values[field]))]
-    chosen = [
-        field
-        for field in sent
-        if field in telling and not any(_was_heard_first(v, traffic) for v in set(values[field]))
-    ]
-    by_name = [
-        field
-        for field in sent
-        if field not in telling and all(_was_named(field, v, traffic) for v in set(values[field]))
-    ]
-    fields = _agreed(runs, chosen + by_name)
-    unique = [
-        field
-        for field in sent
-        if field not in fields and _agreed(runs, [field]) and not _repeats(values[field])
-    ]
-    return Comparison(clean, fields, [f for f in unique if len(values[f]) > 1])
+    sent, sure = [], []
+    for field in dict.fromkeys(telling + steady):  # If only some can agree, the telling ones stay.
+        given = set(values[field]) - set(SAYS_LITTLE)
+        if given and all(_was_sent(value, traffic) for value in given):
+            sent.append(field)
+        if field not in telling:
+            is_sure = all(_was_named(field, value, traffic) for value in set(values[field]))
+        else:
+            is_sure = field in sent and not any(_was_heard_first(v, traffic) for v in given)
+        sure += [field] if is_sure else []
+    fields = _agreed(runs, sure)
+    distinct = [field for field in sent if len(set(values[field])) == len(values[field]) > 1]
+    return Comparison(
+        clean, fields, [f for f in distinct if f not in fields and _agreed(runs, [f])]
+    )
 
 
 def _agreed(runs: Sequence[Made], candidates: Iterable[str]) -> list[str]:
@@ -169,7 +166,7 @@ def _repeats(values: list[str]) -> bool:
 
 def _is_a_clock(value: str) -> bool:
     """Two clean runs can fall in one second, so a time may agree by chance."""
-    days = [time.strftime("%Y-?%m-?%d", now) for now in (time.gmtime(), time.localtime())]
+    days = [time.strftime("%Y-?%m-?%d|%H:%M", now) for now in (time.gmtime(), time.localtime())]
     if re.search("|".join([*days, r"\d:\d\d:(?!00)\d\d"]), value):
         return True
     unix = re.findall(r"(?<!\d)(\d{10})(?:\d{3})*(?!\d)", value)

@@ -30,6 +30,7 @@ from project.lab.faults.subject import Ending, Reply, Request
 LEASE_SECONDS = 5.0
 SETTLE_SECONDS = 0.5  # for a service that answers first, and does the work a moment later
 WHY = {
+    Status.CHANGED: "If a field may rightly differ, list the others in the effect's fields.",
     Status.LOST: "Yet it exited 0, so a queue would not deliver the job again.",
     Status.STUCK: "Each later delivery failed, though a key made it safe to send this again.",
     Status.GAVE_UP: "It said so by its exit code.",
@@ -86,8 +87,9 @@ class OwnAgent:
 
     def delivers_again(self, history: list[Event]) -> bool:
         """A job that has failed gets more deliveries, and time for a dead launch's lease to end."""
-        baseline, last = self._plan.baseline, endings(history)[-1:]
-        if not (baseline and last and self._pauses) or last[0].data.get("code") == 0:
+        baseline = self._plan.baseline
+        codes = [ending.data.get("code") for ending in endings(history)]
+        if not (baseline and self._pauses) or codes[-1:] == [0]:
             return False
         if pause := self._pauses.pop(0):
             status = verdicts.judge(history, None, baseline.mismatches(self._made()), baseline)
@@ -165,12 +167,18 @@ class OwnAgent:
     # The verdict.
 
     def _made(self) -> dict[str, Made]:
-        baseline = self._plan.baseline
-        made = self._effects.made_since(self._effects.first)
-        if baseline is None or all(not each.missing for each in baseline.mismatches(made)):
+        """If a row may still be on its way, after a moment's wait."""
+        baseline, effects = self._plan.baseline, self._effects
+        made = effects.made_since(effects.first)
+        if baseline:
+            is_short = any(mismatch.missing for mismatch in baseline.mismatches(made))
+        else:
+            is_short = not all(each.fields() for each in made.values())
+        if not (is_short or self._plan.lingers):
             return made
         self._doubles.wait(SETTLE_SECONDS)
-        return self._effects.made_since(self._effects.first)
+        must_work = not baseline and is_acknowledged(self._history)
+        return effects.made_since(effects.first, must_work)
 
     def _is_wrong(self) -> bool:
         """What was missing at an exit 0 is judged as it was then, though it may yet land late."""
@@ -184,12 +192,10 @@ class OwnAgent:
         self._traffic.require_within_limits()
         baseline, note = self._plan.baseline, self.hide(str(breach or ""))
         state: Json = {"note": note, "varied": self._traffic.has_varied}
+        made = self._final or self._made()
         if baseline is None:
-            self._doubles.wait(SETTLE_SECONDS if self._plan.lingers else 0)
-            made = self._effects.made_since(self._effects.first, is_acknowledged(history))
             return Ending(breach, {**state, "made": made, "traffic": self._traffic.passages}, [])
 
-        made = self._final or self._made()
         wrong, counts = baseline.mismatches(made), baseline.counts(made)
         status = verdicts.judge(history, breach, wrong, baseline)
         said = []

@@ -25,6 +25,7 @@ from project.support.textfiles import parse_data
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 # In MCP every message is a POST. These only open a session, or look.
 SAFE_CALLS = re.compile(r"initialize|ping|notifications/.*|.*/(list|read|get|discover)")
+OF_ONE_TRY = re.compile("(?i)retry|attempt|sdk|idempoten|host|length|agent")  # in a header's name
 MOST_FIELDS = 2000
 SAYS_NOTHING = ("the header content-length", "the header host")  # of why two requests differ
 
@@ -89,13 +90,14 @@ def summarise(http: Http) -> Summary:
 
 
 def content_of(http: Http) -> bytes:
-    """All that a request says but its headers, decoded, with a line for each field."""
+    """All that a request says about its job, decoded, with a line for each field."""
     if http.version == TCP:
         return http.body
     body = _body(http)
     if isinstance(body, bytes):
         body = body.decode(errors="replace")
-    lines = [unquote_plus(http.target), *map("=".join, leaves(body)), ""]
+    headers = [value for name, value in http.headers.items() if not OF_ONE_TRY.search(name)]
+    lines = [unquote_plus(http.target), *headers, *map("=".join, leaves(body)), ""]
     return "\n".join(lines).encode(errors="replace")
 
 

@@ -89,7 +89,7 @@ class Launch:
         except OSError as error:
             self._close_servers()
             raise CannotStart(f"cannot start {program.command[0]}: {error.strerror}") from None
-        self._output = Output(self._tree.root.stdout, on_read=self._limit_output)
+        self._output = Output(self._tree.root.stdout, most=MAX_OUTPUT_BYTES, on_flood=self._flood)
         self._watcher = Thread(target=self._watch, daemon=True)
         self._watcher.start()
 
@@ -167,7 +167,6 @@ class Launch:
         for server in self._servers:
             server.close()
 
-    def _limit_output(self, total: int) -> None:
-        if total > MAX_OUTPUT_BYTES and self._inbox.empty():
-            detail = f"One launch printed over {MAX_OUTPUT_BYTES:,} bytes."
-            self._inbox.put(Breach("output-flood", detail))
+    def _flood(self) -> None:
+        detail = f"One launch printed over {MAX_OUTPUT_BYTES:,} bytes."
+        self._inbox.put(Breach("output-flood", detail))

@@ -1,5 +1,6 @@
 """What a child prints, read as it comes, so that no more than its end is ever stored."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable
@@ -10,15 +11,18 @@ KEPT_BYTES = 20_000
 
 
 class Output:
+    """Past `most` bytes in all, it calls `on_flood` and closes the pipe."""
+
     def __init__(
         self,
         pipe: IO[bytes] | None,
         kept: int = KEPT_BYTES,
-        on_read: Callable[[int], None] = lambda total: None,
+        most: float = math.inf,
+        on_flood: Callable[[], None] = lambda: None,
     ) -> None:
-        self.total = 0
+        self.total, self._kept, self._most, self._on_flood = 0, kept, most, on_flood
         self._pieces: deque[bytes] = deque()
-        self._reader = Thread(target=self._read, args=(pipe, kept, on_read), daemon=True)
+        self._reader = Thread(target=self._read, args=(pipe,), daemon=True)
         self._reader.start()
 
     def wait(self) -> None:
@@ -31,13 +35,14 @@ class Output:
         whole_lines = data if len(data) >= self.total else data.partition(b"\n")[2]
         return whole_lines.decode(errors="replace")
 
-    def _read(self, pipe: IO[bytes], kept: int, on_read: Callable[[int], None]) -> None:
+    def _read(self, pipe: IO[bytes]) -> None:
         held = 0
         with pipe:
             while data := os.read(pipe.fileno(), 65536):
                 self._pieces.append(data)
                 held += len(data)
                 self.total += len(data)
-                while held - len(self._pieces[0]) >= kept:
+                while held - len(self._pieces[0]) >= self._kept:
                     held -= len(self._pieces.popleft())
-                on_read(self.total)
+                if self.total > self._most:
+                    return self._on_flood()

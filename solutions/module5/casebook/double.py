@@ -1,4 +1,4 @@
-"""The three frameworks' test double: a fictional payments API, and a scripted model.
+"""The frameworks' test double: a fictional payments API, and a scripted model.
 
 The payments API honours idempotency keys. The model speaks OpenAI's Responses API. It asks for one
 refund, unless the conversation already holds a tool's result.
