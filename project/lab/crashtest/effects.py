@@ -70,7 +70,7 @@ class Effects:
         rows = list(map(row_of, items))
         items.clear()  # What is left of the value describes the list.
         about = [*leaves(value), *headers.items(), *parse_qsl(urlsplit(url).query)]
-        if sign := _sign_of_another_page(about, rows):
+        if sign := sign_of_another_page(about, rows):
             raise BadSetup(
                 f"{key} is one page of a longer list, by its {sign}, and a repeat could be on the"
                 " next. Ask for a page that holds every row, or give a command that prints them all"
@@ -78,7 +78,7 @@ class Effects:
         return rows
 
 
-def _sign_of_another_page(about: list[tuple[str, str]], rows: list[Row]) -> str | None:
+def sign_of_another_page(about: list[tuple[str, str]], rows: list[Row]) -> str | None:
     said = [(re.sub("[^a-z]", "", path.rpartition(".")[2].lower()), path, v) for path, v in about]
     if any(HAS_MORE.fullmatch(name) and value.lower() == "false" for name, _, value in said):
         return None

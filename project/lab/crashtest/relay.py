@@ -1,19 +1,16 @@
 """Pass one request on to a service, and take its reply as it comes."""
 
-import gzip
 import socket
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from http.client import HTTPException, HTTPResponse
-from io import BytesIO
 from queue import SimpleQueue
 from threading import Event, Thread
 
 from project.lab.faults.server import MAX_BODY_BYTES, Http, Response, drop, is_chunked
 
 OF_ONE_HOP = ("connection", "keep-alive")  # These describe a connection, and not the reply.
-OF_THE_BODY = ("content-length", "transfer-encoding", "content-encoding")
+OF_ITS_LENGTH = ("content-length", "transfer-encoding")
 
 Edit = Callable[[bytes], bytes]
 
@@ -31,7 +28,7 @@ class Relay:
     """Raises OSError or HTTPException if no reply begins."""
 
     def __init__(self, address: tuple[str, int], http: Http, seconds: float) -> None:
-        self.is_over, self.is_too_large, self._is_whole = Event(), False, False
+        self.is_over, self._size, self._is_whole = Event(), 0, False
         self._pieces: SimpleQueue[bytes | None] = SimpleQueue()  # b"" ends, and None breaks off.
         self._socket = socket.create_connection(address, seconds)
         self._reply = reply = _FinalResponse(self._socket, method=http.method)
@@ -47,55 +44,45 @@ class Relay:
         self.headers = [pair for pair in reply.getheaders() if pair[0].lower() not in OF_ONE_HOP]
         self.is_a_stream = not self._is_sized and reply.headers.get_content_subtype() != "json"
         self._is_in_chunks = bool(reply.chunked) and http.method != "HEAD"
-        self._is_zipped = reply.getheader("Content-Encoding") == "gzip"
         Thread(target=self._read, daemon=True).start()
 
     def response(self, relink: Edit, edit_whole: Edit) -> Response:
         """Links are changed wherever they are. The other edit needs a body that has ended."""
         headers = [(n, relink(v.encode("latin-1")).decode("latin-1")) for n, v in self.headers]
-        if not (self.is_over.is_set() and self._is_whole):
-            return self._streamed(headers, bytes if self._is_sized or self._is_zipped else relink)
-        body = plain = b"".join(piece or b"" for piece in iter(self._pieces.get, b""))
-        if self._is_zipped:
-            with suppress(OSError, EOFError, zlib.error):
-                plain = gzip.GzipFile(fileobj=BytesIO(body)).read(MAX_BODY_BYTES)
-        edited = edit_whole(relink(plain))
-        if edited != plain:
-            kept = [pair for pair in headers if pair[0].lower() not in OF_THE_BODY]
-            return Response(self.status, [*kept, ("Content-Length", str(len(edited)))], edited)
-        body = _in_chunks(body) if self._is_in_chunks else body
-        return Response(self.status, headers, body, closes=self._closes)
+        if self.is_over.is_set() and self._is_whole and self._size:
+            body = edit_whole(relink(b"".join(p or b"" for p in iter(self._pieces.get, b""))))
+            headers = [pair for pair in headers if pair[0].lower() not in OF_ITS_LENGTH]
+            return Response(self.status, [*headers, ("Content-Length", str(len(body)))], body)
+        stream = self._stream(bytes if self._is_sized else relink)
+        return Response(
+            self.status, headers, b"", stream, not (self._is_sized or self._is_in_chunks)
+        )
+
+    @property
+    def is_too_large(self) -> bool:
+        return self._size > MAX_BODY_BYTES
 
     def close(self) -> None:
         drop(self._socket)
 
-    @property
-    def _closes(self) -> bool:
-        return not self._is_sized and not self._is_in_chunks
-
     def _read(self) -> None:
         """It reads on whether or not anybody listens, as a service works on."""
-        size = 0
         with suppress(OSError, HTTPException, ValueError):
-            while size <= MAX_BODY_BYTES and (piece := self._reply.read1(65536)):
+            while self._size <= MAX_BODY_BYTES and (piece := self._reply.read1(65536)):
                 self._pieces.put(piece)
-                size += len(piece)
-            self.is_too_large = size > MAX_BODY_BYTES
+                self._size += len(piece)
             self._is_whole = not self.is_too_large and not self._reply.length
         self._pieces.put(b"" if self._is_whole else None)
         self._reply.close()
         self.close()
         self.is_over.set()
 
-    def _streamed(self, headers: list[tuple[str, str]], edit: Edit) -> Response:
-        def stream() -> Iterator[bytes]:
-            while (piece := self._pieces.get()) is not None:
-                yield _chunk(edit(piece)) if self._is_in_chunks else edit(piece)
-                if not piece:
-                    return
-            raise ConnectionAbortedError
-
-        return Response(self.status, headers, b"", stream(), self._closes)
+    def _stream(self, edit: Edit) -> Iterator[bytes]:
+        while (piece := self._pieces.get()) is not None:
+            yield _chunk(edit(piece)) if self._is_in_chunks else edit(piece)
+            if not piece:
+                return
+        raise ConnectionAbortedError
 
 
 def _as_sent(http: Http) -> bytes:
@@ -105,13 +92,10 @@ def _as_sent(http: Http) -> bytes:
         for name, value in http.headers.raw_items()
     ]
     head = "\r\n".join([f"{http.method} {http.target} {http.version}", *headers, "", ""])
-    return head.encode("latin-1") + (
-        _in_chunks(http.body) if is_chunked(http.headers) else http.body
-    )
-
-
-def _in_chunks(body: bytes) -> bytes:
-    return (_chunk(body) if body else b"") + _chunk(b"")
+    body = http.body
+    if is_chunked(http.headers):
+        body = (_chunk(body) if body else b"") + _chunk(b"")
+    return head.encode("latin-1") + body
 
 
 def _chunk(piece: bytes) -> bytes:

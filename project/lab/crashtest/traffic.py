@@ -81,6 +81,7 @@ class Traffic:
     def _request(self, request: Event, http: Http, must_land: bool) -> Reply:
         summary, changes = summary_of(request), list[str]()
         if summary.asks_a_model:
+            del http.headers["Accept-Encoding"]  # A compressed reply could not be varied.
             http = http._replace(body=self._variation.undo(http.body))
         times = request.launch + 1 - self._varies_from if self._varies_from else 0
         varies = summary.asks_a_model and times > 0

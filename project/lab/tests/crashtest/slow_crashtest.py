@@ -7,14 +7,13 @@ import subprocess
 import sys
 import time
 import unittest
-from pathlib import Path
 
-from project.lab.crashtest.faults import KINDS
+from project.lab.places import DOCS
 from project.lab.tests import ROOT
-from project.lab.tests.crashtest.agents import FAULT, FIX, edit, example
+from project.lab.tests.crashtest.agents import FAULT, FIX, REFUND, edit, example, only, statuses
+from project.lab.tests.documents import blocks
 from project.lab.tests.support import quay, scratch, through_the_shell
 
-REFUND = "payments.POST.refunds-1"
 STABLE = "sys.exit(not refund('key'))"
 RUNNING = """
 from fake_service import *
@@ -32,17 +31,6 @@ server.serve_forever()
 """
 
 
-def only(*kinds):
-    return f"hold = 0.2\nskip = {json.dumps([kind for kind in KINDS if kind not in kinds])}"
-
-
-def statuses(*flags):
-    ran = quay("crashtest", "--json", "--schedules", 0, *flags)
-    assert ran.out, ran.err
-    rows = ran.json["schedules"]
-    return ran.code, {row["name"].removesuffix(f"/{REFUND}"): row["status"] for row in rows}
-
-
 class Verdicts(unittest.TestCase):
     def test_the_mended_example_passes_every_fault_and_a_search(self):
         edit(example(self) / "agent.py", FAULT, FIX)
@@ -52,11 +40,13 @@ class Verdicts(unittest.TestCase):
 
     def test_with_no_key_each_fault_that_lets_a_request_land_pays_twice(self):
         agent = "(STATE / 'a').exists() or refund() or refund(); time.sleep(0.3); is_first('a')"
-        example(self, agent, 'hold = 0.2\nskip = ["torn-write"]')
+        example(self, agent, "hold = 0.2")
         code, found = statuses()
         passed = {name for name, status in found.items() if status != "twice"}
-        self.assertEqual((code, passed), (1, {"delivered-twice", "kill-before", "503-before"}))
-        self.assertEqual(len(found), 11)
+        self.assertEqual(
+            (code, passed), (1, {"delivered-twice", "kill-before", "503-before", "429"})
+        )
+        self.assertEqual(len(found), 12)
 
     def test_doing_less_fails_only_if_it_is_not_admitted(self):
         for agent, expected in [
@@ -76,18 +66,43 @@ refund() or refund()
         example(self, agent, only("kill-before", "drop") + "\ntimeout = 5")
         self.assertEqual(statuses(), (1, {"kill-before": "lost", "drop": "twice"}))
 
-    def test_an_exit_0_that_a_queue_would_believe_is_remarked_on(self):
-        example(self, "refund('key')", only("503-before", "delivered-twice"))
-        ran = quay("crashtest", "--schedules", 0)
-        self.assertEqual((ran.code, "exited 0 with work undone" in ran.out), (0, True))
-        example(self, "refund('key')", only("503-before"))
-        self.assertEqual(statuses(), (1, {"503-before": "lost"}))
+    def test_a_lease_that_runs_out_is_not_stuck(self):
+        agent = """
+if not is_first("lease") and time.time() < (STATE / "lease").stat().st_mtime + 1:
+    sys.exit(75)
+sys.exit(not refund("key"))"""
+        example(self, agent, only("kill-before"))
+        self.assertEqual(statuses(), (0, {"kill-before": "passed"}))
 
-    def test_a_fault_that_never_fires_is_not_passed(self):
-        example(self, STABLE)
-        kill = {"at": "payments.POST.refunds", "number": 2, "what": "kill"}
-        Path("a.json").write_text(json.dumps({"steps": [{"deliver": {}, "faults": [kill]}]}))
-        self.assertEqual(statuses("--replay", "a.json"), (0, {"a": "not_reached"}))
+    def test_a_write_is_torn_only_if_the_file_asks_for_it(self):
+        agent = "refund('key'); pathlib.Path('mine.txt').write_text('a' * 10_000)"
+        folder = example(self, agent, only("torn-write", "drop"))
+        ran = quay("crashtest", "--schedules", 0)
+        self.assertRegex(ran.out, "Torn writes were not tried|cannot stop a program")
+        self.assertEqual((folder / "mine.txt").stat().st_size, 10_000)
+        self.assertEqual(quay("crashtest", "--replay", f"torn-write-start/{REFUND}").code, 2)
+        edit(folder / "crashtest.toml", "hold =", "tear = true\nhold =")
+        self.assertEqual("torn-write-start" in statuses()[1], sys.platform == "linux")
+
+    def test_a_long_loop_is_disturbed_at_its_ends_and_the_verdict_says_so(self):
+        example(self, "sys.exit(not all(refund(f'k{n}') for n in range(50)))", only("drop"))
+        found = quay("crashtest", "--schedules", 0, "--json").json
+        self.assertEqual([row["name"][-3:] for row in found["schedules"]], ["s-1", "s-2", "-50"])
+        self.assertIn("only the first two and the last", " ".join(found["notes"]))
+
+    def test_an_effect_that_shows_a_moment_late_is_waited_for(self):
+        folder = example(self, "refund()", only("delivered-twice"))
+        later = (
+            "    __import__('threading').Timer(0.1, REFUNDS.update, [{token_hex(): body}]).start()"
+        )
+        edit(folder / "fake_service.py", "    return REFUNDS", f"{later}\n    return {{}}  #")
+        self.assertEqual(statuses(), (1, {"delivered-twice": "twice"}))
+
+    def test_the_manuals_lines_wrap_a_worker_that_never_exits(self):
+        folder = example(self, "refund(); is_first('TICKET-1.done'); time.sleep(600)")
+        (folder / "agent.py").rename("worker.py")
+        (folder / "agent.py").write_text(blocks(DOCS / "crashtest.md", "python")[-1])
+        self.assertEqual(statuses("--replay", f"kill-landed/{REFUND}")[1], {"kill-landed": "twice"})
 
     def test_a_lookup_that_only_a_recovery_makes_fails_too(self):
         agent = """
@@ -97,7 +112,7 @@ def has_landed():
         return b"re_" in urllib.request.urlopen(os.environ["PAYMENTS_URL"] + "/sent").read()
     except OSError:
         return False
-(is_first("a") or not has_landed()) and refund()"""
+sys.exit((is_first("a") or not has_landed()) and not refund())"""
         example(self, agent, only("kill-landed", "503-before", "delivered-twice"))
         name = f"kill-landed/{REFUND}+503-before/payments.GET-1"
         code, found = statuses()
@@ -120,7 +135,7 @@ sys.exit(not refund(key, "Authorization: Bearer sk-fictional\\r\\n"))"""
         again = quay("crashtest", *through_the_shell(ran.out.rpartition(" crashtest ")[2].strip()))
         self.assertEqual((ran.code, again.code, "| [hidden]" in again.err), (1, 1, True))
         (saved,) = folder.glob("schedule-*.json")
-        self.assertEqual(len(json.loads(saved.read_text())["steps"]), 3)
+        self.assertEqual(len(json.loads(saved.read_text())["steps"]), 2)
         written = [path.read_text("utf-8") for path in [saved, *folder.glob("a.*")]]
         self.assertNotIn("sk-fictional", "".join([*ran[1:], *again[1:], *written]))
 
@@ -154,7 +169,8 @@ class SetUp(unittest.TestCase):
             ("sys.exit('no ticket')", r"first clean run exited with code 1.*\| no ticket"),
             ("os.mkdir('here'); refund()", "second clean run exited.*outside {state}"),
             ("os.path.exists('a') or (refund(), os.mkdir('a'))", "disagree: refunds 1, and then"),
-            ("pass", "made no effect"),
+            ("pass", "sent no request through the lab"),
+            ("import urllib.request as u; u.urlopen(os.environ['MODEL_URL'])", "made no effect"),
         ]:
             example(self, agent)
             self.assert_refused(cause)

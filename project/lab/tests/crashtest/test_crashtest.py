@@ -134,6 +134,25 @@ class ReadingTests(unittest.TestCase):
         self.assertEqual(secrets.hide("somewhere unspoken"), "somewhere [hidden]")
         self.assertEqual(secrets.hide_in_a_path("/fictional/unspoken"), "/fictional/[hidden]")
 
+    def test_a_token_in_a_path_is_in_no_name_and_no_output(self):
+        for token in ("bot81:AAFx9q2Lr", "xQzRtWpLmNbVcXaS", "s3cr3t-t0k3n", "sk_test_fictional"):
+            secrets = Secrets()
+            path = secrets.hide_in_a_path(f"/v1/{token}/TICKET-12/sendMessage")
+            self.assertEqual(path, "/v1/*/TICKET-12/sendMessage")
+            self.assertEqual(reading(path).name(path.split("/")), "pay.POST.sendMessage")
+            self.assertEqual(secrets.hide(f"sent with {token}"), "sent with [hidden]")
+
+    def test_a_password_in_an_address_is_hidden_wherever_it_appears(self):
+        secrets = Secrets()
+        secrets.learn_settings([("DATABASE_URL", "postgresql://app:open%20sesame@db/shop")])
+        for text, shown in [
+            ("wrong: open sesame", "wrong: [hidden]"),
+            ("redis://:pw@cache/0", "redis://:[hidden]@cache/0"),
+            ("host=db password='a b'", "host=db password=[hidden]"),
+            ("at http://a/b?api_key=fictional&page=2.", "at http://a/b?api_key=[hidden]&page=2."),
+        ]:
+            self.assertEqual(secrets.hide(text), shown)
+
 
 class FaultTests(unittest.TestCase):
     def test_a_kind_that_is_skipped_is_in_no_schedule(self):
@@ -191,11 +210,11 @@ class RelayTests(unittest.TestCase):
             self.client.request(method, "//a%20b?c=1", sent, {"x-MiXed": "é"})
             connection, data = self.received(body)
             self.assertRegex(data, b"(?s)^%b //a%%20b\\?c=1 .*x-MiXed: \xe9" % method.encode())
+            connection.sendall(b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n")
             connection.sendall(b"HTTP/1.0 207 X\r\nA: 1\r\nA: 2\r\n" + reply)
             connection.close()
             got = self.client.getresponse()
             self.assertEqual((got.status, got.getheader("A"), got.read()), (207, "1, 2", heard))
-            self.assertEqual(got.will_close, method == "GET")
 
     def test_a_stream_arrives_as_it_is_sent_and_a_broken_one_is_not_made_whole(self):
         self.client.request("GET", "/")

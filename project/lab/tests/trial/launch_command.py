@@ -68,6 +68,14 @@ class TrialTests(unittest.TestCase):
         self.assertIn("only one schedule was played", Path("page.html").read_text("utf-8"))
 
     @needs_solutions
+    def test_a_saved_fault_that_never_fires_is_no_pass(self):
+        saved = scratch(self) / "stale.json"
+        steps = [{"deliver": {}, "faults": [{"at": "order", "what": "kill"}]}]
+        saved.write_text(json.dumps({"steps": steps}))
+        ran = quay("trial", "--replay", saved, *quickly(REFERENCE))
+        self.assertEqual((ran.code, "order-1 never fired" in ran.err), (2, True))
+
+    @needs_solutions
     @unittest.skipUnless(sys.platform == "linux", "only Linux can stop a program in a write")
     def test_death_in_a_write_spoils_a_file_that_is_rewritten_and_spares_sqlite(self):
         torn = {"at": "check", "what": "tear", "detail": "start"}
