@@ -20,10 +20,9 @@ from typing import Any
 from project.lab.checker.checking.check import check_all
 from project.lab.checker.course_file import lab_course, load_course
 from project.lab.checker.exercises import Exercise, Status, Verdict
-from project.lab.checker.intake.workbook import Submission
+from project.lab.checker.intake.workbook import Submission, read_submission
 from project.lab.checker.packing import shown
 from project.lab.classroom.results import public_notes
-from project.lab.classroom.submissions import Learner, read_attempt
 from project.lab.places import PACKAGE
 from project.support.writing import put
 
@@ -99,11 +98,7 @@ def main() -> None:
 
     _keep_to_one_core()
     with _at_most(settings["seconds_in_all"]):
-        submission = read_attempt(
-            [Path("submission")],
-            Learner(Submission("submission", course=course), "submission"),
-            course,
-        ).submission
+        submission = read_submission(Path("submission"), course, settings["modules"] or [])
         results = Results(exercises, submission)
         for chosen, verdicts in (
             ([shown(exercise) for exercise in exercises], results.by_shown_checks),

@@ -3,108 +3,87 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
-from project.lab.checker.exercises import Exercise, Miss, Status, Verdict
+from project.lab.checker.exercises import Exercise, Status, Verdict
 from project.lab.checker.intake.workbook import Submission, Unused
+from project.lab.classroom.learners import Learner
 from project.lab.classroom.likeness import likeness_notes
-from project.lab.classroom.submissions import PLAIN, Learner
 
 Mistake = TypeVar("Mistake")
-MOST_IN_A_CELL = 30_000  # characters. Excel breaks a row whose cell has many more.
+UNMATCHED = "Not matched to the roster, so it goes in no gradebook."
 
 
 def public_notes(submission: Submission) -> list[str]:
     """What the learner is told of how their files were read."""
     problem = [f"Nothing could be checked: {submission.problem}."] if submission.problem else []
-    return [*problem, *submission.notes, *submission.overlooked]
+    overlooked = [
+        note for note in submission.overlooked if not problem or submission.problem not in note
+    ]
+    return [*problem, *submission.notes, *overlooked]
 
 
-def private_notes(learner: Learner) -> list[str]:
-    return learner.notes + likeness_notes(learner.alike)
+class Result(NamedTuple):
+    learner: Learner
+    submission: Submission
+    verdicts: dict[str, Verdict]  # by exercise ID; none, if nothing could be read
+    alike: dict[str, str]  # whose work theirs is like, by exercise ID
 
-
-def _anyones(trouble: str) -> str:
-    without_lines = re.sub(r" \([^()]* line \d+\)$| line \d+", "", trouble)
-    return re.sub(r"^\w+ (?=fails on)", "A test ", without_lines)
+    @property
+    def private_notes(self) -> list[str]:
+        """For the instructor alone, since they may name others."""
+        team = [f"This is the work of {self.learner.team}."] if self.learner.team else []
+        return [UNMATCHED] * self.learner.unmatched + team + likeness_notes(self.alike)
 
 
 @dataclass(frozen=True)
 class ClassResults:
     exercises: list[Exercise]
-    rows: list[tuple[Submission, list[Verdict]]]
-    learners: list[Learner] = field(default_factory=list)  # one a row, where they are known
-    layout: str = PLAIN
-    unused: list[Unused] = field(default_factory=list)  # files that are no learner's
-
-    @property
-    def people(self) -> list[Learner]:
-        return self.learners or [Learner(s, s.name, label=s.name) for s, _ in self.rows]
-
-    def overlooked(self) -> list[Unused]:
-        """Every unused file that might be someone's work."""
-        every = self.unused + [file for submission, _ in self.rows for file in submission.unused]
-        return [file for file in every if not file.routine]
+    rows: list[Result]
+    layout: str
+    unused: list[Unused]  # files that are no learner's
 
     @property
     def readable(self) -> int:
-        return sum(not submission.problem for submission, _ in self.rows)
+        return sum(not row.submission.problem for row in self.rows)
+
+    def overlooked(self) -> list[Unused]:
+        """Every unread file that might be someone's work."""
+        every = self.unused + [file for row in self.rows for file in row.submission.unused]
+        return [file for file in every if not file.routine]
 
     def verdicts(self, exercise: Exercise) -> list[tuple[str, Verdict]]:
-        column = self.exercises.index(exercise)
-        pairs = zip(self.people, self.rows, strict=True)
-        return [(learner.label, row[column]) for learner, (_, row) in pairs if row]
+        return [(row.learner.label, row.verdicts[exercise.id]) for row in self.rows if row.verdicts]
 
-    def count(self, exercise: Exercise, status: str) -> int:
+    def count(self, exercise: Exercise, status: Status) -> int:
         return sum(verdict.status == status for _, verdict in self.verdicts(exercise))
 
-    def most_missed(self) -> list[Exercise]:
-        """A failure ranks first: an unstarted exercise may simply not have been set yet."""
+    def most_missed(self) -> list[tuple[Exercise, int, int]]:
+        """How many failed each, and how many did not start it. Failures rank first."""
         missed = [e for e in self.exercises if any(v.needs_work for _, v in self.verdicts(e))]
-        return sorted(
-            missed, key=lambda e: (-self.count(e, "failed"), -self.count(e, "not_started"))
-        )
+        counts = [
+            (e, self.count(e, Status.FAILED), self.count(e, Status.NOT_STARTED)) for e in missed
+        ]
+        return sorted(counts, key=lambda row: (-row[1], -row[2]))
 
-    def wrong_predictions(self, exercise: Exercise) -> list[tuple[tuple[str, str], list[str]]]:
-        """((case, prediction), who made it), the commonest first."""
-        return self._shared(exercise, lambda verdict: verdict.wrong.items())
-
-    def wrong_fields(self, exercise: Exercise) -> list[tuple[Miss, list[str]]]:
-        """(one wrong value of one field, who gave it), whatever else each of them wrote."""
-        return self._shared(exercise, lambda verdict: verdict.misses)
-
-    def troubles(self, exercise: Exercise) -> list[tuple[str, list[str]]]:
-        """(what kept work from being judged, whose it was), less each one's names and lines."""
-        return self._shared(exercise, lambda verdict: set(map(_anyones, verdict.troubles)))
-
-    def survivors(self, exercise: Exercise) -> list[tuple[str, list[str]]]:
-        """(bug, whose tests it survived), the commonest first."""
-        return self._shared(exercise, lambda verdict: verdict.survivors)
-
-    def _shared(
+    def shared(
         self, exercise: Exercise, mistakes: Callable[[Verdict], Iterable[Mistake]]
     ) -> list[tuple[Mistake, list[str]]]:
+        """Each mistake, and who made it. The commonest comes first."""
         groups = defaultdict(list)
         for name, verdict in self.verdicts(exercise):
-            for mistake in mistakes(verdict):
+            for mistake in dict.fromkeys(mistakes(verdict)):
                 groups[mistake].append(name)
         return sorted(groups.items(), key=lambda group: -len(group[1]))
 
-    def grid(self) -> list[list[str]]:
-        blank = [""] * len(self.exercises)
-        header = ["submission", *(exercise.id for exercise in self.exercises), "problem"]
-        lines = [[*header, "learner", "learner_id", "late", "passed", "notes"]]
-        for learner, (submission, row) in zip(self.people, self.rows, strict=True):
-            statuses = [str(verdict.status) for verdict in row]
-            late = {True: "yes", False: "no", None: ""}[learner.late]
-            notes = [*submission.notes, *submission.overlooked, *private_notes(learner)]
-            about = [
-                learner.name,
-                learner.id,
-                late,
-                str(statuses.count(Status.PASSED)),
-                " | ".join(notes)[:MOST_IN_A_CELL],
-            ]
-            lines.append([submission.name, *(statuses or blank), submission.problem, *about])
-        return lines
+
+def other_causes(verdict: Verdict) -> list[str]:
+    """Why it failed, where no wrong prediction, surviving bug or failed check says all."""
+    if verdict.status != Status.FAILED:
+        return []
+    is_explained = verdict.misses or verdict.survivors
+    causes = verdict.troubles or ([] if is_explained else [verdict.message])
+    # Without each learner's own names and lines, the same cause reads the same.
+    causes = [re.sub(r" \([^()]* line \d+\)$| line \d+", "", cause) for cause in causes]
+    return [re.sub(r"^\w+ (?=fails on)", "A test ", cause) for cause in causes]

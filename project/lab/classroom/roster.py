@@ -1,196 +1,123 @@
-"""Match a class list to the submissions. A doubtful match is reported, not made.
+"""Read the people in a roster or a gradebook: under a header, or one name a line.
 
-An ID beats a name, and the name as written beats one reordered or without accents.
+Anything else is refused, since a wrong guess gives half names and calls a whole class absent.
 """
 
-import difflib
 import re
-import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
-from enum import IntEnum
 
-from project.lab.checker.intake.workbook import Submission, Unused
-from project.lab.classroom.class_list import Person, first_name_first
-from project.lab.classroom.submissions import GARBLED, Learner, with_unique_names
+from project.lab.classroom.people import Person
+from project.lab.classroom.tables import Row, Table, heading_key, read_table, require_no_more_cells
 
-NOTHING = "nothing was handed in"
-UNMATCHED = "no submission could be matched to this name for certain"
-NOT_LISTED = "Not on the roster."
-IN_DOUBT = ("Doubtful", NOT_LISTED)  # how each note begins that leaves open whose a row is
-
-
-class Evidence(IntEnum):
-    LIKE_NAME = 1  # in another order, squeezed, or without its accents
-    SAME_NAME = 2
-    SAME_ID = 3
-
-
-def apply_roster(
-    learners: list[Learner], people: list[Person], unused: Sequence[Unused] = ()
-) -> list[Learner]:
-    """`unused` holds the files that are no learner's, one of which may bear an absent name."""
-    spellings = [_spellings(person.name) for person in people]
-    fits = [_candidates(learner, people, spellings) for learner in learners]
-    sure = _sure_matches(fits)
-    absent = [index for index in range(len(people)) if index not in sure.values()]
-
-    result = []
-    rumours = {index: _files_named_after(people[index], unused) for index in absent}
-    for row, learner in enumerate(learners):
-        notes = [note for note in learner.notes if note != GARBLED]  # A match settles that.
-        if row in sure:
-            person = people[sure[row]]
-            id_ = learner.id or _id(person)
-            result.append(replace(learner, name=person.name, id=id_, notes=notes))
-            continue
-        alike = [i for i in absent if _resembles(learner, people[i], spellings[i])]
-        maybe = sorted({*fits[row][1], *alike})
-        for index in rumours.keys() & maybe:
-            rumours[index].append(learner.submission.name)
-        names = " or ".join(_told_apart(people[index], people) for index in maybe[:5])
-        note = f"Doubtful match, not made: it may be {names}." if maybe else NOT_LISTED
-        notes += [note, GARBLED] if learner.in_a_code_page else [note]
-        result.append(replace(learner, notes=notes))
-
-    for index, names_in_doubt in rumours.items():
-        person, which = people[index], " or ".join(names_in_doubt[:5])
-        notes = [f"Doubtful match, not made: {which} may be theirs."] if which else []
-        submission = Submission(person.name, problem=UNMATCHED if which else NOTHING)
-        result.append(Learner(submission, person.name, _id(person), None, notes))
-    return with_unique_names(result)
+# Headings, in lower-case letters and digits only.
+WHOLE_NAME = ["fullname", "student", "students", "studentname", "learner", "name", "names"]
+FIRST_NAME = ["firstname", "givenname", "forename", "first"]
+LAST_NAME = ["lastname", "surname", "familyname", "last"]
+IDS = [  # best first
+    *("id", "username", "githubusername", "identifier", "sid", "studentid", "sisuserid"),
+    *("sisloginid", "idnumber", "userid", "emailaddress", "email"),
+]
+ABOUT_A_PERSON = {*WHOLE_NAME, *FIRST_NAME, *LAST_NAME, *IDS, "section", "group", "role"}
+NOT_PEOPLE = {"pointspossible", "manualposting", "teststudent", ""}  # Canvas's own rows
+STAFF = {"instructor", "ta", "reader"}  # Gradescope lists them too, under Role.
+NAME_THE_COLUMNS = (
+    "Say which column holds the name with --roster-name (once for each part, first name first),"
+    " and any ID with --roster-id. Give each one's heading, or its number if there is no header"
+)
 
 
-def has_handed_in(learner: Learner) -> bool:
-    return learner.submission.problem not in (NOTHING, UNMATCHED)
-
-
-def is_one_name(one: str, other: str) -> bool:
-    return bool(_spellings(one) & _spellings(other))
-
-
-def sure_matches(learners: Sequence[Learner], people: list[Person]) -> dict[int, int]:
-    """The place of each learner's person, where there is no doubt."""
-    spellings = [_spellings(person.name) for person in people]
-    return _sure_matches([_candidates(learner, people, spellings) for learner in learners])
-
-
-def _told_apart(person: Person, people: list[Person]) -> str:
-    has_a_namesake = sum(other.name == person.name for other in people) > 1
-    return f"{person.name} ({_id(person)})" if has_a_namesake and person.ids else person.name
-
-
-def _sure_matches(fits: list[tuple[Evidence, list[int]]]) -> dict[int, int]:
-    """A submission's person, if it has one candidate and no other has as good a claim to them."""
-    claims: dict[int, list[Evidence]] = {}
-    for evidence, found in fits:
-        if len(found) == 1:
-            claims.setdefault(found[0], []).append(evidence)
-    sure = {}
-    for row, (evidence, found) in enumerate(fits):
-        if len(found) == 1:
-            as_good = [claim for claim in claims[found[0]] if claim >= evidence]
-            if len(as_good) == 1:
-                sure[row] = found[0]
-    return sure
-
-
-def _candidates(
-    learner: Learner, people: list[Person], spellings: list[set[str]]
-) -> tuple[Evidence, list[int]]:
-    own = _spellings(learner.name)
-    by_name = [
-        index
-        for index, theirs in enumerate(spellings)
-        if own & theirs and _accents_agree(learner.name, people[index].name)
-    ]
-    key = (learner.id or learner.name).casefold()
-    by_id = [index for index, person in enumerate(people) if _id(person).casefold() == key]
-    by_id = by_id or [index for index, person in enumerate(people) if key in _handles(person)]
-    if by_id and by_name:
-        by_both = [index for index in by_id if index in by_name]
-        return Evidence.SAME_ID, by_both or by_id + by_name  # If they disagree, it is doubtful.
-    if by_id:
-        return Evidence.SAME_ID, [i for i in by_id if _id_is_enough(learner, key, people[i])]
-    numbered_otherwise = any(_id(people[i]).isdigit() and learner.id.isdigit() for i in by_name)
-    if numbered_otherwise and " " not in learner.name:
-        return Evidence.LIKE_NAME, []
-    exact = [i for i in by_name if _as_written(people[i].name) == _as_written(learner.name)]
-    return (Evidence.SAME_NAME, exact) if exact else (Evidence.LIKE_NAME, by_name)
-
-
-def _id_is_enough(learner: Learner, key: str, person: Person) -> bool:
-    """Numbers from two systems coincide by chance, so a name must not speak against the ID."""
-    if learner.name.casefold() == key:
-        return True
-    if key.isdigit() and key != _id(person):
-        return False
-    if learner.name.casefold() in (f"participant {key}", f"anon {key}"):
-        return True
-    if " " in learner.name:
-        return bool(_words(learner.name) & _words(person.name))
-    squeezed = _letters(learner.name)
-    return any(
-        squeezed.startswith(word) or squeezed.endswith(word) or word.startswith(squeezed)
-        for word in _words(person.name)
-        if len(word) > 1 or not word.isascii()
+def parse_roster(text: str, file: str, names: Sequence[str] = (), id_: str = "") -> list[Person]:
+    """`names` and `id_` are columns, each by its heading or its number."""
+    headings = {
+        heading_key(column) for column in (*names, id_) if column and not column.isdecimal()
+    }
+    table = read_table(
+        text, file, lambda keys: headings <= {*keys} and bool(names or name_columns(keys))
     )
+    if table is None:
+        people = _one_name_a_line(text, file, headings)
+    elif names and not headings and ABOUT_A_PERSON.isdisjoint(table.keys):
+        blank = Row(0, [""] * max(len(row.cells) for row in table.rows), "")
+        people = list(people_in(table._replace(header=blank), file, names, id_).values())
+    else:
+        people = list(people_in(table, file, names, id_).values())
+    if not people:
+        raise ValueError(f"{file} names nobody; give the platform's export, or one name a line")
+    return people
 
 
-def _accents_agree(one: str, other: str) -> bool:
-    """A platform may drop every accent, but different accents make a different name."""
-    accented = [
-        sorted(letter for letter in "".join(_as_written(name)) if _unaccented(letter) != letter)
-        for name in (one, other)
-    ]
-    return not all(accented) or accented[0] == accented[1]
+def name_columns(keys: list[str]) -> list[int]:
+    """Nothing, if there is doubt. Beside "Surname" or "Vorname", "Name" is only half a name."""
+    first, last = _columns(FIRST_NAME, keys), _columns(LAST_NAME, keys)
+    if len(first) == len(last) == 1:
+        return first + last
+    whole = _columns(WHOLE_NAME, keys)[:1]
+    if whole and keys[whole[0]] in ("name", "names"):
+        other_names = [key for key in keys if key.endswith("name") and key not in IDS]
+        return [] if first or last or other_names[1:] else whole
+    return whole or _columns(["identifier"], keys)  # Moodle's anonymous worksheet has only that.
 
 
-def _as_written(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", first_name_first(name).casefold())
+def people_in(
+    table: Table, file: str, names: Sequence[str] = (), id_: str = ""
+) -> dict[int, Person]:
+    """By the number of their row."""
+    keys = table.keys
+    parts = [_named_column(name, keys, file) for name in names] or name_columns(keys)
+    id_columns = ([_named_column(id_, keys, file)] if id_ else []) + _columns(IDS, keys)
+    people = {}
+    for row in table.rows[table.header.number :]:
+        require_no_more_cells(row, table, file)
+        cells = dict(zip(keys, map(str.strip, row.cells), strict=False))
+        ids = [_as_id(row.cell(c), keys[c], keys) for c in id_columns if row.cell(c)]
+        if not names and keys[parts[0] + 1 :][:1] == [""] and row.cell(parts[0] + 1):
+            raise ValueError(f"{file} has a column with no heading. {NAME_THE_COLUMNS}")
+        name = " ".join(_first_name_first(row.cell(column)) for column in parts).strip()
+        if "githubusername" in keys and not names and " " in cells.get("identifier", ""):
+            name = _first_name_first(cells["identifier"])  # It is what the instructor typed.
+        name = name or "".join(ids[:1])
+        is_a_header = list(map(heading_key, row.cells)) == keys
+        is_staff = heading_key(cells.get("role", "")) in STAFF
+        if not (is_a_header or is_staff or heading_key(name) in NOT_PEOPLE):
+            people[row.number] = Person(name, ids, cells.get("group", ""))
+    return people
 
 
-def _files_named_after(person: Person, unused: Sequence[Unused]) -> list[str]:
-    words = {word for word in _words(person.name) if len(word) > 1}
-    return [file.origin for file in unused if not file.routine and words & _words(file.origin)]
+def _columns(wanted: list[str], keys: list[str]) -> list[int]:
+    return [keys.index(key) for key in wanted if key in keys]
 
 
-def _resembles(learner: Learner, person: Person, spellings: set[str]) -> bool:
-    own = _letters(learner.name)
-    words = _words(learner.name)
-    theirs = _words(person.name)
-    shares_a_long_word = any(word in own for word in theirs if len(word) > 2)
-    shares_a_short_word = any(word in words for word in theirs if len(word) == 2)
-    possible_ids = {learner.id.casefold(), *filter(str.isalpha, words)} - {""}
-    shares_an_id = bool(_handles(person) & possible_ids)
-    may_be_garbled = learner.in_a_code_page and not person.name.isascii()
-    if shares_a_long_word or shares_a_short_word or shares_an_id or may_be_garbled:
-        return True
-    return bool(difflib.get_close_matches(own, spellings, 1, 0.8))
+def _named_column(wanted: str, keys: list[str], file: str) -> int:
+    numbers = [str(number) for number in range(1, len(keys) + 1)]
+    among = numbers if wanted.isdecimal() else keys
+    if among.count(heading_key(wanted)) != 1:
+        raise ValueError(f"{file} has no one column {wanted!r}. {NAME_THE_COLUMNS}")
+    return among.index(heading_key(wanted))
 
 
-def _spellings(name: str) -> set[str]:
-    """The name's letters, beginning at each word: "adaokafor" and Canvas's "okaforada"."""
-    words = [word for word in re.findall(r"[^\W_]+", _unaccented(name)) if word != "workbook"]
-    turned = {"".join(words[start:] + words[:start]) for start in range(len(words))}
-    return turned - {""}
+def _as_id(cell: str, key: str, keys: list[str]) -> str:
+    if key == "identifier" and "githubusername" not in keys:  # Moodle's "Participant 7"
+        return re.sub(r"^\D+(?=\d+$)", "", cell)
+    return re.sub(r'^=?["\']|"$|(?<=\d)\.0+$', "", cell)  # A spreadsheet may write ="1001".
 
 
-def _handles(person: Person) -> set[str]:
-    return {part.casefold() for value in person.ids for part in (value, value.partition("@")[0])}
+def _one_name_a_line(text: str, file: str, headings: set[str]) -> list[Person]:
+    """A line is "Ada Okafor" or "Okafor, Ada". Any above a heading such as "Name" are a title."""
+    lines = [line.strip("\"',; \t") for line in text.split("\n") if heading_key(line)]
+    known = headings or {*WHOLE_NAME}
+    headed = [number for number, line in enumerate(lines) if heading_key(line) in known]
+    if len(headings) > bool(headed):
+        raise ValueError(f"{file} has no header with those columns. {NAME_THE_COLUMNS}")
+    names = [line for line in lines[min(headed, default=0) :] if heading_key(line) not in known]
+    for name in names:
+        if (
+            not re.fullmatch(r"[^,;|\t<]+|[^,;|\t\d@]+, [^,;|\t\d@]+", name)
+            or "name," in name.lower()
+        ):
+            raise ValueError(f"{file}: {name[:80]!r} is not one name. {NAME_THE_COLUMNS}")
+    return [Person(_first_name_first(name)) for name in names]
 
 
-def _id(person: Person) -> str:
-    return person.ids[0] if person.ids else ""
-
-
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", _unaccented(name)))
-
-
-def _letters(text: str) -> str:
-    return "".join(re.findall(r"[^\W_]", _unaccented(text)))
-
-
-def _unaccented(text: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
+def _first_name_first(name: str) -> str:
+    last, _, first = name.partition(",")
+    return " ".join(f"{first} {last}".split())

@@ -1,92 +1,144 @@
 """marks.csv: written for a spreadsheet, and read back in whatever shape that leaves it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+from typing import NamedTuple
 
-from project.lab.classroom.marks import Line, Mark, Place, as_text, place_of
-from project.lab.classroom.results import MOST_IN_A_CELL
-from project.lab.classroom.tables import MAX_BYTES, read_table, table_bytes
+from project.lab.checker.intake.trees import CLUTTER
+from project.lab.classroom.learners import YES_OR_NO
+from project.lab.classroom.marks import Line, Place, as_text, number_in
+from project.lab.classroom.record import Record
+from project.lab.classroom.tables import (
+    MAX_BYTES,
+    MOST_IN_A_CELL,
+    heading_key,
+    read_table,
+    require_no_more_cells,
+    table_bytes,
+)
 from project.support.textfiles import decode
 
-SHEET = "marks.csv"
+SHEET, MARKERS = "marks.csv", "markers"
 FORMAT = 1
 COLUMNS = [
     *("learner", "learner_id", "exercise", "out_of", "automatic", "answer", "mark", "comment"),
-    *("flag", "note", "work", "format"),
+    *("flag", "note", "late", "work", "format"),
 ]
 CHANGED = "changed since it was marked"
-NOT_COUNTED = "kept, but not counted: the report no longer has this learner or exercise"
-
-Cells = dict[str, str]  # by column
+NOT_COUNTED = "kept, but not counted"
 
 
-def sheet_rows(lines: Sequence[Line], marks: dict[Place, Mark]) -> list[list[object]]:
-    rest = dict(marks)
-    rows: list[dict[str, object]] = []
-    for line in lines:
-        row = line._asdict() | {"out_of": as_text(line.out_of), "answer": _answer_cell(line)}
-        row |= {"automatic": as_text(line.automatic), "note": line.note[:MOST_IN_A_CELL]}
-        if mark := rest.pop(place_of(line), None):
-            flag = CHANGED if mark.work != line.work else ""
-            row |= {"mark": mark.mark, "comment": mark.comment, "flag": flag}
-        rows.append(row)
-    rows += [mark._asdict() | {"note": NOT_COUNTED} for mark in rest.values()]
-    return [[*COLUMNS], *([*(row.get(name, "") for name in COLUMNS[:-1]), FORMAT] for row in rows)]
+class Entry(NamedTuple):
+    """One row of one sheet."""
+
+    sheet: str  # its path in the report
+    where: str
+    cells: dict[str, str]  # by heading, with every one of COLUMNS
+
+    @property
+    def mark(self) -> str:
+        """It is text, so that even a mistyped one is not lost."""
+        return as_text(number_in(self.cells["mark"])) or self.cells["mark"]
+
+    @property
+    def comment(self) -> str:
+        return self.cells["comment"]
+
+    @property
+    def own_columns(self) -> dict[str, str]:
+        return {name: cell for name, cell in self.cells.items() if cell and name not in COLUMNS}
+
+    def is_older_than(self, work: str) -> bool:
+        """A flag holds the mark that it was raised on, so a new mark lowers it."""
+        is_flagged = self.cells["flag"] in (CHANGED, f"{CHANGED} {self.mark}")
+        return is_flagged or self.cells["work"] not in ("", work)
 
 
-def _answer_cell(line: Line) -> str:
-    if line.answer[MOST_IN_A_CELL:]:
-        return f"{line.answer[:MOST_IN_A_CELL]} [the rest is on their page]"
-    return line.answer
+def sheets_in(report: Path) -> dict[str, Path]:
+    """The instructor's sheet and each marker's, by their path in the report."""
+    markers = [path for path in (report / MARKERS).glob("*") if not CLUTTER.fullmatch(path.name)]
+    own = {SHEET: report / SHEET} if (report / SHEET).exists() else {}
+    return own | {f"{MARKERS}/{path.name}": path for path in sorted(markers)}
 
 
-def shows_another_answer(cells: Cells, line: Line) -> bool:
-    """Only ASCII's letters and digits are sure to come back from a spreadsheet as they went."""
-    theirs = re.findall(r"[A-Za-z0-9]", cells.get("answer", ""))
-    return bool(theirs) and theirs != re.findall(r"[A-Za-z0-9]", _answer_cell(line))
+def place_in_markers(path: PurePath) -> str:
+    """Every copy begins life as marks.csv, so that name takes its folder's too: ann-marks.csv."""
+    return (
+        f"{MARKERS}/{path.parent.name}-{SHEET}" if path.name == SHEET else f"{MARKERS}/{path.name}"
+    )
 
 
-def read_sheet(path: Path) -> Iterator[tuple[str, Cells]]:
-    """Where each row is, and its cells. Sorting may have put rows above the header too."""
-    text = decode(table_bytes(path), str(path), MAX_BYTES)
-    table = read_table(text, str(path), _is_a_header)
+def read_sheets(sheets: dict[str, Path]) -> list[Entry]:
+    return [entry for sheet, path in sheets.items() for entry in _read_sheet(sheet, path)]
+
+
+def _read_sheet(sheet: str, path: Path) -> Iterable[Entry]:
+    """Sorting may have put rows above the header too."""
+    table = read_table(decode(table_bytes(path), str(path), MAX_BYTES), str(path), _is_a_header)
     if table is None:
-        raise ValueError(
-            f"{path} is no marks sheet: no row has the headings learner, exercise and mark"
-        )
-    header = list(map(_column, table.header.cells))
+        why = "no row has the headings learner, exercise and mark"
+        raise ValueError(f"{path} is no marks sheet: {why}")
+    ours = {heading_key(name): name for name in COLUMNS}
+    header = [ours.get(heading_key(cell), cell) for cell in table.header.cells]
     for name in COLUMNS:
         if header.count(name) > 1:
             raise ValueError(f"{path} has {header.count(name)} columns headed {name}; keep one")
     for row in table.rows:
-        where = f"{path}, row {row.number}"
-        cells = dict.fromkeys(header, "")
-        cells.update(zip(header, map(_as_typed, row.cells), strict=False))
-        if _is_a_header(row.cells):
-            if list(map(_column, row.cells))[: len(header)] != header:
+        where, keys = f"{path}, row {row.number}", list(map(heading_key, row.cells))
+        if _is_a_header(keys):
+            if keys[: len(header)] != table.keys:
                 raise ValueError(f"{where} is a second header, with other columns than the first")
             continue
-        if any(cell.strip() for cell in row.cells[len(header) :]):
-            raise ValueError(
-                f"{where} has more cells than the header. Give each column a heading, and put"
-                f" quotation marks round a mark or a comment that holds {table.separator!r}"
-            )
-        version = re.match(r"\d{1,6}", cells.get("format", ""))
-        if version and cells.get("exercise") and int(version[0]) > FORMAT:
-            raise ValueError(f"{where} is in format {version[0]}; use a newer North Quay Lab")
-        yield where, cells
+        require_no_more_cells(row, table, str(path))
+        cells = dict.fromkeys(COLUMNS, "") | dict(
+            zip(header, map(_as_typed, row.cells), strict=False)
+        )
+        if cells["exercise"] and (number_in(cells["format"]) or 0) > FORMAT:
+            raise ValueError(f"{where} is in format {cells['format']}; use a newer North Quay Lab")
+        yield Entry(sheet, where, cells)
 
 
-def _is_a_header(cells: list[str]) -> bool:
-    names = {_column(cell) for cell in cells if len(cell) < 30}
-    return {"exercise", "mark"} <= names and bool({"learner", "learner_id"} & names)
-
-
-def _column(heading: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", heading.casefold()))
+def _is_a_header(keys: list[str]) -> bool:
+    return {"exercise", "mark"} <= {*keys} and bool({"learner", "learnerid"} & {*keys})
 
 
 def _as_typed(cell: str) -> str:
     """Without the apostrophe that keeps text from being taken for a formula."""
     return re.sub(r"^'(?=\s*[=+@-])", "", cell.strip())
+
+
+def sheet_rows(
+    record: Record, typed: dict[Place, list[Entry]], uncounted: list[Entry]
+) -> list[list[str]]:
+    """The record's lines, with all that the instructor typed on them."""
+    learners = {learner.label: learner for learner in record.learners}
+    rows = []
+    for line in record.lines:
+        learner = learners[line.learner]
+        row = _cells(line) | {"learner_id": learner.id, "late": YES_OR_NO[learner.late]}
+        entries = [entry for entry in typed.get(line.place, []) if entry.sheet == SHEET]
+        rows += [row | _typed_cells(entry, line) for entry in entries] or [row]
+    rows += [entry.cells | {"note": NOT_COUNTED} for entry in uncounted if entry.sheet == SHEET]
+    header = list(dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)]))
+    return [header, *([row.get(name, "") for name in header] for row in rows)]
+
+
+def _cells(line: Line) -> dict[str, str]:
+    more = " [the rest is on their page]" if line.answer[MOST_IN_A_CELL:] else ""
+    return {
+        "learner": line.learner,
+        "exercise": line.exercise,
+        "out_of": as_text(line.out_of),
+        "automatic": as_text(line.automatic),
+        "answer": line.answer[:MOST_IN_A_CELL] + more,
+        "note": line.note[:MOST_IN_A_CELL],
+        "work": line.work,
+        "format": str(FORMAT),
+    }
+
+
+def _typed_cells(entry: Entry, line: Line) -> dict[str, str]:
+    is_flagged = (entry.mark or entry.comment) and entry.is_older_than(line.work)
+    flag = f"{CHANGED} {entry.mark}".strip() if is_flagged else ""
+    return entry.own_columns | {"mark": entry.mark, "comment": entry.comment, "flag": flag}

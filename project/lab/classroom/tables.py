@@ -1,13 +1,15 @@
-"""Read a CSV file as a spreadsheet or a platform saved it, and keep each row's own text."""
+"""The one reader of CSV, as a spreadsheet or a platform saved it. Each row keeps its own text."""
 
 import csv
 import io
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 MAX_BYTES = 200_000_000  # A class of 60 writes about one megabyte in a term.
+MOST_IN_A_CELL = 30_000  # characters. Excel breaks a row whose cell has many more.
 
 
 class Row(NamedTuple):
@@ -15,11 +17,22 @@ class Row(NamedTuple):
     cells: list[str]
     text: str
 
+    def cell(self, column: int) -> str:
+        return self.cells[column].strip() if column < len(self.cells) else ""
+
 
 class Table(NamedTuple):
     separator: str
     header: Row
     rows: list[Row]  # every one: the header, and any above it, too
+
+    @property
+    def keys(self) -> list[str]:
+        return list(map(heading_key, self.header.cells))
+
+
+def heading_key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
 
 
 def table_bytes(path: Path) -> bytes:
@@ -29,8 +42,12 @@ def table_bytes(path: Path) -> bytes:
 
 def read_table(text: str, file: str, is_header: Callable[[list[str]], bool]) -> Table | None:
     """Nothing, if there is no header. The separator is the one that makes a header of a line."""
+
+    def heads_a_table(cells: list[str]) -> bool:
+        return len(cells) > 1 and is_header(list(map(heading_key, cells)))
+
     lines = io.StringIO(text, newline="").readlines()
-    separators = (s for line in lines for s in ",;\t|" if is_header(_cells(line, s)))
+    separators = (s for line in lines for s in "\t;|," if heads_a_table(_cells(line, s)))
     separator = next(separators, None)
     if separator is None:
         return None
@@ -43,11 +60,18 @@ def read_table(text: str, file: str, is_header: Callable[[list[str]], bool]) -> 
             rows.append(Row(len(rows) + 1, cells, "".join(lines[start : reader.line_num])))
             start = reader.line_num
     except csv.Error as error:
-        raise ValueError(
-            f"{file}, row {len(rows) + 1}: {error}. Is a quotation mark left open?"
-        ) from None
-    header = next((row for row in rows if is_header(row.cells)), None)
+        why = f"{error}. Is a quotation mark left open?"
+        raise ValueError(f"{file}, row {len(rows) + 1}: {why}") from None
+    header = next((row for row in rows if heads_a_table(row.cells)), None)
     return header and Table(separator, header, rows)
+
+
+def require_no_more_cells(row: Row, table: Table, file: str) -> None:
+    if "".join(row.cells[len(table.header.cells) :]).strip():
+        raise ValueError(
+            f"{file}, row {row.number} has more cells than the header. Give each column a heading,"
+            f" and put quotation marks round a cell that holds {table.separator!r}"
+        )
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -1,175 +1,293 @@
-"""Check a class's work, and write a report, a spreadsheet and a feedback page for each learner.
+"""Check a whole class, and write a report, a marks sheet and a feedback page for each learner.
 
 PATH is a course platform's download, zipped or not, or a folder with a folder or an archive
-for each learner. Several paths are a learner each. Learners' code is run with your own
-permissions: this is no sandbox.
+for each learner, or one learner's work. Give several for a class in sections. Whatever is in
+DIR/late/ is laid over it. Learners' code is run with your own permissions: this is no sandbox.
 
-Running it again keeps every mark in marks.csv. Given only a part of the class, it updates
-those learners alone.
+Running it again keeps every mark, and checks only the work that has changed.
 
 Example: quay compare submissions.zip --roster roster.csv --out report
 """
 
 import argparse
-from collections import Counter
+import os
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from project.lab.checker import answers
+from project.lab.checker.checking.cache import Cache
 from project.lab.checker.checking.check import SECONDS, check_all
-from project.lab.checker.exercises import Exercise, Status
+from project.lab.checker.exercises import Course, Exercise
+from project.lab.checker.intake.trees import REPORT_RECORD, memory_file, plain_name
 from project.lab.checker.intake.workbook import Submission
-from project.lab.classroom.class_list import Person, parse_roster
-from project.lab.classroom.collecting import Collection, collect, collect_attempt
+from project.lab.classroom import late
+from project.lab.classroom.download import Download, read_download
+from project.lab.classroom.learners import Learner, learners_of, work_by_learner
 from project.lab.classroom.likeness import likenesses
 from project.lab.classroom.marking import Marking
-from project.lab.classroom.marks import lines_of
-from project.lab.classroom.old_reports import require_no_learners_folder
-from project.lab.classroom.results import ClassResults
-from project.lab.classroom.roster import IN_DOUBT, NOTHING, UNMATCHED
-from project.lab.classroom.sheets import SHEET
-from project.lab.classroom.stored import Stored, read_stored, verdicts_of
-from project.lab.classroom.updates import ADDED, OVERTAKEN
+from project.lab.classroom.marks import by_learner, line_of
+from project.lab.classroom.people import Person
+from project.lab.classroom.record import RECORD, Record
+from project.lab.classroom.results import ClassResults, Result
+from project.lab.classroom.roster import parse_roster
+from project.lab.classroom.sheets import SHEET, read_sheets, sheet_rows, sheets_in
 from project.lab.cli import options
 from project.lab.places import QUAY, SOLUTIONS
+from project.lab.views import report_folder
 from project.lab.views.class_report import FEEDBACK
 from project.lab.views.console import progress, say, warn
-from project.lab.views.marks_summary import name_all, name_the_doubtful, name_the_losses
-from project.lab.views.report_folder import claim, report_files, require_room, save_report
+from project.lab.views.csvfile import csv_bytes
+from project.lab.views.marks_summary import listed, name_all, name_the_doubtful, name_the_losses
+from project.lab.views.report_folder import GRADEBOOK, RETURN, TOTALS
+from project.lab.views.saving import save_folder
 from project.lab.views.text import paragraph, table
 from project.support.textfiles import read_text
+from project.support.writing import locked
+
+# What --learner takes from the last run, unless it is given again.
+REMEMBERED_FILES = ["roster", "course"]
+REMEMBERED_FLAGS = [
+    "roster_name",
+    "roster_id",
+    "zip_encoding",
+    "with_solutions",
+    "module",
+    "timeout",
+]
+
+Class = list[tuple[Learner, Submission]]
 
 
 def configure(parser: options.Parser) -> None:
     add = parser.add_argument
     add("paths", type=options.path_name, nargs="+", metavar="PATH", help="a folder or an archive")
     add("--out", required=True, type=options.path, metavar="DIR", help="where to write")
-    add(
-        "--roster", type=options.path, metavar="FILE", help="the platform's CSV, or one name a line"
-    )
+    text = "the platform's CSV, or one name a line"
+    add("--roster", type=options.path, metavar="FILE", help=text)
     text = "the roster's column of names, by heading or number; repeat it for each part of a name"
     add("--roster-name", action="append", default=[], metavar="COLUMN", help=text)
     add("--roster-id", default="", metavar="COLUMN", help="the roster's column of IDs")
-    text = "PATH is a new attempt by the report's learner who has this name or ID"
+    text = "copy PATH to the late folder of the learner with this name or ID, and run as last time"
     add("--learner", metavar="WHO", help=text)
     text = "the code page of names in old Windows zips, such as cp866"
-    add("--zip-encoding", type=_code_page, metavar="NAME", help=text)
+    add("--zip-encoding", type=_code_page, default="", metavar="NAME", help=text)
     add("--with-solutions", action="store_true", help="put the reference answers in feedback/")
+    add("--fresh", action="store_true", help="run even the work that has not changed")
     options.add_modules(parser)
     options.add_course(parser)
     options.add_timeout(parser, SECONDS, "the time limit for one run of a learner's tests")
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, timeout=None)
 
 
 def _code_page(name: str) -> str:
     with suppress(LookupError, ValueError):
-        if b"a/b.md".decode(name) == "a/b.md":
+        if not name or b"a/b.md".decode(name) == "a/b.md":
             return name
     raise argparse.ArgumentTypeError(f"{name!r} is not a code page, such as cp850, cp866 or cp932")
 
 
 def run(arguments: options.Arguments) -> None:
     out: Path = arguments.out
-    course, modules = options.course(arguments, despite_errors=True), arguments.module or []
-    course.select(modules)  # A mistyped module or path must leave nothing behind.
+    paths = options.expanded(arguments.paths)
+    for path in paths:  # A mistyped path must leave nothing behind.
+        path.stat()
+    if arguments.learner and not (out / RECORD).exists():
+        raise ValueError("--learner adds to a report, so compare the class into this --out first")
+    if not arguments.learner:
+        paths = _without_reports(paths, out)
+    is_new = not out.exists()
+    try:
+        with locked(out):
+            _compare(paths, out, arguments)
+    finally:
+        if is_new and out.is_dir() and not os.listdir(out):
+            out.rmdir()
+
+
+def _without_reports(paths: list[Path], out: Path) -> list[Path]:
+    """A report names the whole class, so it must not go into what one of them handed in."""
+    is_inside = any(out.resolve().is_relative_to(path.resolve()) for path in paths)
+    if is_inside and any(out.glob("[!.]*")) and not (out / REPORT_RECORD).exists():
+        raise ValueError(f"{out} holds what may be a learner's work; choose a new --out")
+    if rest := [path for path in paths if not (path / REPORT_RECORD).exists()]:
+        return rest
+    raise ValueError(f"{paths[0]} is a report; give the class's download, from outside it")
+
+
+def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None:
+    earlier = report_folder.open_report(out)
+    attempt: list[Path] = []
+    if arguments.learner and earlier:
+        attempt, paths = paths, _recall(earlier.given, arguments)
+    course = options.course(arguments, despite_errors=True)
+    exercises = course.select(arguments.module)
     if arguments.with_solutions and not SOLUTIONS.is_dir():
         raise ValueError("--with-solutions needs solutions/, which this copy of the lab lacks")
+    download, everyone, copies = _collect(paths, attempt, course, arguments)
+    learners = [learner for learner, _ in everyone]
+    report_folder.require_room(out, learners)
+    lines = [line_of(e.id, 0, submission, None) for e in exercises for _, submission in everyone]
+    _marking(out, Record(download.layout, learners, lines), earlier)  # before the long wait
+
+    warn(f"Layout: {download.layout}")
     reference = answers.reference(course)
-    people, paths = _people(arguments), options.expanded(arguments.paths)
-    for path in paths:
-        path.stat()
-    require_no_learners_folder(out, paths, course)
-    require_room(out)
-    earlier = read_stored(out, course)
-    claim(out)
-    given = Collection(paths, course, modules, people, arguments.zip_encoding or "")
-    if arguments.learner:
-        stored = collect_attempt(given, earlier, arguments.learner)
-    else:
-        stored = collect(given, earlier)
-    require_room(out, stored.learners)
-    Marking(stored).read(out / SHEET)  # If it cannot be read, say so before the long wait.
+    rows = _check(everyone, exercises, reference, arguments)
+    results = ClassResults(exercises, rows, download.layout, download.unused)
+    lines = [
+        line_of(e.id, course.points(e), row.submission, row.verdicts.get(e.id))
+        for e in exercises
+        for row in rows
+    ]
+    sizes = late.sizes(out) | {plain_name(name): len(data) for name, data in copies.items()}
+    record = Record(download.layout, learners, lines, _given(paths, arguments), sizes)
+    marking = _marking(out, record, earlier)  # Someone may have been marking meanwhile.
 
-    if earlier and earlier.modules == stored.modules and earlier.points != stored.points:
-        warn("The exercises or their points differ from the last run's. Is --course as it was?")
-    warn(f"Layout: {stored.layout}")
-    results = _check(stored, course.select(stored.modules), reference, arguments.timeout)
-    files = report_files(results, reference, arguments.with_solutions)
-    stored = replace(stored, lines=lines_of(results, stored.points))
-    last_run = earlier.lines if earlier else []
-    marking = Marking(stored, last_run)
-    marks = marking.read(out / SHEET)  # Someone may have been marking meanwhile.
-    removed = save_report(out, files, replace(stored, marks=marking.marks), results, marks)
+    written = report_folder.written_in(out)
+    files = report_folder.report_files(results, reference, arguments.with_solutions)
+    if TOTALS in written and not marking.errors:  # Marks that were on the pages stay on them.
+        files |= report_folder.marked_files(learners, files, by_learner(marking.earned))
+    files[SHEET] = csv_bytes(sheet_rows(record, marking.typed, marking.uncounted))
+    files[RECORD] = record.as_bytes()
+    stale = written - files.keys()
+    save_folder(out / REPORT_RECORD, files, stale, copies)
 
-    _summarise(results, stored)
-    if marks:
-        say(f"Rows of {SHEET} whose mark and comment are kept: {len(marks)}.")
-    name_the_losses(last_run, stored.lines)
-    name_the_doubtful(stored.lines, marks)
-    name_all("In the sheet", marking.notices)
-    name_all("Out of date, and so removed", removed)
+    _summarise(results)
+    if earlier:
+        _name_the_changes(earlier, record)
+        name_the_losses(earlier.lines, marking.earned)
+    name_the_doubtful(marking)
+    name_all("To correct before the marks can be added up", marking.errors)
+    name_all("Out of date, and so removed", sorted(stale & {TOTALS, GRADEBOOK, RETURN}))
     say(f"Wrote {out / 'report.html'} and {out / 'results.csv'}")
     say(f"Each learner's own page is in {out / FEEDBACK}")
     say(f"To give marks, fill in {out / SHEET}, then run: {QUAY} marks {options.quoted(str(out))}")
 
 
-def _people(arguments: options.Arguments) -> list[Person]:
+def _given(paths: list[Path], arguments: options.Arguments) -> dict[str, Any]:
+    flags = vars(arguments)
+    given = {name: flags[name] and os.path.abspath(flags[name]) for name in REMEMBERED_FILES}
+    given |= {name: flags[name] for name in REMEMBERED_FLAGS}
+    return given | {"paths": [os.path.abspath(path) for path in paths]}
+
+
+def _recall(given: dict[str, Any], arguments: options.Arguments) -> list[Path]:
+    """Fill in the flags that were left out, and give the class's paths."""
+    again = "run compare on the whole class once, and then add this attempt"
+    if not given:
+        raise ValueError(f"an earlier release wrote this report; {again}")
+    flags = vars(arguments)
+    flags |= {name: flags[name] or (given[name] and Path(given[name])) for name in REMEMBERED_FILES}
+    flags |= {name: flags[name] or given[name] for name in REMEMBERED_FLAGS}
+    for path in [*given["paths"], arguments.roster, arguments.course]:
+        if path and not os.path.exists(path):
+            raise ValueError(f"the report was made from {path}, which is gone; {again}")
+    return list(map(Path, given["paths"]))
+
+
+def _collect(
+    paths: list[Path], attempt: list[Path], course: Course, arguments: options.Arguments
+) -> tuple[Download, Class, dict[str, bytes]]:
+    """The class, and the copies of a new attempt, which are written only if all goes well."""
+    roster, encoding = _roster(arguments), arguments.zip_encoding
+    not_work = [path for path in (arguments.out, arguments.roster) if path]
+    download = read_download(paths, course, roster, encoding, not_work)
+    work, tree = work_by_learner(download, roster), late.late_files(arguments.out, encoding)
+    late.lay_over(work, tree, download.layout, bool(roster))
+    copies = late.new_attempt(attempt, arguments.learner, work, download.layout) if attempt else {}
+    for name, data in copies.items():
+        _, *parts = plain_name(name).split("/")
+        late.lay_over(
+            work,
+            {(*parts,): memory_file(plain_name(name), data, encoding)},
+            download.layout,
+            bool(roster),
+        )
+    modules = {exercise.module for exercise in course.select(arguments.module)}
+    return download, learners_of(work, download, sorted(modules)), copies
+
+
+def _roster(arguments: options.Arguments) -> list[Person]:
     file, names, id_ = arguments.roster, arguments.roster_name, arguments.roster_id
     if not file:
         if names or id_:
             raise ValueError("--roster-name and --roster-id need --roster")
         return []
-    people, how = parse_roster(read_text(file), str(file), names, id_)
-    say(
-        paragraph(
-            f"Roster: {len(people)} listed, from {people[0].name} to {people[-1].name}; {how}."
-        )
-    )
+    people = parse_roster(read_text(file), str(file), names, id_)
+    say(paragraph(f"Roster: {len(people)} listed, from {people[0].name} to {people[-1].name}."))
     return people
 
 
+def _marking(out: Path, record: Record, earlier: Record | None) -> Marking:
+    """A run that would drop someone who has marks, or all of their work, is refused."""
+    entries = read_sheets(sheets_in(out))
+    dropped = {}
+    if earlier:
+        missing = {learner.label for learner in earlier.missing_from(record)}
+        typed = Marking(earlier, entries).typed
+        for line in earlier.lines:
+            for entry in [entry for entry in typed[line.place] if entry.mark or entry.comment]:
+                entry.cells["work"] = entry.cells["work"] or line.work  # if that column was deleted
+                if line.learner in missing:
+                    dropped[line.learner] = entry
+    marking = Marking(record, entries)
+    dropped |= {entry.cells["learner"]: entry for entry in marking.strangers}
+    if dropped:
+        names = [f"{label} ({entry.where})" for label, entry in dropped.items()]
+        raise ValueError(
+            listed("nothing was written, since this would drop learners who have marks", names)
+            + "\nGive the whole class and its roster, or use --learner for one attempt. If they"
+            " have left or have another name now, change their rows in those sheets."
+        )
+    return marking
+
+
 def _check(
-    stored: Stored, exercises: list[Exercise], reference: Submission, seconds: float
-) -> ClassResults:
-    learners = stored.learners
-    verdicts = {entry.learner.label: verdicts_of(entry, exercises) for entry in stored.entries}
-    new = [entry.learner for entry in stored.entries if entry.verdicts is None]
-    checked = check_all(exercises, [learner.submission for learner in new], seconds)
-    for done, (learner, own) in enumerate(zip(new, checked, strict=True), start=1):
-        verdicts[learner.label] = own
-        problem = learner.submission.problem
-        progress(done, len(new), f"{learner.label}: {problem}" if problem else learner.label)
+    everyone: Class, exercises: list[Exercise], reference: Submission, arguments: options.Arguments
+) -> list[Result]:
+    # A team's work is one piece of work, and no copy of itself.
+    works = {x.team or x.label: replace(s, name=x.team or x.label) for x, s in everyone}
+    alike = dict(zip(works, likenesses(exercises, list(works.values()), reference), strict=True))
+    cache = Cache(arguments.out / ".cache", arguments.fresh)
+    checked = check_all(exercises, [s for _, s in everyone], arguments.timeout or SECONDS, cache)
+    rows = []
+    for (learner, submission), verdicts in zip(everyone, checked, strict=True):
+        by_id = {verdict.exercise.id: verdict for verdict in verdicts}
+        rows.append(Result(learner, submission, by_id, alike[learner.team or learner.label]))
+        progress(
+            len(rows), len(everyone), ": ".join(filter(None, [learner.label, learner.problem]))
+        )
+    return rows
 
-    labelled = [replace(learner.submission, name=learner.label) for learner in learners]
-    alike = likenesses(exercises, labelled, reference)
-    learners = [replace(x, alike=like) for x, like in zip(learners, alike, strict=True)]
-    rows = [(learner.submission, verdicts[learner.label]) for learner in learners]
-    return ClassResults(exercises, rows, learners, stored.layout, stored.unused)
 
-
-def _summarise(results: ClassResults, stored: Stored) -> None:
-    new = [entry.learner for entry in stored.entries if entry.verdicts is None]
-    if kept := len(stored.entries) - len(new):
-        say(paragraph(f"Updated {', '.join(learner.label for learner in new) or 'no one'}."))
-        say(f"Left as they were: {kept}; a new --out starts afresh. In the whole report:")
-    problems = Counter(submission.problem for submission, _ in results.rows)
-    absent = problems[NOTHING]
-    handed_in = len(results.rows) - absent - problems[UNMATCHED]
-    say(f"Checked {results.readable} of {handed_in} submissions.")
+def _summarise(results: ClassResults) -> None:
+    learners = [row.learner for row in results.rows]
+    absent = [learner.label for learner in learners if learner.is_absent]
+    say(f"Checked {results.readable} of {len(learners) - len(absent)} submissions.")
     say(f"Layout: {results.layout}.")
     if absent:
-        say(f"On the roster with nothing handed in: {absent}.")
-    for learner in new:
-        for note in learner.notes:
-            if note.startswith((*IN_DOUBT, ADDED, OVERTAKEN)):
-                say(paragraph(f"{learner.label}: {note}"))
-    if unused := results.overlooked():
-        more = f", and {len(unused) - 10} more (see the report)" if unused[10:] else ""
-        say(paragraph(f"Not used: {', '.join(file.origin for file in unused[:10])}{more}"))
-    missed = [
-        (e.id, results.count(e, Status.FAILED), results.count(e, Status.NOT_STARTED))
-        for e in results.most_missed()[:5]
-    ]
-    if missed:
+        say(paragraph(f"On the roster, with no work: {', '.join(absent)}."))
+    if unmatched := [learner.label for learner in learners if learner.unmatched]:
+        name_all("Not matched to the roster, and so kept out of any gradebook", unmatched)
+        advice = "Correct the roster or the file's name, or give the file to compare --learner."
+        is_ascii = "".join(unmatched).isascii()
+        say(paragraph(advice + ("" if is_ascii else " For a garbled name, give --zip-encoding.")))
+    origins = (origin for row in results.rows for origin in row.submission.origins.values())
+    folders = {"/".join(o.split("/")[:2]) for o in origins if o.startswith(f"{late.LATE}/")}
+    name_all("Laid over the download", sorted(folders))
+    if unread := results.overlooked():
+        more = f", and {len(unread) - 10} more (see the report)" if unread[10:] else ""
+        say(paragraph(f"Not read: {', '.join(file.origin for file in unread[:10])}{more}"))
+    if missed := [(e.id, *counts) for e, *counts in results.most_missed()[:5]]:
         say(table(["most missed", "failed", "not started"], missed))
+
+
+def _name_the_changes(earlier: Record, record: Record) -> None:
+    before, now = ({line.exercise: line.out_of for line in r.lines} for r in (earlier, record))
+    if before != now:
+        say("The exercises or their points differ from the last run's. Is that as you meant?")
+    name_all(
+        "Had work in the last run, and has none in this one",
+        [x.label for x in earlier.missing_from(record)],
+    )

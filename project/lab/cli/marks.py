@@ -1,32 +1,38 @@
 """Add up a report's marks, and put them and the comments on the feedback pages.
 
-It reads DIR/marks.csv and any markers' copies of it, and runs no learner's code.
-It writes totals.csv, and return.zip for a platform's bulk upload of feedback.
+It reads DIR/marks.csv, which is yours, and every marker's sheet in DIR/markers/. Naming a SHEET
+copies it there, in place of its earlier version. Your mark or comment wins over a marker's.
+It writes totals.csv, and return.zip for a platform's bulk upload. It runs no learner's code.
 
 Example: quay marks report --gradebook export.csv --column "Lab 1"
 """
 
-from dataclasses import replace
 from pathlib import Path
 
+from project.lab.checker.intake.trees import REPORT_RECORD
+from project.lab.classroom import late
 from project.lab.classroom.gradebook import fill_gradebook
+from project.lab.classroom.learners import MAYBE_UNMATCHED
 from project.lab.classroom.marking import Marking
-from project.lab.classroom.marks import Mark, Place, earned_by, listed, place_of, slip_in, total_of
-from project.lab.classroom.sheets import SHEET, sheet_rows
-from project.lab.classroom.stored import Stored, read_stored
+from project.lab.classroom.marks import Earned, by_learner, total_of
+from project.lab.classroom.record import RECORD, Record
+from project.lab.classroom.sheets import MARKERS, SHEET, place_in_markers, read_sheets, sheets_in
 from project.lab.cli import options
+from project.lab.views import report_folder
 from project.lab.views.class_report import FEEDBACK
 from project.lab.views.console import say
-from project.lab.views.csvfile import csv_bytes
-from project.lab.views.marks_summary import name_all, name_the_doubtful, name_the_unmarked
-from project.lab.views.report_folder import GRADEBOOK, RETURN, TOTALS, save_marks
+from project.lab.views.marks_summary import listed, name_all, name_the_doubtful, name_the_unmarked
+from project.lab.views.report_folder import GRADEBOOK, RETURN, TOTALS
+from project.lab.views.saving import read_record, save_folder
 from project.lab.views.text import counted
+from project.support.writing import locked
 
 
 def configure(parser: options.Parser) -> None:
     add = parser.add_argument
     add("folder", type=options.path, metavar="DIR", help="what compare wrote, as its --out")
-    add("sheets", type=options.path_name, nargs="*", metavar="SHEET", help="a marker's marks.csv")
+    text = "a marker's copy of marks.csv, named after them"
+    add("sheets", type=options.path_name, nargs="*", metavar="SHEET", help=text)
     text = "Canvas's gradebook export, or Moodle's grading worksheet"
     add("--gradebook", type=options.path, metavar="FILE", help=text)
     add("--column", metavar="NAME", help="the gradebook's column to fill, such as Grade")
@@ -39,53 +45,102 @@ def run(arguments: options.Arguments) -> None:
     folder: Path = arguments.folder
     if bool(arguments.gradebook) != bool(arguments.column):
         raise ValueError("--gradebook and --column go together")
-    stored = read_stored(folder)
-    if stored is None:
+    if not (folder / RECORD).exists():
         raise ValueError(f"{folder} holds no report to mark; give the --out folder of compare")
-    own = folder / SHEET
-    sheets = [
-        path for path in options.expanded(arguments.sheets) if path.resolve() != own.resolve()
-    ]
-    marking = Marking(stored)
-    marks = marking.read(own, sheets)
-    _require_no_slips(marking, marks, stored)
+    with locked(folder):
+        if record := report_folder.open_report(folder):
+            _add_up(folder, record, arguments)
 
-    earned = earned_by(stored.lines, marks, 0 if arguments.unmarked_as_zero else None)
-    totals = [(learner, total_of(earned[learner.label])) for learner in stored.learners]
-    book = arguments.gradebook and fill_gradebook(arguments.gradebook, arguments.column, totals)
-    files = {GRADEBOOK: book.content} if book else {}
-    if sheets or not own.exists():
-        files[SHEET] = csv_bytes(sheet_rows(stored.lines, marks))
-    had_a_gradebook = (folder / GRADEBOOK).exists()
-    left_out = save_marks(folder, replace(stored, marks=marking.marks), earned, files)
+
+def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
+    if late.sizes(folder) != record.late_files:
+        raise ValueError(
+            f"{folder / late.LATE} has changed; run compare again, which keeps the marks"
+        )
+    there, named = sheets_in(folder), _named_sheets(options.expanded(arguments.sheets), folder)
+    marking = Marking(record, read_sheets(there | named))
+    _require_no_errors(marking)
+    withdrawn = _withdrawn({name: there[name] for name in named if name in there}, record, marking)
+    earned = _as_zero(marking.earned, record) if arguments.unmarked_as_zero else marking.earned
+    marks = by_learner(earned)
+    totals = [(learner, total_of(marks[learner.label])) for learner in record.learners]
+
+    files = report_folder.marked_files(record.learners, _pages(folder, record), marks)
+    files[RETURN], left_out = report_folder.return_zip(record.learners, files, marks)
+    book = None
+    if arguments.gradebook:
+        book = fill_gradebook(arguments.gradebook, arguments.column, totals, record.layout)
+        files[GRADEBOOK] = book.content
+    stale = read_record(folder / REPORT_RECORD).keys() & {GRADEBOOK} - files.keys()
+    copies = {name: path.read_bytes() for name, path in named.items()}
+    save_folder(folder / REPORT_RECORD, files, stale, copies)
 
     done = sum(not total.unmarked for _, total in totals)
     say(f"Totals are complete for {done} of {counted(len(totals), 'learner')}.")
-    name_the_unmarked(stored.lines, marks, arguments.unmarked_as_zero)
-    name_the_doubtful(stored.lines, marks)
-    name_all("In the sheets", marking.notices)
-    name_all("Not read", _other_sheets(folder, marking, sheets))
-    name_all(f"Not in {RETURN}, for want of an upload to answer", left_out)
+    name_the_unmarked("Not marked, and left out of the total", earned)
+    pairs = zip(marking.earned, earned, strict=True)
+    name_the_unmarked("Not marked, and counted as 0", [was for was, now in pairs if was != now])
+    name_the_doubtful(marking)
+    name_all("No longer marked", withdrawn)
+    unread = {*folder.glob("marks*")} - {folder / SHEET, *named.values()}  # such as marks.xlsx
+    name_all(f"Not read, being neither {SHEET} nor in {MARKERS}/", sorted(map(str, unread)))
+    name_all(f"Not in {RETURN}", left_out)
     if book:
         name_all("In the gradebook", book.notices)
         filled = counted(book.filled, "learner")
         say(f"Wrote {folder / GRADEBOOK}, with {book.column!r} filled for {filled}")
-    elif had_a_gradebook and not (folder / GRADEBOOK).exists():
+    elif stale:
         say(f"Removed the earlier {GRADEBOOK}, which may be out of date; --gradebook writes it.")
+    say(f"Read {', '.join(there | named) or f'no sheet, since {SHEET} is gone'}.")
     say(f"Wrote {folder / TOTALS} and {folder / RETURN}. The pages are in {folder / FEEDBACK}")
 
 
-def _require_no_slips(marking: Marking, marks: dict[Place, Mark], stored: Stored) -> None:
-    slips = [f"{row} fits no one line of the report" for row in marking.strangers]
-    for line in stored.lines:
-        if (mark := marks.get(place_of(line))) and (slip := slip_in(mark.mark, line.out_of)):
-            slips.append(f"{mark.sheet}: {line.learner}, {line.exercise}: {slip}")
-    if slips:
-        raise ValueError(listed("nothing was written, since these need correcting", slips))
+def _named_sheets(paths: list[Path], folder: Path) -> dict[str, Path]:
+    """By where each is to be copied."""
+    there = {path.resolve() for path in sheets_in(folder).values()}
+    named: dict[str, Path] = {}
+    for path in [path for path in paths if path.resolve() not in there]:
+        name = place_in_markers(path.resolve())
+        if named.setdefault(name, path).resolve() != path.resolve():
+            raise ValueError(f"{named[name]} and {path} have one name; name each after its marker")
+    return named
 
 
-def _other_sheets(folder: Path, marking: Marking, sheets: list[Path]) -> list[str]:
-    """Such as marks.xlsx, to which a spreadsheet may have saved the marking."""
-    read = {Path(mark.sheet) for mark in marking.marks} | {path.resolve() for path in sheets}
-    others = [p for p in folder.glob("marks*") if p.name != SHEET and p.resolve() not in read]
-    return [f"{path} (save it as CSV, and name it after {folder})" for path in sorted(others)]
+def _require_no_errors(marking: Marking) -> None:
+    who = "no one learner is {learner!r}, with the ID {learner_id!r}"
+    errors = [f"{entry.where}: {who.format_map(entry.cells)}" for entry in marking.strangers]
+    if errors := errors + marking.errors:
+        more = [f"and {len(errors) - 20} more"] if errors[20:] else []
+        raise ValueError(
+            listed("nothing was written, since these need correcting", errors[:20] + more)
+        )
+
+
+def _withdrawn(replaced: dict[str, Path], record: Record, marking: Marking) -> list[str]:
+    """The marks that go with a sheet's earlier version. It may have been another marker's."""
+    try:
+        earlier = Marking(record, read_sheets(replaced))
+    except ValueError:  # That may be why it is being replaced.
+        return []
+    return [
+        f"{', '.join(place)}: {entry.sheet} said {entry.mark}"
+        for place, entries in earlier.typed.items()
+        for entry in entries
+        if entry.mark and not any(other.mark for other in marking.typed[place])
+    ]
+
+
+def _as_zero(earned: list[Earned], record: Record) -> list[Earned]:
+    """But not for someone whose work may be the work that was matched to no one."""
+    in_doubt = {learner.label for learner in record.learners if learner.problem == MAYBE_UNMATCHED}
+    return [
+        each if each.line.learner in in_doubt else each._replace(points=each.points or 0)
+        for each in earned
+    ]
+
+
+def _pages(folder: Path, record: Record) -> dict[str, bytes]:
+    names = report_folder.pages_in(FEEDBACK, record.learners)
+    for name in [name for name in names if not (folder / name).exists()]:
+        raise ValueError(f"{folder / name} is gone; run compare again, which keeps the marks")
+    return {name: (folder / name).read_bytes() for name in names}

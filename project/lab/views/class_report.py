@@ -8,51 +8,56 @@ from project.lab.checker.checking.predictions import describe, real_answer
 from project.lab.checker.checking.written import other_text, written_answer
 from project.lab.checker.exercises import Exercise, Status
 from project.lab.checker.intake.workbook import Submission
+from project.lab.classroom.learners import YES_OR_NO
 from project.lab.classroom.names import page_names
-from project.lab.classroom.results import ClassResults, private_notes
-from project.lab.classroom.submissions import Learner
+from project.lab.classroom.results import ClassResults, Result, other_causes
+from project.lab.classroom.tables import MOST_IN_A_CELL
 from project.lab.views.feedback import OTHER_TEXT
 from project.lab.views.page import Markup, details, html_table, join, meter, page, tag
 from project.lab.views.text import counted
 
 BESIDE = "beside-the-reference"  # the folder of pages that are for the instructor alone
 FEEDBACK = "feedback"  # the folder of pages to hand back
-MARKS = {
-    Status.PASSED: "\u2713",
-    Status.FAILED: "\u2717",
-    Status.SELF_REVIEW: "w",
-    Status.NOT_STARTED: "\u00b7",
-    Status.NOT_CHECKED: "?",
+SIGNS = {
+    "passed": "\u2713",
+    "failed": "\u2717",
+    "self_review": "w",
+    "not_started": "\u00b7",
+    "not_checked": "?",
+    "nothing_to_check": "\u2013",
 }
 
 
-class Topic(NamedTuple):
-    learners: int
-    exercise: Exercise
+class Failure(NamedTuple):
+    """One mistake, and everyone who made it."""
+
+    names: list[str]
     mistake: str
     idea: str
 
 
 def class_report(results: ClassResults, solutions: Submission) -> bytes:
-    built = [e for e in results.exercises if e.kind in ("code", "build")]
-    planted = [e for e in results.exercises if e not in built]
+    failures = [(e, found) for e in results.exercises if (found := _failures(results, e))]
+    failures.sort(key=lambda pair: (pair[0].stretch, -len(pair[1][0].names)))
+    files = [quote(name) for name in page_names(row.learner.label for row in results.rows)]
+    rows = list(zip(results.rows, files, strict=True))
     sections = {
-        "Reteach first": _reteach(results),
-        "Class grid": _grid(results),
-        "Learners": _learners(results),
+        "Reteach first": _reteach(results, failures),
+        "Class grid": _grid(results, rows),
+        "Learners": join([_learner(row, file) for row, file in rows]),
         "Missed exercises": _missed(results),
+        "Why work failed": join([_explained(results, *pair) for pair in failures]),
         "Wrong predictions": _predictions(results),
-        "Surviving bugs": _survivors(results, planted, "bug"),
-        "Failed checks": _survivors(results, built, "group of tests, or rule"),
         "Written answers": _written(results, solutions),
-        "Files not used": _unused(results),
+        "Files not read": _unused(results),
     }
     summary = f"{counted(results.readable, 'submission')} checked. Layout: {results.layout}."
+    cautions = _cautions(results)
     return page(
         "North Quay Lab: class report",
         tag("p", summary, " This is feedback, not a grade.", class_="soft"),
         tag("nav", [tag("a", title, href=f"#part-{n}") for n, title in enumerate(sections)]),
-        [tag("p", caution, class_="notice") for caution in _cautions(results)],
+        tag("p", " ".join(cautions), class_="notice") if cautions else None,
         [
             [tag("h2", title, id=f"part-{n}"), content or tag("p", "None.", class_="soft")]
             for n, (title, content) in enumerate(sections.items())
@@ -61,122 +66,114 @@ def class_report(results: ClassResults, solutions: Submission) -> bytes:
     )
 
 
+def results_rows(results: ClassResults) -> list[list[object]]:
+    ids = [exercise.id for exercise in results.exercises]
+    rows: list[list[object]] = [
+        ["submission", *ids, "problem", "learner", "learner_id", "late", "passed", "notes"]
+    ]
+    for row in results.rows:
+        learner, submission = row.learner, row.submission
+        statuses = [str(verdict.status) for verdict in row.verdicts.values()] or [""] * len(ids)
+        notes = " | ".join([*submission.notes, *submission.overlooked, *row.private_notes])
+        about = [learner.label, learner.id, YES_OR_NO[learner.late], statuses.count(Status.PASSED)]
+        rows.append([learner.label, *statuses, learner.problem, *about, notes[:MOST_IN_A_CELL]])
+    return rows
+
+
 def _cautions(results: ClassResults) -> list[str]:
     """What would make the rest of the first screen misleading."""
-    found = []
+    found, everyone = [], counted(len(results.rows), "learner")
     if unread := len(results.rows) - results.readable:
-        found.append(
-            f"Nothing could be checked for {unread} of {counted(len(results.rows), 'learner')}."
-        )
+        found.append(f"Nothing could be checked for {unread} of {everyone}.")
+    if unmatched := [row.learner.label for row in results.rows if row.learner.unmatched]:
+        found.append(f"Not matched to the roster: {', '.join(unmatched)}.")
     if overlooked := results.overlooked():
-        found.append(f"Not used: {counted(len(overlooked), 'file')} that may be work.")
+        found.append(f"Not read: {counted(len(overlooked), 'file')} that may be work.")
     if unchecked := [e.id for e in results.exercises if results.count(e, Status.NOT_CHECKED)]:
-        found.append(f"A fault in the course or the lab left {', '.join(unchecked)} unchecked.")
-    required = [exercise for exercise in results.exercises if not exercise.stretch]
-    # Work that could not be read may well have been started.
-    untouched = [
-        exercise.id
-        for exercise in required
-        if results.readable and results.count(exercise, Status.NOT_STARTED) == results.readable
-    ]
-    if untouched and len(untouched) == len(required):
-        found.append("Nobody has started any required exercise.")
-    elif untouched:
-        found.append(
-            f"Nobody has started {len(untouched)} of the required exercises, from {untouched[0]}."
-        )
-    return [" ".join(found)] if found else []
+        found.append(f"Some work on {', '.join(unchecked)} could not be checked.")
+    required = [e for e in results.exercises if not e.stretch and results.readable]
+    untouched = [e.id for e in required if results.count(e, Status.NOT_STARTED) == results.readable]
+    if untouched:
+        which = "any" if len(untouched) == len(required) else len(untouched)
+        found.append(f"Nobody has started {which} of the required exercises, from {untouched[0]}.")
+    return found
 
 
-def _reteach(results: ClassResults) -> Markup:
-    topics = [
-        max(found, key=lambda t: t.learners)
-        for e in results.exercises
-        if (found := _topics(results, e))
+def _failures(results: ClassResults, exercise: Exercise) -> list[Failure]:
+    """Everyone who failed is in at least one of these. The commonest comes first."""
+    found = [
+        Failure(names, f"said {m.field} = {m.given} for [{m.case}]. It is {m.real}.", m.idea)
+        for m, names in results.shared(exercise, lambda verdict: verdict.misses)
     ]
-    topics.sort(key=lambda topic: (topic.exercise.stretch, -topic.learners))
-    if not topics:
-        begun = any(
-            results.count(e, s)
-            for e in results.exercises
-            for s in (Status.PASSED, Status.SELF_REVIEW)
-        )
+    verb = "failed" if exercise.kind in ("code", "build") else "did not catch"
+    for name, names in results.shared(exercise, lambda verdict: verdict.survivors):
+        found.append(Failure(names, f"{verb} {name}.", exercise.hint_for(name)))
+    for cause, names in results.shared(exercise, other_causes):
+        found.append(Failure(names, "failed for this cause:", cause))
+    return sorted(found, key=lambda failure: -len(failure.names))
+
+
+def _reteach(results: ClassResults, failures: list[tuple[Exercise, list[Failure]]]) -> Markup:
+    if not failures:
+        done = (Status.PASSED, Status.SELF_REVIEW)
+        begun = any(results.count(e, status) for e in results.exercises for status in done)
         return tag(
-            "p",
-            "Of the work that was begun, none failed." if begun else "There is no work to go by.",
+            "p", "No work that was checked failed." if begun else "There is no work to go by."
         )
     cards = []
-    for rank, (count, exercise, mistake, idea) in enumerate(topics[:6], start=1):
+    for rank, (exercise, (commonest, *_)) in enumerate(failures[:6], start=1):
         failed = results.count(exercise, Status.FAILED)
         card = [
             tag("h3", f"{rank}. {exercise.title}"),
             tag("p", f"Lesson {exercise.module}, {exercise.id}", class_="soft"),
             meter(failed, results.readable, f"{failed} failed"),
-            tag("p", tag("strong", f"{count} of {results.readable} "), mistake),
-            tag("p", idea, class_="soft"),
+            [" ", tag("a", "Every cause", href=f"#why-{quote(exercise.id)}")],
+            tag(
+                "p",
+                tag("strong", f"{len(commonest.names)} of {results.readable} "),
+                commonest.mistake,
+            ),
+            tag("p", commonest.idea[:400], class_="soft"),
         ]
         cards.append(tag("div", card, class_="panel"))
     return tag("div", cards, class_="columns")
 
 
-def _topics(results: ClassResults, exercise: Exercise) -> list[Topic]:
-    """Each is one mistake that learners share, since ten different syntax errors are no topic."""
-    topics = [
-        Topic(
-            len(names),
-            exercise,
-            f"said {m.field} = {m.given} for [{m.case}]. It is {m.real}.",
-            m.idea,
+def _explained(results: ClassResults, exercise: Exercise, failures: list[Failure]) -> Markup:
+    title = f"{exercise.id}: {exercise.title} ({results.count(exercise, Status.FAILED)} failed)"
+    blocks = [
+        tag(
+            "div",
+            tag("p", tag("strong", f"{len(names)} "), mistake),
+            tag("p", idea, class_="prose"),
+            tag("p", ", ".join(names), class_="soft"),
+            class_="claim",
         )
-        for m, names in results.wrong_fields(exercise)
+        for names, mistake, idea in failures
     ]
-    for name, names in results.survivors(exercise):
-        mistake = f"failed with {name}." if exercise.stage else f"did not catch {name}."
-        mistake = f"failed the tests in {name}." if exercise.groups else mistake
-        topics.append(Topic(len(names), exercise, mistake, exercise.hint_for(name)))
-    for trouble, names in results.troubles(exercise):
-        topics.append(
-            Topic(len(names), exercise, "could not be judged, for the same cause.", trouble)
-        )
-    failures = [v for _, v in results.verdicts(exercise) if v.status == Status.FAILED]
-    if failures and not topics:
-        topics.append(Topic(len(failures), exercise, "failed. One was told:", failures[0].message))
-    return topics
+    rest = details(f"{len(blocks) - 4} more", blocks[4:]) if blocks[4:] else None
+    return join(tag("h3", title, id=f"why-{exercise.id}"), blocks[:4], rest)
 
 
-def _real(exercise: Exercise, name: str) -> str:
-    return describe(real_answer(exercise, next(c for c in exercise.cases if c.name == name)))
+def _link(row: Result, file: str) -> Markup:
+    return tag("a", row.learner.label, href=f"{BESIDE}/{file}", title=row.learner.label)
 
 
-def _pages(results: ClassResults) -> list[str]:
-    return [quote(name) for name in page_names(learner.label for learner in results.people)]
+def _cell(row: Result, exercise: Exercise) -> Markup:
+    status = row.verdicts[exercise.id].status if row.verdicts else "nothing_to_check"
+    title, like = f"{exercise.id}: {row.learner.problem or status}", row.alike.get(exercise.id)
+    title += f"; much the same as {like}" if like else ""
+    return tag("span", SIGNS[status], class_=f"cell {status}{' alike' * bool(like)}", title=title)
 
 
-def _link(learner: Learner, file: str) -> Markup:
-    return tag("a", learner.label, href=f"{BESIDE}/{file}", title=learner.label)
-
-
-def _cell(status: Status, title: str, like: str | None = None) -> Markup:
-    if like:
-        title = f"{title}; much the same as {like}"
-    return tag("span", MARKS[status], class_=f"cell {status}{' alike' * bool(like)}", title=title)
-
-
-def _grid(results: ClassResults) -> Markup:
+def _grid(results: ClassResults, rows: list[tuple[Result, str]]) -> Markup:
     """A table a module, so that each fits a phone and a sheet of paper."""
-    tables, files = [], _pages(results)
+    tables = []
     for module, group in groupby(results.exercises, lambda exercise: exercise.module):
-        rows = []
-        for learner, file, (_, row) in zip(results.people, files, results.rows, strict=True):
-            cells = [
-                _cell(v.status, f"{v.exercise.id}: {v.status}", learner.alike.get(v.exercise.id))
-                for v in row
-                if v.exercise.module == module
-            ]
-            if cells:
-                rows.append([_link(learner, file), *cells])
-        tables.append(html_table([f"Module {module}", *(e.id for e in group)], rows, "grid"))
-    key = [[_cell(status, status), f" {status.replace('_', ' ')}"] for status in MARKS]
+        exercises = list(group)
+        cells = [[_link(row, file), *(_cell(row, e) for e in exercises)] for row, file in rows]
+        tables.append(html_table([f"Module {module}", *(e.id for e in exercises)], cells, "grid"))
+    key = [[tag("span", SIGNS[s], class_=f"cell {s}"), f" {s.replace('_', ' ')}"] for s in SIGNS]
     key.append([tag("span", "\u00a0", class_="cell alike"), " much like another's: see Learners"])
     return join(
         tag("p", [tag("span", entry, class_="key") for entry in key]),
@@ -184,31 +181,23 @@ def _grid(results: ClassResults) -> Markup:
     )
 
 
-def _learners(results: ClassResults) -> Markup:
-    blocks, files = [], _pages(results)
-    for learner, file, (submission, row) in zip(results.people, files, results.rows, strict=True):
-        statuses = [verdict.status for verdict in row]
-        counts = [f"{statuses.count(s)} {s.replace('_', ' ')}" for s in MARKS if s in statuses]
-        result = f": {submission.problem or ', '.join(counts)}. "
-        hand_back = tag("a", "Page to hand back", href=f"{FEEDBACK}/{file}")
-        notes = [*(["Late."] if learner.late else []), *submission.notes, *private_notes(learner)]
-        lines = [
-            tag("p", _link(learner, file), result, hand_back),
-            [tag("p", note, class_="soft") for note in notes],
-        ]
-        blocks.append(tag("div", lines, class_="claim"))
-    return join(blocks)
+def _learner(row: Result, file: str) -> Markup:
+    statuses: list[str] = [verdict.status for verdict in row.verdicts.values()]
+    counts = [f"{statuses.count(s)} {s.replace('_', ' ')}" for s in SIGNS if s in statuses]
+    result = f": {row.learner.problem or ', '.join(counts)}. "
+    hand_back = tag("a", "Page to hand back", href=f"{FEEDBACK}/{file}")
+    notes = [*(["Late."] if row.learner.late else []), *row.submission.notes, *row.private_notes]
+    lines = [tag("p", note, class_="soft") for note in notes]
+    return tag("div", tag("p", _link(row, file), result, hand_back), lines, class_="claim")
 
 
 def _unused(results: ClassResults) -> Markup:
     files = [("no one", file) for file in results.unused]
-    files += [
-        (learner.label, file) for learner in results.people for file in learner.submission.unused
-    ]
+    files += [(row.learner.label, file) for row in results.rows for file in row.submission.unused]
     header = ["file", "whose", "why"]
     suspect = [(file.origin, name, file.why) for name, file in files if not file.routine]
     routine = [(file.origin, name, file.why) for name, file in files if file.routine]
-    title = f"{len(routine)} more: earlier attempts, receipts, copies and tools' files"
+    title = f"{len(routine)} more: earlier attempts, receipts, copies and empty files"
     return join(
         html_table(header, suspect) if suspect else None,
         details(title, html_table(header, routine)) if routine else None,
@@ -217,41 +206,33 @@ def _unused(results: ClassResults) -> Markup:
 
 def _missed(results: ClassResults) -> Markup | None:
     rows = [
-        (
-            f"{exercise.id}: {exercise.title}",
-            meter(failed := results.count(exercise, "failed"), results.readable, str(failed)),
-            results.count(exercise, "not_started"),
-        )
-        for exercise in results.most_missed()
+        (f"{e.id}: {e.title}", meter(failed, results.readable, str(failed)), not_started)
+        for e, failed, not_started in results.most_missed()
     ]
     return html_table(["exercise", "failed", "not started"], rows) if rows else None
 
 
 def _predictions(results: ClassResults) -> Markup:
-    groups = [(e, *group) for e in results.exercises for group in results.wrong_predictions(e)]
+    groups = [
+        (exercise, *group)
+        for exercise in results.exercises
+        for group in results.shared(exercise, lambda verdict: verdict.wrong.items())
+    ]
     blocks = []
-    for exercise, (case, guess), names in sorted(groups, key=lambda group: -len(group[2])):
-        real = _real(exercise, case)
+    for exercise, (name, guess), names in sorted(groups, key=lambda group: -len(group[2])):
+        real = describe(real_answer(exercise, next(c for c in exercise.cases if c.name == name)))
         lines = [
             [line if line in real.splitlines() else tag("mark", line), "\n"]
             for line in guess.splitlines()
         ]
         said = tag("div", f"{len(names)} predicted", tag("pre", lines), class_="panel")
         ran = tag("div", "The real run", tag("pre", real), class_="panel")
-        title = tag("h3", f"{exercise.id} [{case}]")
         who = tag("p", ", ".join(names), class_="soft")
-        blocks.append([title, tag("div", said, ran, class_="columns"), who])
+        blocks.append(
+            [tag("h3", f"{exercise.id} [{name}]"), tag("div", said, ran, class_="columns"), who]
+        )
     rest = details(f"{len(blocks) - 6} rarer predictions", blocks[6:]) if blocks[6:] else None
     return join(blocks[:6], rest)
-
-
-def _survivors(results: ClassResults, exercises: list[Exercise], what: str) -> Markup | None:
-    groups = [(e, *group) for e in exercises for group in results.survivors(e)]
-    rows = [
-        (len(names), f"{bug} ({e.id})", details(e.hint_for(bug), ", ".join(names)))
-        for e, bug, names in sorted(groups, key=lambda group: -len(group[2]))
-    ]
-    return html_table(["times", what, "hint, and who"], rows) if rows else None
 
 
 def _written(results: ClassResults, solutions: Submission) -> Markup:
@@ -271,10 +252,10 @@ def _written(results: ClassResults, solutions: Submission) -> Markup:
             blocks.append(details(f"{exercise.id}: {exercise.title} ({len(given)})", both))
     paths = dict.fromkeys(e.path for e in results.exercises if e.kind == "written")
     others = [
-        answer(f"{learner.label}, {path}", text)
-        for learner in results.people
+        answer(f"{row.learner.label}, {path}", text)
+        for row in results.rows
         for path in paths
-        if (text := other_text(learner.submission, path))
+        if (text := other_text(row.submission, path))
     ]
     if others:
         blocks.append(details(f"{OTHER_TEXT} ({len(others)})", others))

@@ -9,8 +9,7 @@ from project.lab.checker.checking.written import other_text, written_answer
 from project.lab.checker.exercises import Status, Verdict
 from project.lab.checker.intake.workbook import Submission
 from project.lab.classroom.marks import Earned, as_text, total_of
-from project.lab.classroom.results import private_notes, public_notes
-from project.lab.classroom.submissions import Learner
+from project.lab.classroom.results import Result, public_notes
 from project.lab.views.page import Markup, details, join, page, tag
 
 OTHER_TEXT = "Other text in answers.md, which counts towards no answer"
@@ -18,16 +17,16 @@ OTHER_TEXT = "Other text in answers.md, which counts towards no answer"
 SLOT = re.compile(rb'<div class="marks" data-for="([^"]*)">.*?</div>', re.DOTALL)
 
 
-def learner_page(
-    learner: Learner, verdicts: list[Verdict], reference: Submission | None, private: bool = False
-) -> bytes:
+def learner_page(result: Result, reference: Submission | None, private: bool) -> bytes:
     """With `reference`, the answers are shown too. A private page is for the instructor."""
-    submission = learner.submission
-    notes = public_notes(submission) + (private_notes(learner) if private else [])
+    learner, submission, verdicts = result.learner, result.submission, result.verdicts.values()
+    notes = public_notes(submission) + (result.private_notes if private else [])
     intro = "This is feedback, not a grade. The lab never scores a written answer."
     modules = [list(group) for _, group in groupby(verdicts, lambda v: v.exercise.module)]
     return page(
-        f"{learner.label}, beside the reference" if private else f"Feedback for {learner.label}",
+        f"{learner.label}, beside the reference"
+        if private
+        else f"Feedback for {learner.team or learner.label}",
         tag("p", tag("a", "Class report", href="../report.html"), ". Not for handing out.")
         if private
         else _slot("", tag("p", intro, class_="soft")),
@@ -88,7 +87,10 @@ def _module(
     core = [verdict for verdict in verdicts if not verdict.exercise.stretch]
     done = sum(verdict.status in (Status.PASSED, Status.SELF_REVIEW) for verdict in core)
     blank = [v for v in verdicts if v.status == Status.NOT_STARTED and not (v.doubt or v.answer)]
-    unstarted = [tag("li", f"{v.exercise.id}: {v.exercise.title}", _aside(v)) for v in blank]
+    unstarted = [
+        tag("li", f"{v.exercise.id}: {v.exercise.title}", " (optional)" * v.exercise.stretch)
+        for v in blank
+    ]
     shown = [verdict for verdict in verdicts if verdict not in blank]
     # The stages of a build share one file, which is shown once.
     last_in_file = {verdict.exercise.path: verdict for verdict in shown}
@@ -99,7 +101,7 @@ def _module(
         sections += [
             tag("h3", status, f" {exercise.id}: {exercise.title}"),
             tag("p", exercise.task, class_="soft"),
-            _written(verdict, reference)
+            _written(verdict, reference, private)
             if exercise.kind == "written"
             else _judged(verdict, reference),
             tag("pre", verdict.withheld) if private and verdict.withheld else None,
@@ -114,10 +116,6 @@ def _module(
         [tag("h3", OTHER_TEXT), tag("pre", other, class_="answer")] if other else None,
         [tag("h3", "Not started"), tag("ul", unstarted)] if unstarted else None,
     )
-
-
-def _aside(verdict: Verdict) -> str | None:
-    return " (optional)" if verdict.exercise.stretch else None
 
 
 def _judged(verdict: Verdict, reference: Submission | None) -> Markup:
@@ -135,13 +133,14 @@ def _judged(verdict: Verdict, reference: Submission | None) -> Markup:
         tag("p", verdict.message.partition("\n")[0]),
         [tag("div", mistake, class_="claim") for mistake in mistakes],
         [tag("p", trouble) for trouble in verdict.troubles],
+        tag("p", verdict.doubt) if verdict.doubt else None,
     )
 
 
-def _written(verdict: Verdict, reference: Submission | None) -> Markup:
+def _written(verdict: Verdict, reference: Submission | None, private: bool) -> Markup:
     exercise = verdict.exercise
     rubric = tag("ul", [tag("li", point) for point in exercise.rubric])
-    answers = {"The answer": verdict.answer}
+    answers = {"Their answer" if private else "Your answer": verdict.answer}
     if reference:
         answers["The reference"] = written_answer(exercise, reference)
     panels = [
@@ -150,7 +149,8 @@ def _written(verdict: Verdict, reference: Submission | None) -> Markup:
         if text
     ]
     length = verdict.message.partition("\n")[0]
-    return join(tag("p", length), rubric, tag("div", panels, class_="columns"))
+    doubt = tag("p", verdict.doubt) if verdict.doubt not in length else None
+    return join(tag("p", length), doubt, rubric, tag("div", panels, class_="columns"))
 
 
 def _code(path: str, submission: Submission, reference: Submission) -> Markup:

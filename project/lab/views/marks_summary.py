@@ -1,62 +1,54 @@
 """What an instructor is told of the marks. Nothing that lacks a mark, or is in doubt, is unsaid."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
-from project.lab.classroom.marks import (
-    Line,
-    Mark,
-    Place,
-    earned_by,
-    listed,
-    number_in,
-    place_of,
-    total_of,
-)
+from project.lab.classroom.marking import Marking
+from project.lab.classroom.marks import Earned, Line, by_learner, total_of
 from project.lab.views.console import say
+
+
+def listed(heading: str, items: Sequence[str]) -> str:
+    return "\n  ".join([f"{heading}:", *items])
 
 
 def name_all(heading: str, items: Sequence[str]) -> None:
     if items:
-        say(listed(heading, items, most=len(items)))
+        say(listed(heading, items))
 
 
-def name_the_unmarked(lines: Sequence[Line], marks: dict[Place, Mark], as_zero: bool) -> None:
+def name_the_unmarked(heading: str, earned: Sequence[Earned]) -> None:
     unmarked = []
-    for label, own in earned_by(lines, marks).items():
+    for label, own in by_learner(earned).items():
         ids, causes = total_of(own).unmarked, {each.line.note for each in own}
         if len(causes) == 1 and min(causes) and all(each.points is None for each in own):
             unmarked.append(f"{label}: everything ({min(causes)})")
         elif ids:
             unmarked.append(f"{label}: {', '.join(ids)}")
-    name_all(f"Not marked, and {'counted as 0' if as_zero else 'left out of the total'}", unmarked)
+    name_all(heading, unmarked)
 
 
-def name_the_doubtful(lines: Sequence[Line], marks: dict[Place, Mark]) -> None:
-    work = {place_of(line): line.work for line in lines}
-    changed = [mark for place, mark in marks.items() if work.get(place, mark.work) != mark.work]
-    orphans = [mark for place, mark in marks.items() if place not in work]
-    free = {place_of(line) for line in lines if not line.out_of}
-    bonuses = [mark for place, mark in marks.items() if place in free and number_in(mark.mark)]
-    name_all("A bonus, since the exercise is worth 0; the mark counts", _by_learner(bonuses))
-    name_all("Changed since it was marked; the mark still counts", _by_learner(changed))
-    name_all("Marks that are kept, but count for nothing in this report", _by_learner(orphans))
+def name_the_doubtful(marking: Marking) -> None:
+    bonuses = [each for each in marking.earned if each.points and not each.line.out_of]
+    changed = [each for each in marking.earned if each.changed]
+    uncounted = [f"{entry.where}: {entry.cells['exercise']}" for entry in marking.uncounted]
+    name_all("A bonus, since the exercise is worth 0; the mark counts", _exercises(bonuses))
+    name_all("Changed since it was marked; the mark still counts", _exercises(changed))
+    name_all("Marks that are kept, but count for nothing in this report", uncounted)
+    name_all("In the sheets", marking.notices)
 
 
-def name_the_losses(earlier: Sequence[Line], lines: Sequence[Line]) -> None:
+def name_the_losses(earlier: Sequence[Line], earned: Sequence[Earned]) -> None:
     """A new attempt may lack an answer that the last one had."""
-    before = {place_of(line): line for line in earlier}
+    before = {line.place: line for line in earlier}
     losses = []
-    for line in lines:
-        old = before.get(place_of(line), line)
+    for each in earned:
+        line, old = each.line, before.get(each.line.place, each.line)
         has_fallen = old.out_of == line.out_of and (line.automatic or 0) < (old.automatic or 0)
         if has_fallen or (old.answer and not line.answer):
-            losses.append(line)
-    name_all("Earns less than in the last run, or is no longer answered", _by_learner(losses))
+            losses.append(each)
+    name_all("Earns less than in the last run, or is no longer answered", _exercises(losses))
 
 
-def _by_learner(rows: Sequence[Line | Mark]) -> list[str]:
-    exercises = defaultdict(list)
-    for row in rows:
-        exercises[row.learner].append(row.exercise)
-    return [f"{learner}: {', '.join(ids)}" for learner, ids in exercises.items()]
+def _exercises(earned: Sequence[Earned]) -> list[str]:
+    groups = by_learner(earned).items()
+    return [f"{label}: {', '.join(each.line.exercise for each in own)}" for label, own in groups]

@@ -80,26 +80,24 @@ def read_record(record: Path) -> dict[str, str]:
     raise ValueError(f"{record.parent} holds a newer release's report; choose a new --out")
 
 
-def write_record(record: Path, digests: dict[str, str], files: dict[Path, bytes]) -> None:
-    text = json.dumps({"format": RECORD_FORMAT, "files": digests}, indent=1)
-    put_all({**files, record: text.encode()})
-
-
-def save_folder(record: Path, files: dict[str, bytes], leave: Collection[str] = ()) -> None:
-    """Replace the files that the record lists with these, except those that are to be left."""
+def save_folder(
+    record: Path, files: dict[str, bytes], stale: Collection[str], theirs: dict[str, bytes]
+) -> None:
+    """Write these files and remove the stale ones. `theirs` are a person's, and are not listed."""
     folder, before = record.parent, read_record(record)
-    digests = {name: digest for name, digest in before.items() if name in leave}
-    stale = before.keys() - digests.keys() - files.keys()
+    digests = {name: digest for name, digest in before.items() if name not in stale}
     digests |= {name: _digest(content) for name, content in files.items()}
+    files = files | theirs
     there = [name for name in sorted({*stale, *files}) if _is_a_file_in(folder, name)]
     kept = _unused_name(folder, "kept-", "")
     copies = {}  # and not moves, so that a failed write leaves each file where it was
     for name in there:
         content = (folder / name).read_bytes()
-        if _digest(content) not in (before.get(name), digests.get(name)):
+        if content != files.get(name) and _digest(content) != before.get(name):
             copies[kept / name] = content
-    write_record(record, digests, copies | {folder / name: data for name, data in files.items()})
-    for name in stale.intersection(there):
+    listing = json.dumps({"format": RECORD_FORMAT, "files": digests}, indent=1).encode()
+    put_all(copies | {folder / name: data for name, data in files.items()} | {record: listing})
+    for name in set(there) - files.keys():
         (folder / name).unlink()  # Nobody may be handed a page from an old run.
     if copies:
         warn(f"Earlier files that may have been edited are kept in {kept}")

@@ -9,7 +9,8 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from project.lab.checker.exercises import Exercise, Unreadable, require_known_format
-from project.lab.checker.intake.workbook import MODULE, Submission
+from project.lab.checker.intake.naming import MODULE
+from project.lab.checker.intake.workbook import Submission
 from project.lab.checker.syntax import python_text
 from project.support.textfiles import decode
 

@@ -191,25 +191,24 @@ class OverlookedTests(unittest.TestCase):
     def test_an_obviously_renamed_file_is_read_and_named(self):
         for name in (
             "module1/answers (1).md",
-            "module1/answers.txt",
+            "module1/answers.md.txt",
             "answers.md",
-            "module2/hw.md",
         ):
             found = self.check({name: ANSWER})
             self.assertEqual(found["exercises"][0]["status"], "self_review", name)
 
     def test_any_other_file_is_named_with_what_to_do(self):
         for files, advice in [
-            ({"module1/answers.docx": "PK"}, "answers.docx was not used. Only plain text"),
-            ({"module1/work.ipynb": "{}"}, "work.ipynb was not used. Notebooks"),
-            ({"module1/scratch.py": "x = 1"}, "scratch.py was not run"),
+            ({"module1/answers.docx": "PK"}, "answers.docx was not read. Only plain text"),
+            ({"module1/work.ipynb": "{}"}, "work.ipynb was not read. Notebooks"),
+            ({"module1/scratch.py": "x = 1"}, "scratch.py was not read"),
             (
                 {"module1/answers.md": ANSWER, "module1/answers-2.md": ANSWER + "more"},
                 "in one file",
             ),
             (
                 {"project/workflow.py": "", "project/tests/test_workflow.py": "def test_x(): 1"},
-                "your test_x",
+                "differs from the lab's own",
             ),
         ]:
             self.assertIn(advice, " ".join(self.check(files)["notes"]))

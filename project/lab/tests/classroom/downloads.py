@@ -4,7 +4,19 @@ import io
 import tarfile
 import zipfile
 
+from project.lab.checker.course_file import lab_course
+from project.lab.classroom.download import read_download
+from project.lab.classroom.learners import learners_of, work_by_learner
+from project.lab.classroom.roster import parse_roster
+
 PEOPLE = [("Ada", "Okafor"), ("Bo", "Lind"), ("Zo\u00eb", "Marsh")]
+
+
+def read_class(*paths, roster="", modules=(), encoding=""):
+    """The download, and each learner with their submission. No check is run."""
+    people = parse_roster(roster, "roster") if roster else []
+    download = read_download(paths, lab_course(), people, encoding, [])
+    return download, learners_of(work_by_learner(download, people), download, modules)
 
 
 def zipped(files):
@@ -33,7 +45,9 @@ def answer(text, exercise="m1-truth"):
 SHAPES = [
     lambda work: {"answers.md": work},
     lambda work: {"workbook.zip": zipped({"workbook/module1/answers.md": work})},
-    lambda work: {"hw.zip": zipped({"inner.zip": zipped({"answers.txt": work}), ".git/HEAD": b""})},
+    lambda work: {
+        "hw.zip": zipped({"inner.zip": zipped({"Answers (1).md.txt": work}), ".git/HEAD": b""})
+    },
     lambda work: {"workbook.tar.gz": tarred({"./Module 1/answers.md": work})},
     lambda work: {
         "lab.zip": zipped(

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from project.lab.classroom.old_reports import RECORD
+from project.lab.checker.intake.trees import REPORT_RECORD as RECORD
 from project.lab.tests.checker.classroom import write_folder
 from project.lab.tests.classroom.downloads import answer, zipped
 from project.lab.tests.support import quay, scratch
@@ -15,7 +15,7 @@ WORK = answer("one")
 
 
 def contents(folder):
-    files = [path for path in folder.rglob("*") if path.is_file()]
+    files = [p for p in folder.rglob("*") if p.is_file() and ".cache" not in p.parts]
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
@@ -50,16 +50,14 @@ class SecondRunTests(Case):
         pages = set(contents(self.out / "feedback"))
         self.assertEqual(pages, {"Ada.html", "Bo-commented.html", "Cy.html"})
 
-    def test_a_report_with_no_record_loses_nothing_and_is_no_learner(self):
-        out = self.group / "old"
-        self.rows(out)
-        (out / RECORD).unlink()
-        before = contents(out)
+    def test_a_report_with_no_record_loses_nothing(self):
+        self.rows(self.out)
+        (self.out / RECORD).unlink()
+        before = contents(self.out)
         (self.group / "Bo").rename(self.group / "Cy")
-        self.assertEqual(list(self.rows(self.out)), ["Ada", "Cy"])
-        self.rows(out)
-        self.assertLessEqual(set(before.values()), set(contents(out).values()))
-        self.assertEqual(set(contents(out / "feedback")), {"Ada.html", "Cy.html"})
+        self.rows(self.out)
+        self.assertLessEqual(set(before.values()), set(contents(self.out).values()))
+        self.assertEqual(set(contents(self.out / "feedback")), {"Ada.html", "Cy.html"})
 
     def test_a_newer_releases_report_is_left_untouched(self):
         self.rows(self.out)
@@ -80,13 +78,12 @@ class SecondRunTests(Case):
         self.assertEqual(contents(self.out)["run.kept-1.html"], edited)
 
     def test_a_report_is_never_a_submission_and_never_hides_one(self):
-        for name in ("report", "report", "reports/week1", "Bo/report", ".", "."):
+        for name in ("report", "report", "reports/week1", "Bo/report"):
             self.assertEqual(list(self.rows(self.group / name)), ["Ada", "Bo"], name)
             write_folder(self.group, {"report/marks.xlsx": b"?"})
-        self.assertEqual(
-            list(self.rows(self.out, *sorted(self.group.glob("[!.]*")))), ["Ada", "Bo"]
-        )
-        for name in ("Ada", "Bo"):
+        paths = [self.group / name for name in ("Ada", "Bo", "report")]
+        self.assertEqual(list(self.rows(self.out, *paths)), ["Ada", "Bo"])
+        for name in ("Ada", "Bo", "."):
             self.assertEqual(quay("compare", self.group, "--out", self.group / name).code, 2)
 
 
@@ -100,11 +97,10 @@ class CodePageTests(Case):
 
     def test_the_note_names_the_flag_and_nobody_is_called_absent(self):
         roster = write_folder(scratch(self), {"r": f"Bo\n{self.NAME}".encode()}) / "r"
-        garbled = self.NAME.encode("cp866").decode("cp437")
-        for flags in ([], ["--roster", roster]):
-            rows = self.rows(self.out, self.download(), *flags)
-            self.assertIn("--zip-encoding", rows[garbled]["notes"])
-        self.assertIn("could be matched", rows[self.NAME]["problem"])
+        said = quay("compare", self.download(), "--roster", roster, "--out", self.out).out
+        self.assertIn("--zip-encoding", said)
+        rows = self.rows(self.out, self.download(), "--roster", roster)
+        self.assertIn("matched to no one", rows[self.NAME]["problem"])
 
     def test_the_flag_reaches_a_zip_inside_a_zip(self):
         inner = zipped({"XXXX/answers.md": WORK}).replace(b"XXXX", self.NAME.encode("cp866"))

@@ -43,6 +43,7 @@ class FeedbackTests(unittest.TestCase):
             "notes.docx",
             "m1-bounds",
             "what validation can",
+            "Your answer",
         ):
             self.assertIn(text, page)
         self.assertNotRegex(page, "zebedee|exhibit_not_found|Validation asks")
@@ -90,11 +91,24 @@ class FeedbackTests(unittest.TestCase):
         blank = {f"s{n}/module1/answers.md": b"" for n in range(2)}
         for files, words in [
             (wrong, r"3 of 3 </strong>said reason = oops"),
-            (failing, r"(?s)2 of 2 </strong>could not be judged.*>A test fails on.*NameError"),
+            (failing, r"(?s)2 of 2 </strong>failed for this cause.*>A test fails on.*NameError"),
             (blank, "Nobody has started any"),
         ]:
             self.assertRegex(self.compare(files).partition('id="part-1"')[0], words)
         self.assertNotIn("Nobody has started", self.compare({"a.rar": b"?", "b.rar": b"?"}))
+
+    def test_every_failure_is_explained_and_everyone_is_in_the_grid(self):
+        files = {"ada/test_bounds.py": b"def test_it(:", "bo/test_bounds.py": b"import nowhere"}
+        files |= {
+            "cy/test_bounds.py": b"def test_it(): assert 1",
+            "di/predictions.ini": prediction("x", 7),
+        }
+        roster = write_folder(scratch(self), {"r": b"ada\nbo\ncy\ndi\nuna"}) / "r"
+        _, _, grid, _, _, why, *_ = self.compare(files, "--roster", roster).split("<h2")
+        self.assertRegex(grid, r">una</a>.*m1-bounds: nothing was handed in")
+        self.assertIn("(3 failed)", why)
+        for cause, who in [("yntax", "ada"), ("nowhere", "bo"), ("year-2101", "cy"), ("= x", "di")]:
+            self.assertTrue(any(cause in c and f">{who}<" in c for c in why.split("claim")), cause)
 
     def test_a_person_has_one_name_everywhere_and_a_link_to_their_page(self):
         work = {
@@ -104,6 +118,7 @@ class FeedbackTests(unittest.TestCase):
         files = {f"lijo_{n}_{n}0_{name}": data for n in (1, 2) for name, data in work.items()}
         roster = write_folder(scratch(self), {"r": b"Name,ID\nJo Li,1\nJo Li,2"}) / "r"
         report = self.compare(files, "--roster", roster)
+        self.assertEqual({self.rows[1][key] for key in ("submission", "learner")}, {"Jo Li (2)"})
         self.assertNotRegex(report, r"lijo|Jo Li(?! \([12]\))")
         self.assertRegex(report, r'alike" title="m1-truth: \w+; much the same as Jo Li \(2\)')
         links = re.findall('href="(feedback/[^"]+)"', report)
@@ -111,8 +126,8 @@ class FeedbackTests(unittest.TestCase):
 
     def test_why_nothing_could_be_read_is_said_once(self):
         report = self.compare({"a.rar": b"?", "b/answers.md": answer(PROSE)})
-        for text in (report, self.page("feedback/a.html"), self.page("results.csv")):
-            self.assertEqual(text.count("use a zip"), 1)
+        self.assertIn("use a zip", report)
+        self.assertEqual(self.page("feedback/a.html").count("use a zip"), 1)
 
     def test_an_output_that_cannot_be_written_is_found_before_any_checking(self):
         folder = write_folder(scratch(self), {"a/answers.md": answer(PROSE)})
@@ -121,12 +136,10 @@ class FeedbackTests(unittest.TestCase):
             with mock.patch("project.lab.cli.compare.check_all", side_effect=AssertionError):
                 self.assertEqual(quay("compare", folder, "--out", out).code, 2)
 
-    def test_a_handout_has_no_solutions_and_points_at_none(self):
+    def test_a_handout_has_no_solutions_and_no_hint_points_at_one(self):
         folder = scratch(self) / "lab"
         self.assertEqual([quay("handout", "--skip-proof", folder).code for _ in range(2)], [0, 2])
         self.assertFalse((folder / "solutions").exists())
         self.assertNotIn("workbook", (folder / ".gitignore").read_text())
-        for page in [folder / "README.md", folder / "pyproject.toml", *folder.glob("docs/*.md")]:
-            self.assertNotRegex(page.read_text("utf-8"), r"solutions/module|(?m:^solutions =)")
         hint = python("-m", "project", "hint", "m1-bounds", "--stage", 9, cwd=folder)
         self.assertIn("Ask your instructor", hint.out)

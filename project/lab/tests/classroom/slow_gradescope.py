@@ -118,7 +118,7 @@ class GradescopeTests(unittest.TestCase):
             tests, results = self.graded(files)
             self.assertEqual({n: (t["score"], t["max_score"]) for n, t in tests.items()}, sheet)
             self.assertIn("2 of 3", tests["m1-bounds"]["output"])
-            self.assertNotRegex(json.dumps(results), "617|1234|was not used")
+            self.assertNotRegex(json.dumps(results), "617|1234|was not read")
 
     def test_nothing_that_a_learner_sees_depends_on_a_hidden_check(self):
         seen, marks = [], []

@@ -6,6 +6,7 @@ import unittest
 
 from project.lab.tests.checker.classroom import write_folder
 from project.lab.tests.classroom.downloads import answer
+from project.lab.tests.classroom.launch_again import contents
 from project.lab.tests.support import quay, scratch
 
 ROSTER = (
@@ -23,6 +24,13 @@ UPLOADS = {
     JO: "lijo_LATE_1002_52_answers.md",
     OTHER_JO: "lijo_1003_53_answers.md",
 }
+
+MARKS = {
+    ADA: {"mark": "0.5", "comment": '- caf\u00e9, "so";\nsee me'},
+    JO: {"mark": "1"},
+    OTHER_JO: {"mark": "0.25"},
+}
+TOTALS = {ADA: "0.5", JO: "1", OTHER_JO: "0.25", ZOE: ""}
 
 
 def essay(opening):
@@ -55,6 +63,13 @@ class Term(unittest.TestCase):
         ran = quay(*arguments)
         self.assertEqual(ran.code, 0, ran.err)
         return ran.out
+
+    def refused(self, pattern, *arguments):
+        before = contents(self.out)
+        ran = quay(*arguments)
+        self.assertEqual(ran.code, 2, ran.out)
+        self.assertRegex(ran.err, pattern)
+        self.assertEqual(contents(self.out), before)
 
     def compare(self, *arguments):
         return self.ok("compare", "--module", 1, "--out", self.out, *arguments)

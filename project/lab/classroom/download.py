@@ -1,0 +1,170 @@
+"""Split a class's download by whose each file is. Every file is someone's, or is listed.
+
+Without a platform, a learner is a folder, an archive, or files that begin with their name.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from project.lab.checker.exercises import Course
+from project.lab.checker.intake import trees
+from project.lab.checker.intake.clones import clones_in
+from project.lab.checker.intake.naming import MODULE, module_of, paths_named, without_archive_ending
+from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree, files_in
+from project.lab.checker.intake.workbook import Unused
+from project.lab.classroom.layouts import Owner, Upload, recognise
+from project.lab.classroom.people import People, Person, name_key
+
+PLAIN = "a folder or an archive for each learner"
+PIECE = re.compile(rf"(?i)(?:^|[-_ .]+)(workbook|{MODULE.pattern})$")  # as in ada_module1.zip
+
+
+@dataclass
+class Download:
+    course: Course
+    roster: People
+    layout: str = PLAIN
+    uploads: list[Upload] = field(default_factory=list)
+    unused: list[Unused] = field(default_factory=list)  # files that are no learner's
+
+
+def read_download(
+    paths: Sequence[Path],
+    course: Course,
+    roster: Sequence[Person],
+    zip_encoding: str,
+    not_work: Sequence[Path],
+) -> Download:
+    """Each path holds several learners, or is one learner's. `not_work` may lie among them."""
+    download = Download(course, People(roster))
+    names = [trees.plain_name(Path(os.path.abspath(path)).name) for path in paths]
+    singles: Tree = {}
+    for name, path in zip(names, paths, strict=True):
+        if names.count(name) > 1:  # such as ada/workbook and bo/workbook
+            name = f"{Path(os.path.abspath(path)).parent.name} {name}"
+        if path.is_dir():
+            tree = _without(not_work, path, trees.list_tree(path, zip_encoding))
+            if not _add_class(download, name, tree, is_the_class=len(paths) == 1):
+                inside = tree or {("*",): File(name, clutter=True)}
+                singles |= {(name, *parts): file for parts, file in inside.items()}
+            continue
+        try:
+            tree = trees.list_tree(path, zip_encoding) if ARCHIVE.fullmatch(name) else {}
+        except ValueError:
+            if len(paths) == 1:
+                raise
+            tree = {}  # It gets a row, with the cause.
+        if not _add_class(download, name, tree, is_the_class=False):
+            singles[name,] = trees.disk_file(path, name, zip_encoding)
+    _add(download, singles, "")
+    return download
+
+
+def _without(others: Sequence[Path], folder: Path, tree: Tree) -> Tree:
+    for other in map(Path.resolve, others):
+        if other.is_relative_to(folder.resolve()):
+            inner = other.relative_to(folder.resolve()).parts
+            tree = {parts: tree[parts] for parts in tree if parts[: len(inner)] != inner}
+    return tree
+
+
+def _add_class(download: Download, name: str, tree: Tree, is_the_class: bool) -> bool:
+    """Look inside any wrapping folders. Add nothing if this is all one learner's work."""
+    course, folder = download.course, without_archive_ending(name)
+    beside: Tree = {}
+    while not _is_one_workbook(tree, course):
+        wrapped = {(folder, *parts): file for parts, file in tree.items()}
+        if folder.endswith(("-submissions", "Submitted files")) and recognise(wrapped):
+            tree = wrapped
+        uploads, _ = _by_name(tree, download, name)
+        owners = {upload.owner for upload in uploads}
+        working = {upload.owner for upload in uploads if _is_work(upload, course)}
+        folders = {parts[0] for parts in files_in(tree) if parts[1:]}
+        are_several = len(owners if is_the_class else working) > 1
+        is_listed = any(download.roster.find(owner.name) for owner in owners)
+        loose = [u for u in uploads if u.owner in working and not ARCHIVE.fullmatch(u.parts[-1])]
+        are_named_files = bool(loose) and not folders
+        if are_several or is_listed or are_named_files or recognise(tree):
+            _add(download, tree, name)
+            _add_unused(download, beside)
+            return True
+        if len(folders) != 1 or any(owner.name not in folders for owner in working):
+            break
+        (folder,) = folders
+        beside |= {parts: file for parts, file in tree.items() if parts[0] != folder}
+        tree = {parts[1:]: file for parts, file in tree.items() if parts[0] == folder and parts[1:]}
+    return False
+
+
+def _is_one_workbook(tree: Tree, course: Course) -> bool:
+    """A lone answers.md makes one too, but not among other learners' archives."""
+    files = files_in(tree)
+    folders = {parts[0].strip().lower() for parts in files if parts[1:]}
+    tops = {without_archive_ending(parts[0]).strip() for parts in files}
+    has_own_files = any(len(parts) == 1 and paths_named(parts[0], course) for parts in files)
+    others = {
+        p[0] for p in files if ARCHIVE.fullmatch(p[-1]) or (p[1:] and paths_named(p[-1], course))
+    }
+    is_a_clone = () in clones_in(files)
+    has_modules = "workbook" in folders or any(map(MODULE.fullmatch, tops))
+    return is_a_clone or has_modules or (has_own_files and len(others) < 2)
+
+
+def _is_work(upload: Upload, course: Course) -> bool:
+    name = upload.parts[-1]
+    may_hide_work = ARCHIVE.fullmatch(name) or upload.file.trouble or module_of(upload.parts)[0]
+    return not upload.file.clutter and bool(may_hide_work or paths_named(name, course))
+
+
+def _add(download: Download, tree: Tree, source: str) -> None:
+    """Beside a platform's files there may be others, such as a zip that came by email."""
+    if platform := recognise(tree):
+        download.layout, uploads, rest = platform
+        download.uploads += uploads
+        theirs = {parts[0] for parts in tree if parts not in rest}
+        _add_unused(download, {parts: rest[parts] for parts in rest if parts[0] in theirs})
+        tree = {parts: rest[parts] for parts in rest if parts[0] not in theirs}
+    uploads, rest = _by_name(tree, download, source)
+    download.uploads += uploads
+    _add_unused(download, rest)
+
+
+def _add_unused(download: Download, tree: Tree) -> None:
+    for file in files_in(tree).values():
+        download.unused.append(Unused(file.origin, "Its name does not say whose it is."))
+
+
+def _by_name(tree: Tree, download: Download, source: str) -> tuple[list[Upload], Tree]:
+    """The files whose folder, archive or name says whose they are, and the other files."""
+    owners: dict[str, Owner] = {}  # Each is spelled as in their first file.
+
+    def upload(name: str, parts: Parts, file: File) -> Upload:
+        while (piece := PIECE.search(name)) and piece.start():
+            name, parts = name[: piece.start()], (piece[1], *parts)
+        return Upload(
+            owners.setdefault(name_key(name) or name, Owner(name, "", source)), parts, file
+        )
+
+    uploads, rest = [], {}
+    for parts, file in tree.items():
+        if parts[1:] or ARCHIVE.fullmatch(parts[0]):
+            if not trees.CLUTTER.fullmatch(parts[0]):
+                uploads.append(upload(without_archive_ending(parts[0]), parts, file))
+        elif work := [cut for cut in _cuts(parts[0]) if paths_named(cut[1], download.course)]:
+            uploads.append(upload(work[0][0] or parts[0], (work[0][1],), file))
+        elif not file.clutter:
+            rest[parts] = file
+    for parts in list(rest):  # such as ada_essay.docx
+        for start, end in reversed(_cuts(parts[0])):
+            if start and (name_key(start) in owners or download.roster.find(start)):
+                uploads.append(upload(start, (end if "." in end else parts[0],), rest.pop(parts)))
+                break
+    return uploads, rest
+
+
+def _cuts(name: str) -> list[tuple[str, str]]:
+    """Each way to part a name between words: "ada_answers.md" gives ("ada", "answers.md")."""
+    return [(name[: gap.start()], name[gap.end() :]) for gap in re.finditer(r"^|[-_ .]+", name)]
