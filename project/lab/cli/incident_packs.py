@@ -25,6 +25,7 @@ from project.lab.cli import options
 from project.lab.cli.incident_flags import INCIDENT_HELP, chosen_incident, incident_model
 from project.lab.cli.model_flags import add_cost, chosen_bundle
 from project.lab.cli.options import Arguments, Parser
+from project.lab.views.bundles import bundle_text
 from project.lab.views.console import Refused, progress, say
 from project.lab.views.csvfile import csv_bytes
 from project.lab.views.incidents import coverage_text, mean_text
@@ -170,8 +171,7 @@ def _finish(out: Path) -> int:
     pack.freeze(out, {"summary.csv": csv_bytes(as_table(groups)), "report.html": report})
     for bundle in manifest["bundles"]:
         say(heading(bundle["name"]))
-        if notice := bundle_from(bundle).notice:
-            say(paragraph(notice))
+        say(bundle_text(bundle_from(bundle)))
         lines = [
             [g.pattern, f"{g.statuses['ok']}/{g.statuses.total()}"]
             + [mean_text(key, g.figures[key]) for key in COLUMNS]

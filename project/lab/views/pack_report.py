@@ -9,6 +9,7 @@ from project.incidents.packs.plan import Json, incident_in
 from project.incidents.packs.rows import Row
 from project.incidents.packs.summary import COSTS, Group, review_failures, warnings
 from project.lab.views import incidents as words
+from project.lab.views.bundles import who_spoke
 from project.lab.views.page import Markup, definitions, details, join, page, tag
 from project.models.seam import bundle_from
 
@@ -66,13 +67,13 @@ KEY = (
 
 def pack_report(manifest: Json, rows: list[Row], groups: list[Group]) -> bytes:
     models = [*manifest["bundles"], *filter(None, [manifest["judge"]])]
-    notices = {model["name"]: bundle_from(model).notice for model in models}
+    notices = {model["name"]: who_spoke(bundle_from(model)) for model in models}
     cautions = [*warnings(manifest, groups, _title), *(text for text, _ in review_failures(rows))]
     incidents = {name: incident_in(manifest, name) for name in manifest["incidents"]}
     filters = ", ".join(f".cells > .{key}:target ~ details.{key}" for key in COUNTS)
     body = [
         tag("style", Markup(f"{filters} {{ display: block; }}")),
-        [tag("p", f"{name}. {text}", class_="notice") for name, text in notices.items() if text],
+        [tag("p", f"{name}. {text}", class_="notice") for name, text in notices.items()],
         tag("p", "A cell is one design on one incident. Choose a count to read its cells."),
         tag("ul", [tag("li", caution) for caution in cautions]),
         [_bundle(bundle["name"], groups, rows, incidents) for bundle in manifest["bundles"]],
