@@ -157,4 +157,4 @@ class ReportingTests(unittest.TestCase):
         self.assertEqual((found.score, found.unchecked), (1, {"values": 1, "sentences": 2}))
         shown = " ".join(evaluation_text(found.as_json(), "confirmed_cause").split())
         self.assertIn("100% of 1 checked value; 1 value and 2 sentences unchecked", shown)
-        self.assertIn("no_position (the rules found no position on the cause)", shown)
+        self.assertIn("no_position (no verdict: ", shown)
