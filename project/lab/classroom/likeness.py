@@ -11,7 +11,9 @@ from functools import cache
 from project.lab.checker.checking.written import written_answer
 from project.lab.checker.exercises import Exercise
 from project.lab.checker.intake.workbook import Submission
-from project.lab.checker.resemblance import (
+from project.lab.checker.starters import starter
+from project.lab.checker.syntax import functions
+from project.lab.classroom.resemblance import (
     MOST,
     NEARLY_ALL,
     Pieces,
@@ -21,8 +23,6 @@ from project.lab.checker.resemblance import (
     pieces_by_function,
     prose_pieces,
 )
-from project.lab.checker.starters import starter
-from project.lab.checker.syntax import functions
 from project.lab.places import PACKAGE
 
 LEAST = 12  # pieces that are not the starter's: a short sentence, or a test of four lines

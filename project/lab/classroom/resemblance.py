@@ -24,12 +24,10 @@ LONG = 20  # pieces. Two people may well write anything shorter almost alike.
 NEARLY_ALL, MOST = 0.9, 0.7
 
 
-def share(work: Pieces, original: Pieces) -> float:
-    return len(work & original) / len(original)
-
-
 def holds(work: Pieces, original: Pieces, enough: float = NEARLY_ALL) -> bool:
-    return work == original or (len(original) >= LONG and share(work, original) >= enough)
+    if len(original) < LONG:
+        return work == original
+    return len(work & original) / len(original) >= enough
 
 
 def prose_pieces(text: str) -> Pieces:
