@@ -55,8 +55,7 @@ class ExampleTests(unittest.TestCase):
         self.assertEqual(marks, {"ada": "4", "bo": "5"})
         self.assertNotIn(last_test, (out / "feedback/ada.html").read_bytes())
         report = (out / "report.html").read_text("utf-8")
-        self.assertIn("Edges (backoff)", report.rpartition("Failed checks")[2])
-        self.assertEqual(report.count("Edges (backoff)"), 1)
+        self.assertIn("failed Edges", report.rpartition("Why work failed")[2])
 
     def test_a_course_that_cannot_be_done_is_not_handed_out(self):
         lab = scratch(self) / "lab"

@@ -16,6 +16,7 @@ class Handout(unittest.TestCase):
         for command in (
             "project/demo.py",
             "-m unittest discover -s project -v",
+            "-m unittest discover -s project/lab",
             "-m project compare workbook --out report",
         ):
             ran = python(*command.split(), cwd=folder)
