@@ -16,7 +16,7 @@ from project.lab.checker.intake.naming import MODULE, module_of, paths_named, wi
 from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree, files_in
 from project.lab.checker.intake.workbook import Unused
 from project.lab.classroom.layouts import Owner, Upload, recognise
-from project.lab.classroom.people import People, Person, name_key
+from project.lab.classroom.people import People, Person, words_in
 
 PLAIN = "a folder or an archive for each learner"
 PIECE = re.compile(rf"(?i)(?:^|[-_ .]+)(workbook|{MODULE.pattern})$")  # as in ada_module1.zip
@@ -59,7 +59,7 @@ def read_download(
             tree = {}  # It gets a row, with the cause.
         if not _add_class(download, name, tree, is_the_class=False):
             singles[name,] = trees.disk_file(path, name, zip_encoding)
-    _add(download, singles, "")
+    _add(download, singles, "", {})
     return download
 
 
@@ -75,21 +75,22 @@ def _add_class(download: Download, name: str, tree: Tree, is_the_class: bool) ->
     """Look inside any wrapping folders. Add nothing if this is all one learner's work."""
     course, folder = download.course, without_archive_ending(name)
     beside: Tree = {}
-    while not _is_one_workbook(tree, course):
-        wrapped = {(folder, *parts): file for parts, file in tree.items()}
-        if folder.endswith(("-submissions", "Submitted files")) and recognise(wrapped):
-            tree = wrapped
-        uploads, _ = _by_name(tree, download, name)
-        owners = {upload.owner for upload in uploads}
-        working = {upload.owner for upload in uploads if _is_work(upload, course)}
+    while () not in clones_in(tree):
+        if folder.endswith(("-submissions", "Submitted files")):  # Their patterns begin with it.
+            wrapped = {(folder, *parts): file for parts, file in tree.items()}
+            tree = wrapped if recognise(wrapped) else tree
+        others = {parts: tree[parts] for parts in tree if not _is_in_a_workbook(parts, course)}
+        layout, uploads, _ = _split(others, download, name)
+        work = [upload for upload in uploads if _is_work(upload, course)]
+        owners, working = {u.owner for u in uploads}, {u.owner for u in work}
         folders = {parts[0] for parts in files_in(tree) if parts[1:]}
+        if others != tree and len(working) < 2:
+            break
         are_several = len(owners if is_the_class else working) > 1
-        is_listed = any(download.roster.find(owner.name) for owner in owners)
-        loose = [u for u in uploads if u.owner in working and not ARCHIVE.fullmatch(u.parts[-1])]
-        are_named_files = bool(loose) and not folders
-        if are_several or is_listed or are_named_files or recognise(tree):
-            _add(download, tree, name)
-            _add_unused(download, beside)
+        is_listed = any(download.roster.find(owner.name) for owner in working)
+        are_named_files = not folders and any(paths_named(u.parts[-1], course) for u in work)
+        if layout or are_several or is_listed or are_named_files:
+            _add(download, tree, name, beside)
             return True
         if len(folders) != 1 or any(owner.name not in folders for owner in working):
             break
@@ -99,54 +100,44 @@ def _add_class(download: Download, name: str, tree: Tree, is_the_class: bool) ->
     return False
 
 
-def _is_one_workbook(tree: Tree, course: Course) -> bool:
-    """A lone answers.md makes one too, but not among other learners' archives."""
-    files = files_in(tree)
-    folders = {parts[0].strip().lower() for parts in files if parts[1:]}
-    tops = {without_archive_ending(parts[0]).strip() for parts in files}
-    has_own_files = any(len(parts) == 1 and paths_named(parts[0], course) for parts in files)
-    others = {
-        p[0] for p in files if ARCHIVE.fullmatch(p[-1]) or (p[1:] and paths_named(p[-1], course))
-    }
-    is_a_clone = () in clones_in(files)
-    has_modules = "workbook" in folders or any(map(MODULE.fullmatch, tops))
-    return is_a_clone or has_modules or (has_own_files and len(others) < 2)
+def _is_in_a_workbook(parts: Parts, course: Course) -> bool:
+    """Whether its path begins as one does in a single learner's work."""
+    is_a_module = MODULE.fullmatch(without_archive_ending(parts[0]).strip())
+    return bool(is_a_module or parts[0].lower() == "workbook" or paths_named(parts[0], course))
 
 
 def _is_work(upload: Upload, course: Course) -> bool:
-    name = upload.parts[-1]
+    name = "".join(upload.parts[-1:])
     may_hide_work = ARCHIVE.fullmatch(name) or upload.file.trouble or module_of(upload.parts)[0]
     return not upload.file.clutter and bool(may_hide_work or paths_named(name, course))
 
 
-def _add(download: Download, tree: Tree, source: str) -> None:
-    """Beside a platform's files there may be others, such as a zip that came by email."""
-    if platform := recognise(tree):
-        download.layout, uploads, rest = platform
-        download.uploads += uploads
-        theirs = {parts[0] for parts in tree if parts not in rest}
-        _add_unused(download, {parts: rest[parts] for parts in rest if parts[0] in theirs})
-        tree = {parts: rest[parts] for parts in rest if parts[0] not in theirs}
-    uploads, rest = _by_name(tree, download, source)
+def _add(download: Download, tree: Tree, source: str, beside: Tree) -> None:
+    layout, uploads, rest = _split(tree, download, source)
+    download.layout = layout or download.layout
     download.uploads += uploads
-    _add_unused(download, rest)
-
-
-def _add_unused(download: Download, tree: Tree) -> None:
-    for file in files_in(tree).values():
+    for file in [*files_in(rest).values(), *files_in(beside).values()]:
         download.unused.append(Unused(file.origin, "Its name does not say whose it is."))
+
+
+def _split(tree: Tree, download: Download, source: str) -> tuple[str, list[Upload], Tree]:
+    """The platform if there is one, the learners' files, and no one's."""
+    layout, uploads, rest = recognise(tree) or ("", [], tree)
+    theirs = {parts[0] for parts in tree if parts not in rest}
+    added = {parts: rest[parts] for parts in rest if parts[0] not in theirs}  # as a zip by email
+    named, unnamed = _by_name(added, download, source)
+    return layout, uploads + named, {p: rest[p] for p in rest if p in unnamed or p not in added}
 
 
 def _by_name(tree: Tree, download: Download, source: str) -> tuple[list[Upload], Tree]:
     """The files whose folder, archive or name says whose they are, and the other files."""
-    owners: dict[str, Owner] = {}  # Each is spelled as in their first file.
+    owners: dict[Parts, Owner] = {}  # Each is spelled as in their first file.
 
     def upload(name: str, parts: Parts, file: File) -> Upload:
         while (piece := PIECE.search(name)) and piece.start():
             name, parts = name[: piece.start()], (piece[1], *parts)
-        return Upload(
-            owners.setdefault(name_key(name) or name, Owner(name, "", source)), parts, file
-        )
+        owner = owners.setdefault(words_in(name) or (name,), Owner(name, "", source))
+        return Upload(owner, parts, file)
 
     uploads, rest = [], {}
     for parts, file in tree.items():
@@ -159,7 +150,7 @@ def _by_name(tree: Tree, download: Download, source: str) -> tuple[list[Upload],
             rest[parts] = file
     for parts in list(rest):  # such as ada_essay.docx
         for start, end in reversed(_cuts(parts[0])):
-            if start and (name_key(start) in owners or download.roster.find(start)):
+            if start and (words_in(start) in owners or download.roster.find(start)):
                 uploads.append(upload(start, (end if "." in end else parts[0],), rest.pop(parts)))
                 break
     return uploads, rest

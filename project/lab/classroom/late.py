@@ -15,7 +15,7 @@ from project.lab.checker.intake.naming import without_archive_ending
 from project.lab.checker.intake.trees import Parts, Tree, files_in
 from project.lab.classroom.layouts import Owner, Upload, recognise
 from project.lab.classroom.learners import Work
-from project.lab.classroom.people import People, Person
+from project.lab.classroom.people import People, Person, id_key
 from project.support.tables import suggestion
 
 LATE = "late"
@@ -24,9 +24,8 @@ ATTEMPT = re.compile(r"attempt-(\d{1,6})")
 
 def folder_of(name: str, id_: str) -> str:
     """A name that is safe on any system, in UTF-8 whatever the locale."""
-    safe = re.sub(
-        r'[\x00-\x1f<>:"/\\|?*]|^\.|\.$', "_", f"{name[:60]} ({id_})" if id_ else name[:60]
-    )
+    label = f"{name[:60]} ({id_})" if id_ else name[:60]
+    safe = re.sub(r'[\x00-\x1f<>:"/\\|?*]|^\.|\.$', "_", label)
     return os.fsdecode(f"{LATE}/{safe}".encode())
 
 
@@ -35,8 +34,14 @@ def late_files(report: Path, zip_encoding: str) -> Tree:
     return {p: replace(f, origin=f"{LATE}/{f.origin}") for p, f in files_in(tree).items()}
 
 
-def sizes(report: Path) -> dict[str, int]:
-    return {file.origin: file.size for file in late_files(report, "").values()}
+def as_tree(copies: dict[str, bytes], zip_encoding: str) -> Tree:
+    """Files that are about to be written, as `late_files` will find them."""
+    files = [trees.memory_file(trees.plain_name(n), copies[n], zip_encoding) for n in copies]
+    return {tuple(file.origin.split("/")[1:]): file for file in files}
+
+
+def sizes(tree: Tree) -> dict[str, int]:
+    return {file.origin: file.size for file in tree.values()}
 
 
 def lay_over(everyone: list[Work], tree: Tree, layout: str, has_a_roster: bool) -> None:
@@ -73,10 +78,8 @@ def new_attempt(
         top = platform[1][0].parts if platform else (name,)  # as the learner called it
         top = (str(number), *top) if any(parts[: len(top)] == top for parts in files) else top
         tree: Tree = trees.list_tree(path) if path.is_dir() else {(): trees.disk_file(path, name)}
-        if sum(file.size for file in tree.values()) > trees.MAX_ARCHIVE_BYTES:
-            raise ValueError(
-                f"{path} is larger than the limit of {trees.MAX_ARCHIVE_BYTES:,} bytes"
-            )
+        if not 0 < sum(file.size for file in files_in(tree).values()) <= trees.MAX_ARCHIVE_BYTES:
+            raise ValueError(f"{path} is empty, or is over {trees.MAX_ARCHIVE_BYTES:,} bytes")
         files |= {(*top, *parts): file.content() for parts, file in files_in(tree).items()}
 
     earlier = [ATTEMPT.fullmatch(u.attempt) for work in found for u in work.late_uploads]
@@ -86,7 +89,7 @@ def new_attempt(
 
 
 def named_by(label: str) -> Person:
-    """ "Jo Li (1002)" is a name and an ID."""
+    """The label "Jo Li (1002)" is a name and an ID."""
     both = re.fullmatch(r"(.+) \(([^()]+)\)", label)
     return Person(both[1], [both[2]]) if both else Person(label)
 
@@ -104,12 +107,12 @@ def _find(person: Person, everyone: list[Work], layout: str) -> list[Work]:
 def _require_no_classmates_id(name: str, theirs: list[Work], everyone: list[Work]) -> None:
     """A short number, as in "answers (1).md", counts only where a platform put it."""
     platform = recognise({(name,): trees.File(name)}) or recognise({(name, "*"): trees.File(name)})
-    words = [word for word in re.findall(r"[^\W_]+", name) if len(word) > 2]
-    others = [work for work in everyone if not work.unmatched and work not in theirs]
-    classmates = People([Person(work.person.name, [work.person.id]) for work in others])
-    own = {work.person.id for work in theirs}
-    ids = [platform[1][0].owner.id] if platform else []
-    for id_ in ids if own & {*ids} else ids + words:
-        for place in classmates.with_id(id_):
-            whose = f"{others[place].person.name}, and not of {theirs[0].person.name}"
-            raise ValueError(f"{name} holds {id_}, the ID of {whose}. If it is right, rename it")
+    stated = id_key(platform[1][0].owner.id) if platform else None
+    if stated in {id_key(work.person.id) for work in theirs}:
+        return
+    for other in [work for work in everyone if not work.unmatched and work not in theirs]:
+        for id_ in filter(None, other.person.ids):
+            is_a_word = re.search(rf"(?i)(?<![^\W_]){re.escape(id_)}(?![^\W_])", name)
+            if id_key(id_) == stated or (is_a_word and len(id_) > 2):
+                whose = f"{other.person.name}, and not of {theirs[0].person.name}"
+                raise ValueError(f"{name} holds {id_}, the ID of {whose}; check it, or rename it")

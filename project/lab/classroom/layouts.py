@@ -68,8 +68,8 @@ def recognise(tree: Tree) -> tuple[str, list[Upload], Tree] | None:
                 match["id"]: tree[parts] for parts, match in matches.items() if not match["rest"]
             }
             uploads = _with_receipts(uploads, receipts)
-        if layout == "Gradescope" and METADATA in tree:
-            uploads = _with_submitters(uploads, _text(tree[METADATA]))
+        if layout == "Gradescope":
+            uploads = _with_submitters(uploads, _text(tree.get(METADATA, File(""))))
         return layout, uploads, {parts: tree[parts] for parts in tree if parts not in matches}
     return None
 

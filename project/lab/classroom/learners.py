@@ -56,11 +56,9 @@ def work_by_learner(download: Download, roster: Sequence[Person]) -> list[Work]:
     listed = []
     for place, person in enumerate(roster):
         work = handed_in[matched[place]] if place in matched else Work(Person(""))
-        is_a_teams = bool(person.team) and name_key(work.person.name) == name_key(person.team)
-        id_ = person.id if is_a_teams else work.person.id or person.id
-        listed.append(
-            Work(Person(person.name, [id_, *person.ids], person.team * is_a_teams), work.uploads)
-        )
+        team = person.team if name_key(work.person.name) == name_key(person.team) else ""
+        id_ = person.id if team else work.person.id or person.id
+        listed.append(Work(Person(person.name, [id_, *person.ids], team), work.uploads))
     taken = set(matched.values())
     everyone = listed + [work for index, work in enumerate(handed_in) if index not in taken]
     return sorted(everyone, key=lambda work: (work.unmatched, work.person.name.casefold()))
@@ -69,13 +67,13 @@ def work_by_learner(download: Download, roster: Sequence[Person]) -> list[Work]:
 def learners_of(
     everyone: list[Work], download: Download, modules: Sequence[int]
 ) -> list[tuple[Learner, Submission]]:
-    for work in [work for work in everyone if work.late_uploads and not work.unmatched]:
+    for work in [w for w in everyone if w.late_uploads and not (w.uploads or w.unmatched)]:
         # Unmatched work that was copied to a learner's late folder is theirs, and needs no row.
         first = min(work.late_uploads, key=_order).attempt
         later = [upload for upload in work.late_uploads if upload.attempt != first]
         copied = _files([u for u in work.late_uploads if u.attempt == first], download, modules)
-        for other in [other for other in everyone if other.unmatched and not work.uploads]:
-            if copied and copied == _files(other.uploads, download, modules):
+        for other in everyone:
+            if other.unmatched and copied and copied == _files(other.uploads, download, modules):
                 work.uploads, work.late_uploads = other.uploads, later
                 everyone = [rest for rest in everyone if rest is not other]
                 break

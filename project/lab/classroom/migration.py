@@ -8,8 +8,7 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-from project.lab.checker.intake.trees import plain_name
-from project.lab.classroom.late import folder_of
+from project.lab.classroom.late import as_tree, folder_of, sizes
 from project.lab.classroom.layouts import canvas_reply
 from project.lab.classroom.learners import MAYBE_UNMATCHED, Learner
 from project.lab.classroom.marking import Marking
@@ -54,8 +53,7 @@ def migrate(stored: Json, report: Path) -> Migrated:
     for learner, entry in zip(learners, stored["entries"], strict=True):
         folder = f"{folder_of(learner.name, learner.id)}/attempt-1"
         attempts |= {f"{folder}/{path}": data for path, data in _late_work(entry).items()}
-    sizes = {plain_name(name): len(data) for name, data in attempts.items()}
-    return Migrated(replace(record, late_files=sizes), sheets, attempts)
+    return Migrated(replace(record, late_files=sizes(as_tree(attempts, ""))), sheets, attempts)
 
 
 def _learner(entry: Json) -> Learner:
@@ -112,6 +110,8 @@ def _unmerged(own: list[Entry], remembered: list[Entry], record: Record) -> list
     entries = []
     for entry in own:
         theirs = earlier.pop(place(entry), [])
+        if "comment" not in entry.columns:  # Deleting the column changed nothing.
+            entry.cells["comment"] = "\n".join(other.comment for other in theirs if other.comment)
         marks = {other.mark for other in theirs if other.mark} or {""}
         lines = {line for other in theirs for line in other.comment.splitlines()}
         is_unchanged = marks == {entry.mark} and lines == {*entry.comment.splitlines()}

@@ -27,7 +27,8 @@ class People:
 
     def __init__(self, people: Sequence[Person], layout: str = "") -> None:
         self._people = people
-        self._names_must_agree = layout == "Moodle"  # A team's number may be a person's too.
+        self._is_moodles = layout == "Moodle"  # There, a team's number may be a person's too.
+        self._has_teams = self._is_moodles and any(person.team for person in people)
         self._places: dict[tuple[str, str], set[int]] = defaultdict(set)
         for place, person in enumerate(people):
             # Numbers from two systems coincide by chance, so only the first ID may be one.
@@ -41,10 +42,10 @@ class People:
     def find(self, name: str, id_: str = "", by_id_alone: bool = False) -> list[int]:
         """One person, or each member of a team. It is no one if name and ID disagree."""
         named = self._named(name)
-        if not named and (team := self._places["team", name_key(name)]):
+        if self._has_teams and not named and (team := self._places["team", name_key(name)]):
             return sorted(team)
         numbered = self.with_id(id_ or name)
-        if numbered and (named or self._names_must_agree):
+        if numbered and (named or (id_ and self._is_moodles)):
             found = {p for p in numbered if p in named or self._is_anonymous(name, p)}
         else:
             found = numbered or {p for p in named if not (by_id_alone and self._people[p].id)}
@@ -76,7 +77,8 @@ class People:
         }
 
     def _is_anonymous(self, name: str, place: int) -> bool:
-        return any(ANONYMOUS.fullmatch(either) for either in (name, self._people[place].name))
+        theirs = not self._has_teams and ANONYMOUS.fullmatch(self._people[place].name)
+        return bool(theirs or ANONYMOUS.fullmatch(name))
 
 
 def id_key(text: str) -> str:
@@ -88,17 +90,17 @@ def id_key(text: str) -> str:
 
 def name_key(name: str) -> str:
     """Its letters and digits alone, so that Ada Okafor is ada_okafor."""
-    return "".join(_words(name))
+    return "".join(words_in(name))
 
 
-def _words(name: str) -> list[str]:
+def words_in(name: str) -> tuple[str, ...]:
     text = unicodedata.normalize("NFC", name).casefold()
-    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
+    return tuple("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split())
 
 
 def _spellings(name: str) -> set[str]:
     """Beginning at each word: "adaokafor", and Canvas's "okaforada"."""
-    words = _words(_unaccented(name))
+    words = words_in(_unaccented(name))
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 

@@ -14,7 +14,7 @@ WHOLE_NAME = ["fullname", "student", "students", "studentname", "learner", "name
 FIRST_NAME = ["firstname", "givenname", "forename", "first"]
 LAST_NAME = ["lastname", "surname", "familyname", "last"]
 IDS = [  # best first
-    *("id", "username", "githubusername", "identifier", "sid", "studentid", "sisuserid"),
+    *("id", "githubusername", "identifier", "username", "sid", "studentid", "sisuserid"),
     *("sisloginid", "idnumber", "userid", "emailaddress", "email"),
 ]
 ABOUT_A_PERSON = {*WHOLE_NAME, *FIRST_NAME, *LAST_NAME, *IDS, "section", "group", "role"}

@@ -1,7 +1,7 @@
 """marks.csv: written for a spreadsheet, and read back in whatever shape that leaves it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     sheet: str  # its path in the report
     where: str
     cells: dict[str, str]  # by heading, with every one of COLUMNS
+    columns: Sequence[str] = ()  # that the sheet really has
 
     @property
     def mark(self) -> str:
@@ -96,7 +97,7 @@ def _read_sheet(sheet: str, path: Path) -> Iterable[Entry]:
         )
         if cells["exercise"] and (number_in(cells["format"]) or 0) > FORMAT:
             raise ValueError(f"{where} is in format {cells['format']}; use a newer North Quay Lab")
-        yield Entry(sheet, where, cells)
+        yield Entry(sheet, where, cells, header)
 
 
 def _is_a_header(keys: list[str]) -> bool:

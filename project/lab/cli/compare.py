@@ -20,7 +20,7 @@ from project.lab.checker import answers
 from project.lab.checker.checking.cache import Cache
 from project.lab.checker.checking.check import SECONDS, check_all
 from project.lab.checker.exercises import Course, Exercise
-from project.lab.checker.intake.trees import REPORT_RECORD, memory_file, plain_name
+from project.lab.checker.intake.trees import REPORT_RECORD
 from project.lab.checker.intake.workbook import Submission
 from project.lab.classroom import late
 from project.lab.classroom.download import Download, read_download
@@ -48,14 +48,8 @@ from project.support.writing import locked
 
 # What --learner takes from the last run, unless it is given again.
 REMEMBERED_FILES = ["roster", "course"]
-REMEMBERED_FLAGS = [
-    "roster_name",
-    "roster_id",
-    "zip_encoding",
-    "with_solutions",
-    "module",
-    "timeout",
-]
+REMEMBERED_FLAGS = ["roster_name", "roster_id", "zip_encoding", "module", "timeout"]
+REMEMBERED_FLAGS += ["with_solutions"]
 
 Class = list[tuple[Learner, Submission]]
 
@@ -140,7 +134,7 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
         for e in exercises
         for row in rows
     ]
-    sizes = late.sizes(out) | {plain_name(name): len(data) for name, data in copies.items()}
+    sizes = late.sizes(late.late_files(out, "") | late.as_tree(copies, ""))
     record = Record(download.layout, learners, lines, _given(paths, arguments), sizes)
     marking = _marking(out, record, earlier)  # Someone may have been marking meanwhile.
 
@@ -196,14 +190,7 @@ def _collect(
     work, tree = work_by_learner(download, roster), late.late_files(arguments.out, encoding)
     late.lay_over(work, tree, download.layout, bool(roster))
     copies = late.new_attempt(attempt, arguments.learner, work, download.layout) if attempt else {}
-    for name, data in copies.items():
-        _, *parts = plain_name(name).split("/")
-        late.lay_over(
-            work,
-            {(*parts,): memory_file(plain_name(name), data, encoding)},
-            download.layout,
-            bool(roster),
-        )
+    late.lay_over(work, late.as_tree(copies, encoding), download.layout, bool(roster))
     modules = {exercise.module for exercise in course.select(arguments.module)}
     return download, learners_of(work, download, sorted(modules)), copies
 

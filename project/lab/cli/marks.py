@@ -23,7 +23,7 @@ from project.lab.views.class_report import FEEDBACK
 from project.lab.views.console import say
 from project.lab.views.marks_summary import listed, name_all, name_the_doubtful, name_the_unmarked
 from project.lab.views.report_folder import GRADEBOOK, RETURN, TOTALS
-from project.lab.views.saving import read_record, save_folder
+from project.lab.views.saving import save_folder, was_edited
 from project.lab.views.text import counted
 from project.support.writing import locked
 
@@ -53,7 +53,7 @@ def run(arguments: options.Arguments) -> None:
 
 
 def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
-    if late.sizes(folder) != record.late_files:
+    if late.sizes(late.late_files(folder, "")) != record.late_files:
         raise ValueError(
             f"{folder / late.LATE} has changed; run compare again, which keeps the marks"
         )
@@ -71,7 +71,7 @@ def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
     if arguments.gradebook:
         book = fill_gradebook(arguments.gradebook, arguments.column, totals, record.layout)
         files[GRADEBOOK] = book.content
-    stale = read_record(folder / REPORT_RECORD).keys() & {GRADEBOOK} - files.keys()
+    stale = (report_folder.written_in(folder) & {GRADEBOOK}) - files.keys()
     copies = {name: path.read_bytes() for name, path in named.items()}
     save_folder(folder / REPORT_RECORD, files, stale, copies)
 
@@ -103,6 +103,11 @@ def _named_sheets(paths: list[Path], folder: Path) -> dict[str, Path]:
         name = place_in_markers(path.resolve())
         if named.setdefault(name, path).resolve() != path.resolve():
             raise ValueError(f"{named[name]} and {path} have one name; name each after its marker")
+        if (folder / name).exists() and was_edited(folder / REPORT_RECORD, name):
+            raise ValueError(
+                f"{folder / name} has been edited, and {path} would undo that. Type those changes"
+                f" in {SHEET}, where they win, and delete the edited copy"
+            )
     return named
 
 

@@ -4,7 +4,6 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
-from project.lab.checker.checking.predictions import describe, real_answer
 from project.lab.checker.checking.written import other_text, written_answer
 from project.lab.checker.exercises import Exercise, Status
 from project.lab.checker.intake.workbook import Submission
@@ -44,10 +43,9 @@ def class_report(results: ClassResults, solutions: Submission) -> bytes:
     sections = {
         "Reteach first": _reteach(results, failures),
         "Class grid": _grid(results, rows),
+        "Why work failed": join([_explained(results, *pair) for pair in failures]),
         "Learners": join([_learner(row, file) for row, file in rows]),
         "Missed exercises": _missed(results),
-        "Why work failed": join([_explained(results, *pair) for pair in failures]),
-        "Wrong predictions": _predictions(results),
         "Written answers": _written(results, solutions),
         "Files not read": _unused(results),
     }
@@ -210,29 +208,6 @@ def _missed(results: ClassResults) -> Markup | None:
         for e, failed, not_started in results.most_missed()
     ]
     return html_table(["exercise", "failed", "not started"], rows) if rows else None
-
-
-def _predictions(results: ClassResults) -> Markup:
-    groups = [
-        (exercise, *group)
-        for exercise in results.exercises
-        for group in results.shared(exercise, lambda verdict: verdict.wrong.items())
-    ]
-    blocks = []
-    for exercise, (name, guess), names in sorted(groups, key=lambda group: -len(group[2])):
-        real = describe(real_answer(exercise, next(c for c in exercise.cases if c.name == name)))
-        lines = [
-            [line if line in real.splitlines() else tag("mark", line), "\n"]
-            for line in guess.splitlines()
-        ]
-        said = tag("div", f"{len(names)} predicted", tag("pre", lines), class_="panel")
-        ran = tag("div", "The real run", tag("pre", real), class_="panel")
-        who = tag("p", ", ".join(names), class_="soft")
-        blocks.append(
-            [tag("h3", f"{exercise.id} [{name}]"), tag("div", said, ran, class_="columns"), who]
-        )
-    rest = details(f"{len(blocks) - 6} rarer predictions", blocks[6:]) if blocks[6:] else None
-    return join(blocks[:6], rest)
 
 
 def _written(results: ClassResults, solutions: Submission) -> Markup:

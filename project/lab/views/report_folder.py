@@ -59,11 +59,11 @@ def pages_in(folder: str, learners: Sequence[Learner]) -> list[str]:
 
 
 def written_in(out: Path) -> set[str]:
-    """The files of the last run. With no record of them, its pages are known by their kind."""
+    """The last run's pages and totals. With no record of them, pages are known by their kind."""
+    if listed := read_record(out / REPORT_RECORD):
+        return {n for n in listed if n.partition("/")[0] in (*FOLDERS, TOTALS, GRADEBOOK, RETURN)}
     pages = [(page, kind) for name, kind in FOLDERS.items() for page in (out / name).glob("*.html")]
-    return set(read_record(out / REPORT_RECORD)) or {
-        f"{page.parent.name}/{page.name}" for page, kind in pages if kind_of_file(page) == kind
-    }
+    return {f"{p.parent.name}/{p.name}" for p, kind in pages if kind_of_file(p) == kind}
 
 
 def require_room(out: Path, learners: Sequence[Learner]) -> None:

@@ -80,20 +80,26 @@ def read_record(record: Path) -> dict[str, str]:
     raise ValueError(f"{record.parent} holds a newer release's report; choose a new --out")
 
 
+def was_edited(record: Path, name: str) -> bool:
+    """Whether someone has changed a file that the record lists."""
+    digest = _digest((record.parent / name).read_bytes())
+    return read_record(record).get(name, digest) != digest
+
+
 def save_folder(
     record: Path, files: dict[str, bytes], stale: Collection[str], theirs: dict[str, bytes]
 ) -> None:
-    """Write these files and remove the stale ones. `theirs` are a person's, and are not listed."""
+    """Write these files and remove the stale ones. Earlier versions of `theirs` are all kept."""
     folder, before = record.parent, read_record(record)
     digests = {name: digest for name, digest in before.items() if name not in stale}
-    digests |= {name: _digest(content) for name, content in files.items()}
     files = files | theirs
+    digests |= {name: _digest(content) for name, content in files.items()}
     there = [name for name in sorted({*stale, *files}) if _is_a_file_in(folder, name)]
     kept = _unused_name(folder, "kept-", "")
     copies = {}  # and not moves, so that a failed write leaves each file where it was
     for name in there:
         content = (folder / name).read_bytes()
-        if content != files.get(name) and _digest(content) != before.get(name):
+        if content != files.get(name) and (name in theirs or _digest(content) != before.get(name)):
             copies[kept / name] = content
     listing = json.dumps({"format": RECORD_FORMAT, "files": digests}, indent=1).encode()
     put_all(copies | {folder / name: data for name, data in files.items()} | {record: listing})

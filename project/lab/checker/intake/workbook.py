@@ -29,8 +29,8 @@ MAX_FILES = 5_000
 MAX_TEXT_BYTES = 5_000_000
 MAX_ARCHIVES = 30
 TEXT_ENDINGS = (".md", ".txt", ".ini", ".cfg", ".py", ".json", ".csv", ".toml", ".js", "")
-# A learner's copy of one of these would be tested in place of the real code and its bugs.
-LESSONS = ("workflow.py", "engine.py", "checkpoints.py")
+# A learner's copy of a lesson's code would be tested in place of the real code and its bugs.
+NEVER_HELPERS = ("workflow.py", "engine.py", "checkpoints.py", "answers.md", "predictions.ini")
 
 EMPTY = "empty: no work was found in it"
 NOT_WORK = "No exercise has a file of that name there. Copy any work into the exercise's own file."
@@ -86,14 +86,6 @@ class Saved(NamedTuple):
     origin: str
     data: bytes | None  # None if it is too large, or is no kind of text
 
-    @property
-    def text(self) -> str:
-        """Enough to know it by. Whatever checks it decodes it strictly."""
-        try:
-            return decode(self.data or b"", self.origin)
-        except ValueError:
-            return (self.data or b"").decode("latin-1")
-
 
 def read_workbook(path: Path, course: Course | None = None) -> Submission:
     """A learner's own workbook. An empty folder is one that was not started."""
@@ -115,7 +107,7 @@ def gather(name: str, attempts: list[Tree], course: Course, modules: Sequence[in
     found = Submission(name, course=course)
     versions: dict[str | None, list[Saved]] = defaultdict(list)
     for saved in _read(attempts, found):
-        versions[path_of(saved.parts, saved.text, course, modules)].append(saved)
+        versions[path_of(saved.parts, _text(saved.data), course, modules)].append(saved)
     others = versions.pop(None, [])
     for path, files in versions.items():
         _choose(str(path), files, found)
@@ -147,6 +139,14 @@ def _read(attempts: list[Tree], found: Submission) -> list[Saved]:
             except ValueError as error:
                 found.unused.append(Unused(file.origin, str(error)))
     return kept
+
+
+def _text(data: bytes | None) -> str:
+    """Enough to place a file by. Whatever checks it decodes it strictly."""
+    try:
+        return decode(data or b"", "")
+    except ValueError:
+        return (data or b"").decode("latin-1")
 
 
 def _is_text(parts: Parts, size: int, course: Course) -> bool:
@@ -188,7 +188,7 @@ def _choose(path: str, versions: list[Saved], found: Submission) -> None:
     """Read one file for this path, unless two with different work have an equal claim."""
 
     def claim(saved: Saved) -> tuple[bool, int, bool, bool]:
-        has_work = not is_untouched(path, saved.text, found.course)
+        has_work = not is_untouched(path, _text(saved.data), found.course)
         is_in_place = module_of(saved.parts)[1] == saved.parts[-1:] != saved.parts
         return has_work, saved.attempt, is_in_place, path.endswith(f"/{saved.parts[-1]}")
 
@@ -209,21 +209,19 @@ def _choose(path: str, versions: list[Saved], found: Submission) -> None:
 
 def _add_helpers(others: list[Saved], found: Submission) -> None:
     """Keep what the work imports or names, and whatever that does in turn. List the rest."""
-    subjects = [subject.name for exercise in found.course.added for subject in exercise.subjects]
-    code = [" ".join(["conftest.py", "__init__.py", *subjects])]
     programs = {path: data for path, data in found.files.items() if path.endswith(".py")}
-    code += [Saved(0, (), path, data).text for path, data in programs.items()]
     folders = {path.partition("/")[0] for path in programs}
-    waiting = [saved for saved in others if saved.data is not None]
-    for text in code:  # The list grows as we go.
-        named = _files_named_in(text) if waiting else set()
-        for saved in [saved for saved in waiting if named & {*spellings(saved.parts[-1])}]:
-            name = next(name for name in spellings(saved.parts[-1]) if name in named)
+    subjects = {subject.name for exercise in found.course.added for subject in exercise.subjects}
+    wanted = [{"conftest.py", "__init__.py", *subjects}]
+    wanted += [_files_named_in(_text(data)) for data in programs.values()]
+    waiting = {saved: spellings(saved.parts[-1]) for saved in others if saved.data is not None}
+    for named in wanted:  # The list grows as we go.
+        for saved in [saved for saved, names in waiting.items() if not named.isdisjoint(names)]:
+            name = next(name for name in waiting.pop(saved) if name in named)
             for path in _places(saved.parts, name, folders):
                 found.files.setdefault(path, saved.data or b"")
                 found.origins.setdefault(path, saved.origin)
-            waiting.remove(saved)
-            code += [saved.text] if name.endswith(".py") else []
+            wanted += [_files_named_in(_text(saved.data))] if name.endswith(".py") else []
 
     for saved in [*waiting, *(saved for saved in others if saved.data is None)]:
         why = ADVICE.get(PurePosixPath(saved.parts[-1].lower()).suffix, NOT_WORK)
@@ -236,7 +234,8 @@ def _add_helpers(others: list[Saved], found: Submission) -> None:
 def _files_named_in(code: str) -> set[str]:
     imports = " ".join(re.findall(r"(?m)^[ \t]*(?:from|import) [^(\n]*(?:\([^)]*)?", code))
     modules = re.findall(r"\w+", imports) + re.findall(r"import_(?:module|_)\(.([\w]+)", code)
-    return {*(f"{module}.py" for module in modules), *re.findall(r"[\w.-]+", code)} - {*LESSONS}
+    quoted = re.findall(r"(?<![\w.-])[\w-]+\.[\w.]+(?=['\"])", code)
+    return {*(f"{module}.py" for module in modules), *quoted} - {*NEVER_HELPERS}
 
 
 def _places(parts: Parts, name: str, folders: set[str]) -> list[str]:

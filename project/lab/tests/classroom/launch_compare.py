@@ -34,5 +34,5 @@ class CompareTests(unittest.TestCase):
             self.assertEqual(rows["Zo\u00eb"][own["id"]], own["status"])
         report = (out / "report.html").read_text("utf-8")
         self.assertNotIn("<script", report)
-        for text in ("&lt;script&gt;", "2 predicted", "year-2101-accepted", "Validation asks"):
+        for text in ("&lt;script&gt;", "Every cause", "year-2101-accepted", "Validation asks"):
             self.assertIn(text, report)

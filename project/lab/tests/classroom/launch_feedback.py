@@ -104,7 +104,7 @@ class FeedbackTests(unittest.TestCase):
             "di/predictions.ini": prediction("x", 7),
         }
         roster = write_folder(scratch(self), {"r": b"ada\nbo\ncy\ndi\nuna"}) / "r"
-        _, _, grid, _, _, why, *_ = self.compare(files, "--roster", roster).split("<h2")
+        _, _, grid, why, *_ = self.compare(files, "--roster", roster).split("<h2")
         self.assertRegex(grid, r">una</a>.*m1-bounds: nothing was handed in")
         self.assertIn("(3 failed)", why)
         for cause, who in [("yntax", "ada"), ("nowhere", "bo"), ("year-2101", "cy"), ("= x", "di")]:

@@ -93,6 +93,12 @@ class MoodleTests(Case):
             b"Total: 0.5", self.returned()["Jo Li_12_assignsubmission_file_feedback.html"]
         )
 
+    def test_a_late_attempt_is_given_by_its_participants_number(self):
+        self.collect("Jo Li_11", "Jo Li_12")
+        path = write_folder(self.home, {"answers.md": essay("Again")}) / "answers.md"
+        self.compare(path, "--learner", 12)
+        self.assertEqual(self.column("late"), {"Jo Li (11)": "", "Jo Li (12)": "yes"})
+
     def test_an_anonymous_worksheet_is_filled_by_identifier(self):
         export = (
             "Identifier,Status,Grade\nParticipant 12,Submitted,{}\nParticipant 11,Submitted,{}\n"

@@ -164,6 +164,14 @@ class MarkerTests(Case):
             (self.totals()[ADA], "Lazy" in page, "Say more" in page), ("1", False, True)
         )
 
+    def test_a_correction_in_the_copy_of_a_sheet_is_not_undone(self):
+        self.marks(self.mark({ADA: {"mark": "0", "comment": "Lazy"}}, self.ann))
+        self.mark({ADA: {"comment": "Say more"}}, self.out / "markers/ann.csv")
+        self.compare(self.download, *self.roster)
+        self.refused("ann.csv has been edited", "marks", self.out, self.ann)
+        self.marks()
+        self.assertEqual((self.totals()[ADA], "Lazy" in self.page("Ada-Okafor.html")), ("", False))
+
     def test_a_cell_that_a_marker_empties_is_no_mark(self):
         self.marks(self.mark({ADA: {"mark": "1"}, JO: {"mark": "1"}}, self.ann))
         self.compare(self.download, *self.roster)

@@ -76,6 +76,12 @@ class MigrationTests(term.Term):
         self.sheet.unlink()
         self.assert_whole()
 
+    def test_comments_whose_column_was_deleted_come_back_too(self):
+        kept = ["learner", "exercise", "mark"]
+        rows = [{name: row[name] for name in kept} for row in term.rows_of(self.sheet)]
+        self.sheet.write_bytes(term.as_csv(rows).encode())
+        self.assert_whole()
+
     def test_a_new_attempt_waits_for_one_run_of_the_class(self):
         self.marks()
         self.refused("whole class once", "compare", "fixed.zip", "--learner", BO, "--out", self.out)

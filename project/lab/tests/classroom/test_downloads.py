@@ -141,6 +141,7 @@ class LayoutTests(Case):
             ("lab1_2026_1001_ada.zip", "lab1_2026_1002_bo.zip"),
             ("cs_2026_10_lab/ada.zip", "cs_2026_10_lab/bo.zip"),
             ("workbook.zip", "workbook(1).zip"),
+            ("An Na/answers.md", "Anna/answers.md"),
             ("cy_lab1.zip", "cy_lab2.zip"),
             ("ada_answers.md", "Bo Lind - answers.md"),
             ("ekbo_1002_5002_workbook.zip", "cy_dunn.zip"),
@@ -185,6 +186,12 @@ class LayoutTests(Case):
         folder = write_folder(scratch(self), files)
         _, rows = read_class(*folder.iterdir())
         self.assertEqual([(x.label, x.id) for x, _ in rows], [("ada", "7"), ("bo", "8")])
+
+    def test_one_nameless_workbook_does_not_swallow_a_class(self):
+        for nameless in (f"workbook/{SLOT}", "answers.md", "module1.zip"):
+            for named in (["ada.zip", "bo.zip"], ["ada_7_1_answers.md", "bo_8_2_answers.md"]):
+                rows = self.read(dict.fromkeys(named, ONE) | {nameless: TWO})
+                self.assertCountEqual([s.files[SLOT] for _, s in rows], [ONE, ONE, TWO])
 
     def test_someone_with_an_empty_folder_has_a_row(self):
         folder = write_folder(scratch(self), {"ada/answers.md": ONE})
@@ -241,6 +248,10 @@ class WorkbookTests(Case):
         self.assertCountEqual(found.files, [*files, "module1/Helpers.py"])
         found = self.only({"test_bounds.py": b"import workflow", "workflow.py": b"x = 1"})
         self.assertEqual(unread(found), ["workflow.py"])
+
+    def test_a_file_that_a_comment_mentions_is_no_helper(self):
+        files = {"module1/test_bounds.py": b"# See test_mine.py", "module1/test_mine.py": b"x = 1"}
+        self.assertEqual(unread(self.only(files)), ["module1/test_mine.py"])
 
     def test_two_versions_with_an_equal_claim_are_both_unread(self):
         found = self.only({f"workbook/{SLOT}": ONE, f"workbook - Copy/{SLOT}": TWO})

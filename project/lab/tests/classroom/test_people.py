@@ -27,6 +27,10 @@ class MatchTests(test_downloads.Case):
                 "identifier,github_username,github_id,name\nAda Okafor,ao,1,xX_a_Xx\nBo Lind,,,",
                 "l-submissions/l-ao/answers.md",
             ),
+            (
+                "Identifier,Full name,Username\nP 7,Ada Okafor,a\nP 8,Bo Lind,b",
+                MOODLE("Participant_7"),
+            ),
             ("Name\nAda Okafor\nLind, Bo\n", "okaforada_7_1_answers.md"),
             ("Name,ID,Email,Notes\nAda Okafor,s1,,\nBo Lind,s2,,", "okaforada_7_1_answers.md"),
             ("Name,ID\nAda Okafor,s1\nBo Lind,s2", "s1/answers.md"),
@@ -46,6 +50,9 @@ class MatchTests(test_downloads.Case):
             ('Student,ID,SIS User ID\n"Jones, Kim",2002,1002', "smithjo_1002_1_answers.md"),
             ("Name,ID\nKim Jones,1\nJo Smith,2", "smithjo_1_1_answers.md"),
             ("Identifier,Full name\nParticipant 7,Bo Lind", MOODLE("Team Blue_7")),
+            ("Identifier,Group\nParticipant 7,Red", MOODLE("Team Blue_7")),
+            ("Name,Group\nBo Lind,A", "A/answers.md"),
+            ("Name,ID\nBo Lind,7", "submission_7/answers.md"),
         ]:
             *listed, (unmatched, work) = self.read({name: ONE}, roster=roster)
             self.assertEqual((unmatched.unmatched, work.files), (True, {SLOT: ONE}), name)
