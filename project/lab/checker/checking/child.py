@@ -4,6 +4,7 @@ A report is written at once, so it is kept even if the code then ends the proces
 """
 
 import faulthandler
+import gc
 import json
 import os
 import sys
@@ -48,6 +49,7 @@ def main() -> None:
         job = json.load(file)
     child = Child(job["seconds"], job["packages"])
     _take_on_limits()
+    gc.set_threshold(20_000)  # Most of a short run is imports, which leave little to collect.
     module, function = job["function"].split(".")
     try:
         getattr(import_module(f"{__package__}.{module}"), function)(child, **job["arguments"])

@@ -24,23 +24,22 @@ def check_tests(exercise: Exercise, files: dict[str, bytes], runner: Runner) -> 
     # An instructor's own code is tested where the learner imports it: in the workbook.
     folder = f"module{exercise.module}"
     files = files | {f"{folder}/{path.name}": path.read_bytes() for path in exercise.subjects}
-    real = Suite(files, exercise.path, runner.lab(None), use_pytest=use_pytest)
+    real = Suite(files, exercise.path, runner.lab(None), use_pytest=use_pytest, required=True)
 
     def with_bug(bug: Bug) -> Suite:
         if Path(bug.file).is_absolute():
             changed = {f"{folder}/{Path(bug.file).name}": bug.source().encode()}
-            return replace(real, files=files | changed, failfast=True)
-        return replace(real, lab=runner.lab(bug), failfast=True)
+            return replace(real, files=files | changed, failfast=True, required=False)
+        return replace(real, lab=runner.lab(bug), failfast=True, required=False)
 
-    # The real code comes last too. A test that can pass only once would seem to catch every bug.
-    suites = [replace(real, required=True), *map(with_bug, exercise.bugs), real]
-    results = run_suites(runner, suites)
+    # The real code is run twice, since a test that can pass only once would seem to catch any bug.
+    results = run_suites(runner, [real, real, *map(with_bug, exercise.bugs)])
     return replace(_verdict(exercise, results), repeatable=not any(r.stops for r in results))
 
 
 def _verdict(exercise: Exercise, results: list[SuiteResult]) -> Verdict:
-    first, *with_bugs, last = results
-    problems = _problems(first, "on the real code") or _problems(last, "when it is run again")
+    first, second, *with_bugs = results
+    problems = _problems(first, "on the real code") or _problems(second, "when it is run again")
     if problems:
         more = [f"So do {len(problems) - MOST_NAMED} more."] if problems[MOST_NAMED:] else []
         troubles = [problem.partition("\n")[0] for problem in problems[:MOST_NAMED]]

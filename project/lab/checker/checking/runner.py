@@ -50,6 +50,7 @@ class Runner:
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds  # for each step that a child reports, such as one test
         self.cancelled = Event()
+        self._environment = clean_environment()
         self._labs: dict[Bug | None, tempfile.TemporaryDirectory[str]] = {}
         self._copying = Lock()
 
@@ -90,7 +91,7 @@ class Runner:
     def _supervise(self, scratch: Path, seconds: float) -> str:
         (scratch / child.REPORTS).touch()
         # Code that is killed cannot remove its own temporary files, so they go with the scratch.
-        environment = {**clean_environment(), "TMPDIR": str(scratch)}
+        environment = {**self._environment, "TMPDIR": str(scratch)}
         with (scratch / child.OUTPUT).open("wb") as output:
             tree = ProcessTree(COMMAND, environment, scratch, output)
         try:

@@ -4,11 +4,9 @@ import errno
 import os
 import re
 import sys
-import tempfile
 import unittest
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -50,11 +48,22 @@ def run_all(child: Child, plans: list[dict[str, Any]]) -> None:
 
 def forget(folder: Path, among: set[str] | None = None) -> None:
     """Make the next import of this folder's modules a fresh one."""
-    prefix = os.path.join(folder, "")
+    prefix, names = os.path.join(folder, ""), []
     for name, module in list(sys.modules.items()):
-        file = str(getattr(module, "__dict__", {}).get("__file__"))
-        if file.startswith(prefix) and (among is None or name in among):
-            del sys.modules[name]
+        facts = getattr(module, "__dict__", {})
+        place = facts.get("__file__") or next(iter(facts.get("__path__", ())), "")
+        if str(place).startswith(prefix) and (among is None or name in among):
+            names.append(name)
+    for name in names:
+        del sys.modules[name]
+
+
+def execute(name: str, file: Path) -> ModuleType:
+    """An import that leaves no compiled file, which would be used only once."""
+    sys.modules[name] = module = ModuleType(name)
+    module.__file__, module.__package__ = str(file), name.rpartition(".")[0]
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    return module
 
 
 class SuiteRun(unittest.TestResult):
@@ -79,14 +88,16 @@ class SuiteRun(unittest.TestResult):
         places = [self.lab, self.file.parent, self.workbook, top, self.lab / "project"]
         sys.path[:] = [*standard, *map(str, places), *self.child.packages]
         os.environ["PYTHONPATH"] = str(self.lab)  # for a Python that a test starts
-        os.environ["TMPDIR"] = tempfile.tempdir = str(top)
+        os.environ["TMPDIR"] = str(top)
+        if "tempfile" in sys.modules:  # It remembers the last suite's folder.
+            vars(sys.modules["tempfile"])["tempdir"] = None
         os.chdir(self.file.parent if self.plan.tests else top)
         code = b"\n".join(file.read_bytes() for file in self.workbook.rglob("*.py"))
         for dotted in set(WORKBOOK_IMPORT.findall(code)) - {b"workbook"}:
             name = dotted.decode()
             while name and name != "project":
                 sys.modules[name] = ModuleType(name)
-                vars(sys.modules[name]).update(__path__=[str(self.workbook)], __file__=self.file)
+                vars(sys.modules[name])["__path__"] = [os.path.join(self.workbook, "")]
                 name = name.rpartition(".")[0]
 
     def run_suite(self) -> None:
@@ -96,7 +107,7 @@ class SuiteRun(unittest.TestResult):
                 tests = styles.tests_of(getattr(self._authors_module(), self.plan.group, None))
             else:
                 name = f"workbook.{self.plan.path.removesuffix('.py').replace('/', '.')}"
-                tests = styles.tests_in(import_module(name))
+                tests = styles.tests_in(execute(name, self.file))
         except BaseException as error:
             return self.cannot_import(error)
         with suppress(KeyboardInterrupt):  # A test pretended a crash, and it got loose.
@@ -115,11 +126,7 @@ class SuiteRun(unittest.TestResult):
         import_module(self.file.stem)
         forget(self.workbook, helpers - {self.file.stem})
         sys.path.insert(sys.path.index(str(self.file.parent)), str(tests.parent))
-        spec = spec_from_file_location("authors_tests", tests)
-        assert spec and spec.loader
-        sys.modules[spec.name] = module = module_from_spec(spec)
-        spec.loader.exec_module(module)
-        return module
+        return execute("authors_tests", tests)
 
     def cannot_import(self, error: BaseException) -> None:
         """It is the learner's if it arose in their code, or their file lacks a name."""

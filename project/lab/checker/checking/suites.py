@@ -54,7 +54,7 @@ def run_suites(runner: Runner, suites: Sequence[Suite]) -> list[SuiteResult]:
         files = {
             f"{number}/workbook/{path}": data
             for number in pending
-            for path, data in _as_packages(suites[number]).items()
+            for path, data in _with_packages(suites[number]).items()
         }
         plans = [_plan(number, suites[number], results[number]) for number in pending]
         seconds = runner.seconds / (LESS_PATIENCE if results[pending[0]].stops else 1)
@@ -71,9 +71,10 @@ def run_suites(runner: Runner, suites: Sequence[Suite]) -> list[SuiteResult]:
     return results
 
 
-def _as_packages(suite: Suite) -> dict[str, bytes]:
-    folder = suite.path.partition("/")[0]
-    return {"__init__.py": b"", f"{folder}/__init__.py": b"", **suite.files}
+def _with_packages(suite: Suite) -> dict[str, bytes]:
+    """pytest needs these two files to import the tests by their whole name."""
+    packages = ["__init__.py", f"{suite.path.partition('/')[0]}/__init__.py"]
+    return dict.fromkeys(packages if suite.use_pytest else [], b"") | suite.files
 
 
 def _plan(number: int, suite: Suite, so_far: SuiteResult) -> Json:

@@ -49,4 +49,5 @@ def files_for(exercise: Exercise, submission: Submission) -> dict[str, bytes]:
             needed = set(filter(is_needed, others))
             found += needed
             others -= needed
-    return {path: submission.files[path] for path in sorted(found)}
+    files = {path: submission.files[path] for path in sorted(found)}
+    return {path: data for path, data in files.items() if data or "__init__" not in path}
