@@ -4,9 +4,6 @@ The audit's floor works on a new job's snapshot: one INSERT, then four rounds of
 and conditional UPDATE. Each of the five is its own transaction with a history row. The audit is
 `Engine.start` and `Engine.run` through the public code, with no cache. Each side gets 101 turns of
 50.
-
-In the class, each module costs one child process, and each planted bug and harmless change one
-fresh import inside it.
 """
 
 import json
@@ -26,13 +23,11 @@ from typing import Any
 from project.engine import Engine
 from project.incidents.evaluation.layers import evaluate
 from project.incidents.fixtures import load
+from project.lab.bench.checker import check, classroom, written
 from project.lab.bench.crashtest import crashtest
 from project.lab.bench.trial import trial
-from project.lab.checker.checking.check import check_all
-from project.lab.checker.course_file import lab_course
-from project.lab.checker.intake.workbook import read_workbook
 from project.lab.environment import clean_environment
-from project.lab.places import PACKAGE, SOLUTIONS
+from project.lab.places import PACKAGE
 from project.workflow import Request
 
 BATCH = 50
@@ -84,16 +79,6 @@ def startup() -> Timings:
     )
 
 
-def classroom() -> Timings:
-    """Checking 25 and 100 complete submissions of Modules 1 and 2."""
-    exercises, workbook = (
-        [e for e in lab_course().select([1, 2]) if e.kind != "build"],
-        read_workbook(SOLUTIONS),
-    )
-    checks = {size: check_all(exercises, [workbook] * size) for size in (25, 100)}
-    return {f"{size} submissions": _seconds(partial(list, checks[size])) for size in checks}
-
-
 def matrix() -> Timings:
     """A bare interpreter, and the offline pack of 24 cells from start to finish."""
 
@@ -114,7 +99,18 @@ def evaluator() -> Timings:
 
 BENCHMARKS: dict[str, Callable[[], Timings]] = {
     benchmark.__name__: benchmark
-    for benchmark in (audit, scale, startup, classroom, matrix, evaluator, trial, crashtest)
+    for benchmark in (
+        audit,
+        scale,
+        startup,
+        check,
+        classroom,
+        written,
+        matrix,
+        evaluator,
+        trial,
+        crashtest,
+    )
 }
 
 

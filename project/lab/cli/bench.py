@@ -10,7 +10,7 @@ from project.lab.views.text import table
 
 
 def configure(parser: Parser) -> None:
-    text = "what to measure (default audit; scale and classroom take up to a minute)"
+    text = "what to measure (default audit; some take a minute or two)"
     parser.add_argument("subject", nargs="?", default="audit", choices=BENCHMARKS, help=text)
     add_json(parser)
     parser.set_defaults(run=run)

@@ -25,8 +25,12 @@ def check_code(exercise: Exercise, files: dict[str, bytes], runner: Runner) -> V
 def _verdict(exercise: Exercise, results: dict[Group, SuiteResult]) -> Verdict:
     for group, result in results.items():
         if result.broken:
-            trouble = result.broken.partition("\n")[0]
-            return Verdict(exercise, Status.FAILED, result.broken, troubles=[trouble])
+            secret = result.broken if group.hidden and result.quotes_the_author else ""
+            why = (
+                f"The hidden group {group.name} cannot use your file." if secret else result.broken
+            )
+            troubles = why.splitlines()[:1]
+            return Verdict(exercise, Status.FAILED, why, troubles=troubles, withheld=secret)
         if not result.tests:
             raise CannotCheck(f"{group.tests} has no TestCase named {group.name} with a test in it")
     failing = {group: result for group, result in results.items() if result.failures}

@@ -30,6 +30,9 @@ LEAST_ROOM_BYTES = 5_000_000  # With less on the temporary disk, a failure prove
 START = f"import sys; sys.path.append(sys.argv.pop()); from {child.__name__} import main; main()"
 # The child ignores the user's settings, and skips `site` to start sooner.
 COMMAND = [sys.executable, "-I", "-S", "-u", "-X", "utf8", "-c", START, str(PACKAGE.parent)]
+START_SECONDS = 30  # A busy machine may be slow to start the child, which is no one's fault.
+POLL_SECONDS, COUNT_SECONDS = 0.01, 0.2  # between looks at the child, and at all of its files
+TIMED_OUT = "Timed out"
 KILLED = -9  # by someone else, as when the machine runs out of memory
 Json = dict[str, Any]
 
@@ -104,8 +107,9 @@ class Runner:
 
     def _wait(self, process: subprocess.Popen[bytes], scratch: Path, seconds: float) -> str:
         """Give the reason that it ended, or must be ended."""
-        reported, deadline, next_count = 0, time.monotonic() + seconds, time.monotonic() + 0.2
-        while not self.cancelled.wait(0.01):
+        reported, deadline = 0, time.monotonic() + START_SECONDS
+        next_count = time.monotonic() + COUNT_SECONDS
+        while not self.cancelled.wait(POLL_SECONDS):
             code, now = process.poll(), time.monotonic()
             _require_room(scratch)
             if code == child.CANNOT_REPORT:
@@ -119,9 +123,9 @@ class Runner:
             if (size := (scratch / child.REPORTS).stat().st_size) > reported:
                 reported, deadline = size, now + seconds
             if now > deadline:
-                return f"Timed out at the time limit of {seconds:g} s (an endless loop?)"
+                return f"{TIMED_OUT} at the time limit of {seconds:g} s (an endless loop?)"
             if now > next_count:
-                next_count = now + 0.2
+                next_count = now + COUNT_SECONDS
                 if _bytes_in(scratch) > MAX_FOLDER_BYTES:
                     return f"Too much was written (over {MAX_FOLDER_BYTES:,} bytes of files)"
         raise KeyboardInterrupt

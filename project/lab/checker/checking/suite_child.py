@@ -85,7 +85,9 @@ class SuiteRun(unittest.TestResult):
     def enter(self, standard: list[str]) -> None:
         """Let the tests import as they would from the top of a clone, or beside their file."""
         top = self.workbook.parent
-        places = [self.lab, self.file.parent, self.workbook, top, self.lab / "project"]
+        sys.path[:] = [*standard, str(self.lab)]
+        import_module("project")  # Now it is this lab, whatever a test adds to the path.
+        places = [self.file.parent, self.workbook, top, self.lab, self.lab / "project"]
         sys.path[:] = [*standard, *map(str, places), *self.child.packages]
         os.environ["PYTHONPATH"] = str(self.lab)  # for a Python that a test starts
         os.environ["TMPDIR"] = str(top)
@@ -137,7 +139,8 @@ class SuiteRun(unittest.TestResult):
             why = f"{Path(self.plan.tests).name} cannot be imported: {summary(error)}"
             self.report(cannot_check=why)
         self.has_failed = True
-        self.report(broken=f"{self.file.name} cannot be imported: {self.explain(error)}")
+        why = f"{self.file.name} cannot be imported: {self.explain(error)}"
+        self.report(broken=why, quotes_the_author=bool(self.plan.tests and module))
 
     def explain(self, error: BaseException) -> str:
         """The author's own words for a failed assertion, and the learner's line for the rest."""

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from project.lab.checker.checking.runner import Json, Runner
+from project.lab.checker.checking.runner import TIMED_OUT, Json, Runner
 from project.lab.checker.exercises import CannotCheck
 from project.lab.places import PACKAGE
 
 MOST_STOPS = 2  # in one suite. After that, its other tests are not tried.
-LESS_PATIENCE = 5  # Once a suite has been stopped, its time limit is divided by this.
+LESS_PATIENCE = 5  # Once an author's test has timed out, the time limit is divided by this.
 NOT_TRIED = "It was not tried, because the tests before it had to be stopped."
 
 
@@ -34,6 +34,7 @@ class SuiteResult:
     ended: dict[str, str] = field(default_factory=dict)  # by test: why it failed, or ""
     skipped: list[str] = field(default_factory=list)
     broken: str = ""  # why no test could be run
+    quotes_the_author: bool = False  # That reason shows part of the author's file.
     stops: int = 0  # how often the child had to be stopped, or ended early
     finished: bool = False
 
@@ -50,6 +51,7 @@ def short(test: str) -> str:
 
 def run_suites(runner: Runner, suites: Sequence[Suite]) -> list[SuiteResult]:
     results = [SuiteResult() for _ in suites]
+    seconds = runner.seconds
     while pending := [number for number, result in enumerate(results) if not result.finished]:
         files = {
             f"{number}/workbook/{path}": data
@@ -57,16 +59,15 @@ def run_suites(runner: Runner, suites: Sequence[Suite]) -> list[SuiteResult]:
             for path, data in _with_packages(suites[number]).items()
         }
         plans = [_plan(number, suites[number], results[number]) for number in pending]
-        seconds = runner.seconds / (LESS_PATIENCE if results[pending[0]].stops else 1)
         reports, stopped = runner.run("suite_child.run_all", {"plans": plans}, files, seconds)
         for report in reports:
             _record(report, results[report["suite"]])
         unfinished = [number for number in pending if not results[number].finished]
         if stopped and unfinished:
             _record_stop(stopped, suites[unfinished[0]], results[unfinished[0]])
-        if any(
-            s.required and (r.broken or r.failures) for s, r in zip(suites, results, strict=True)
-        ):
+        if stopped.startswith(TIMED_OUT) and suites[0].tests:
+            seconds = runner.seconds / LESS_PATIENCE
+        if any(suites[n].required and (results[n].broken or results[n].failures) for n in pending):
             break
     return results
 
@@ -93,7 +94,7 @@ def _record(report: Json, result: SuiteResult) -> None:
             result.ended[test] = failure
             result.skipped += [test] if skipped else []
         case {"broken": why}:
-            result.broken = why
+            result.broken, result.quotes_the_author = why, report.get("quotes_the_author", False)
         case {"finished": True}:
             result.finished = True
 

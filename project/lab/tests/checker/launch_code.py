@@ -85,7 +85,6 @@ class CodeTests(unittest.TestCase):
     def test_a_file_that_cannot_be_imported_fails_everything(self):
         for code, told in [
             ("x = 1\ndef half(:", "At sums.py line 2"),
-            ("def halve(n): pass", "cannot import name 'half'"),
             ("import os\nos._exit(3)", "while importing sums.py"),
         ]:
             for verdict in self.judged(code):
@@ -98,6 +97,13 @@ class CodeTests(unittest.TestCase):
             self.assertEqual(odd.score, (0, 1))
             self.assertNotIn(reason, odd.message)
             self.assertIn(reason, odd.withheld)
+
+    def test_a_missing_name_is_told_unless_only_a_hidden_group_asks_for_it(self):
+        even, odd = self.judged("def halve(n): pass")
+        self.assertIn("cannot import name 'half'", even.message)
+        self.assertEqual(
+            (odd.mark(1), "half" in odd.message, "half" in odd.withheld), (0, False, True)
+        )
 
     def test_the_authors_mistake_is_not_the_learners_failure(self):
         right = unless(9, "pass")

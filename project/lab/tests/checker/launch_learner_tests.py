@@ -43,8 +43,10 @@ class LearnerTests(unittest.TestCase):
         helper = f"def verify():{textwrap.indent(CORRECT, '    ')}"
         dotted = CORRECT.replace("Workflow", "project.workflow.Workflow")
         sources = [one_test("verify()", helper), one_test(dotted, "import project.workflow")]
+        for place in (PACKAGE, PACKAGE.parent):  # A path to the real lab does not hide the bugs.
+            sources.append(f"import sys\nsys.path.insert(0, {str(place)!r})\n{one_test(CORRECT)}")
         found = judge(*sources)
-        self.assertEqual([verdict.status for verdict in found], ["passed"] * 2, found)
+        self.assertEqual([verdict.status for verdict in found], ["passed"] * 4, found)
 
     def test_helpers_decorators_and_a_stray_copy_of_the_lesson_do_no_harm(self):
         wrap = b"def wrap(test):\n    return lambda self: test(self)"
@@ -87,6 +89,13 @@ class LearnerTests(unittest.TestCase):
         ]
         for (found,) in check_all(lab_course().select(exercise_id="m1-bounds"), books):
             self.assertEqual(found.status, "passed", found.message)
+
+    def test_a_folder_of_helpers_is_imported_afresh_for_each_bug(self):
+        files = {"module1/lib/tools.py": f"{HEAD}def verify():{textwrap.indent(CORRECT, ' ')}"}
+        files["module1/test_bounds.py"] = one_test("tools.verify()", "from lib import tools")
+        work = Submission("x", {path: text.encode() for path, text in files.items()})
+        ((found,),) = check_all(lab_course().select(exercise_id="m1-bounds"), [work])
+        self.assertEqual(found.status, "passed", found.message)
 
     def test_a_store_bug_reaches_an_engine_imported_by_its_bare_name(self):
         source = solutions()["module2/test_stale.py"].decode().replace("project.engine", "engine")
