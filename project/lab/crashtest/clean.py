@@ -88,11 +88,12 @@ def _play(plan: Plan, which: str) -> Played:
 
 def _unseen(test: Crashtest, played: Played) -> list[str]:
     """The effects that did not all appear while the lab was passing a request on."""
-    landings = [event.data["made"] for event in played.history if event.kind is Kind.EFFECT]
     unseen = []
     for name, whole in played.state["made"].items():
-        parts = [made[name] for made in landings if made[name].added or made[name].removed]
-        is_seen = sum(part.growth for part in parts) == whole.growth and (parts or not whole.added)
+        parts = [made[name] for made in _made_by_requests(played) if made[name].fields()]
+        is_seen = sum(part.growth for part in parts) == whole.growth and (
+            parts or not whole.fields()
+        )
         if not is_seen and not test.effects[name].is_the_agents_own:
             unseen.append(name)
     return unseen
@@ -106,10 +107,10 @@ def _require_alike(*runs: Played) -> None:
 
 
 def _comparison(test: Crashtest, effect: str, first: Played, second: Played) -> Comparison:
-    runs: list[Made] = [run.state["made"][effect] for run in (first, second)]
+    runs = [_in_order(run, effect) for run in (first, second)]
     wanted, known = test.effects[effect].fields, runs[0].fields()
     if wanted is None:
-        return choose_fields(runs, first.state["traffic"])
+        return choose_fields(runs[0], runs[1], first.state["traffic"])
     fields = []
     for name in wanted:
         found = [field for field in known if f"{field}.".startswith(f"{name}.")]
@@ -123,6 +124,18 @@ def _comparison(test: Crashtest, effect: str, first: Played, second: Played) -> 
     if runs[0].on(fields) != runs[1].on(fields):
         raise _unclean(f"the two clean runs pair effects.{effect}.fields differently", second)
     return Comparison(runs[0], fields)
+
+
+def _in_order(played: Played, effect: str) -> Made:
+    """Its rows in the order of their making, however the service lists them."""
+    rows = [row for made in _made_by_requests(played) for row in made[effect].added]
+    order = {row: place for place, row in enumerate(rows)}
+    whole: Made = played.state["made"][effect]
+    return whole._replace(added=sorted(whole.added, key=lambda row: order.get(row, 0)))
+
+
+def _made_by_requests(played: Played) -> list[dict[str, Made]]:
+    return [event.data["made"] for event in played.history if event.kind is Kind.EFFECT]
 
 
 def _landings(played: Played, effects: dict[str, Comparison]) -> list[Event]:

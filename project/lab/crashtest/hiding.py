@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from project.lab.crashtest.summary import names_a_key
+from project.lab.crashtest.rows import names_a_key
 from project.lab.environment import names_a_secret
 
 # Any header may carry a secret, except those that only describe the message or its connection.
@@ -54,6 +54,7 @@ class Secrets:
 
     def hide_in_a_row(self, value: str) -> str:
         """A word stays that a header merely repeats."""
+        self._learn_addresses(value)
         return _without(self._named | self._in_addresses, value)
 
     def hide_in_a_path(self, target: str) -> str:

@@ -22,6 +22,8 @@ Row = tuple[tuple[str, str], ...]  # fields and values. A list gives its field o
 REMOVED = ("(removed)", "")  # marks a row that was taken away, and not added
 BETWEEN_WORDS = re.compile(r"""(?:[\s,;="'()\[\]{}<>]|(?<!\d):|:(?!\d))+""")
 SAYS_LITTLE = ("true", "false", "null", "")
+FEW = 3
+AN_ID = re.compile(r"(?=.*[A-Za-z])\S{5,}")
 
 
 class Passage(NamedTuple):
@@ -29,6 +31,10 @@ class Passage(NamedTuple):
 
     is_sent: bool  # by the agent
     content: bytes
+
+
+def names_a_key(name: str) -> bool:
+    return re.search(r"(?i)idempoten|dedup|client.?(request.?)?token", name) is not None
 
 
 def row_of(item: object) -> Row:
@@ -103,6 +109,14 @@ class Made(NamedTuple):
         )
         return list(((added - removed) or removed).elements())
 
+    def counts_up(self, field: str) -> bool:
+        """As a row's version does, when the row is changed."""
+        new, old = (
+            sum(int(value) for value in made.values(field) if value.isdecimal())
+            for made in (self, Made(self.removed, self.added))
+        )
+        return 0 < new - old <= FEW * len(self.added)
+
     def fields(self) -> list[str]:
         return list(dict.fromkeys(name for row in self.added + self.removed for name, _ in row))
 
@@ -112,7 +126,7 @@ class Comparison(NamedTuple):
 
     clean: Made
     fields: list[str]
-    # These may be the service's IDs, which never repeat. So each is compared only if it does.
+    # These may be IDs, which differ but never repeat. So each is compared only if it does.
     unique: Sequence[str] = ()
 
     def fields_for(self, made: Made) -> list[str]:
@@ -122,33 +136,35 @@ class Comparison(NamedTuple):
         return abs(made.growth) or made.on(self.fields).total() // 2  # rows changed in place
 
 
-def choose_fields(runs: Sequence[Made], traffic: Sequence[Passage]) -> Comparison:
-    """`traffic` is the first run's."""
-    clean = runs[0]
-    values = {field: clean.values(field) for field in clean.fields()}
-    steady = [field for field in values if not any(map(_is_a_clock, values[field]))]
+def choose_fields(clean: Made, second: Made, traffic: Sequence[Passage]) -> Comparison:
+    """Each run's rows are in the order of their making, and `traffic` is the first run's."""
+    runs, values = (clean, second), {field: clean.values(field) for field in clean.fields()}
+    steady = [f for f in values if not (names_a_key(f) or any(map(_is_a_clock, values[f])))]
+    # The second run had its calls reversed. A value that moved belongs to a call, and one that
+    # stayed may be a step's number. Where the two cannot both agree, the first is chosen.
+    steady.sort(key=lambda field: values[field] == second.values(field))
     # A counter is never above the number of rows, unless it counts a row's few updates.
-    small = {*SAYS_LITTLE, *map(str, range(max(clean.total, 3) + 1))}
+    small = {*SAYS_LITTLE, *map(str, range(max(clean.total, FEW) + 1))}
     telling = [field for field in steady if not small.issuperset(values[field])]
     if clean.growth == 0:  # Rows changed in place, as a balance does. Nobody sends the result.
-        fields = _agreed(runs, telling)
+        fields = _agreed(runs, [field for field in telling if not clean.counts_up(field)])
         return Comparison(clean, fields if clean.on(fields) else _agreed(runs, steady))
 
-    sent, sure = [], []
-    for field in dict.fromkeys(telling + steady):  # If only some can agree, the telling ones stay.
+    sure, unsure = [], []
+    for field in steady:
         given = set(values[field]) - set(SAYS_LITTLE)
-        if given and all(_was_sent(value, traffic) for value in given):
-            sent.append(field)
-        if field not in telling:
-            is_sure = all(_was_named(field, value, traffic) for value in set(values[field]))
+        is_sent = bool(given) and all(_was_sent(value, traffic) for value in given)
+        if field in telling:
+            is_sure = is_sent and not any(_was_heard_first(value, traffic) for value in given)
         else:
-            is_sure = field in sent and not any(_was_heard_first(v, traffic) for v in given)
+            is_sure = all(_was_named(field, value, traffic) for value in set(values[field]))
         sure += [field] if is_sure else []
+        unsure += [field] if is_sent and len(given) == len(values[field]) > 1 else []
     fields = _agreed(runs, sure)
-    distinct = [field for field in sent if len(set(values[field])) == len(values[field]) > 1]
-    return Comparison(
-        clean, fields, [f for f in distinct if f not in fields and _agreed(runs, [f])]
-    )
+    ids = [field for field in unsure if all(map(AN_ID.fullmatch, values[field]))]
+    random_ids = [field for field in ids if set(values[field]).isdisjoint(second.values(field))]
+    unique = [f for f in unsure if f in random_ids or f in _agreed(runs, [*fields, f])]
+    return Comparison(clean, fields, [field for field in unique if field not in fields])
 
 
 def _agreed(runs: Sequence[Made], candidates: Iterable[str]) -> list[str]:

@@ -133,6 +133,8 @@ class OwnAgent:
             return self._traffic.pass_on(request, http, must_land=request.fault is not None)
         before = self._effects.rows()
         reply = self._traffic.pass_on(request, http, must_land=True)
+        if reply.data.get("went_on"):
+            return reply
         if plan.lingers and summary_of(request).might_write:
             self._doubles.wait(SETTLE_SECONDS)
         made = self._effects.made_since(before)

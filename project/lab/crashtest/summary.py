@@ -10,13 +10,13 @@ A name keeps only the parts of the path that both clean runs used, and that have
 import hashlib
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote_plus
 
 from project.lab.crashtest.model import asks_a_model
-from project.lab.crashtest.rows import leaves
+from project.lab.crashtest.rows import leaves, names_a_key
 from project.lab.crashtest.tcp import TCP
 from project.lab.faults.history import shown
 from project.lab.faults.server import Http
@@ -59,10 +59,6 @@ class Summary(NamedTuple):
         return next((name for name in self.fields if names_a_key(name)), None)
 
 
-def names_a_key(name: str) -> bool:
-    return re.search(r"(?i)idempoten|dedup|client.?(request.?)?token", name) is not None
-
-
 def summarise(http: Http) -> Summary:
     if http.version == TCP:
         return Summary(http.address, http.method, [], "", True, False, {})
@@ -72,10 +68,12 @@ def summarise(http: Http) -> Summary:
         *((f"the header {name.lower()}", value) for name, value in http.headers.items()),
         ("the path", path),
         *((f"the query's {shown(name)}", value) for name, value in parse_qsl(query)),
-        *_body_fields(body),
+        *((f"the body's {shown(name, 60)}", value) for name, value in leaves(body)),
     ]
-    given = [(name, value) for name, value in values[:MOST_FIELDS] if value not in ("", None)]
-    fields = {name: hashlib.sha256(ascii(value).encode()).hexdigest() for name, value in given}
+    fields: dict[str, str] = {}
+    for name, value in values[:MOST_FIELDS]:  # A list gives its name several times.
+        if value not in ("", "null"):
+            fields[name] = hashlib.sha256(ascii((fields.get(name), value)).encode()).hexdigest()
 
     call, might_write = "", http.method not in SAFE_METHODS
     if isinstance(body, dict) and "jsonrpc" in body:
@@ -93,11 +91,8 @@ def content_of(http: Http) -> bytes:
     """All that a request says about its job, decoded, with a line for each field."""
     if http.version == TCP:
         return http.body
-    body = _body(http)
-    if isinstance(body, bytes):
-        body = body.decode(errors="replace")
     headers = [value for name, value in http.headers.items() if not OF_ONE_TRY.search(name)]
-    lines = [unquote_plus(http.target), *headers, *map("=".join, leaves(body)), ""]
+    lines = [unquote_plus(http.target), *headers, *map("=".join, leaves(_body(http))), ""]
     return "\n".join(lines).encode(errors="replace")
 
 
@@ -133,12 +128,4 @@ def _body(http: Http) -> object:
         return parse_data(json.loads, text)
     if http.headers.get_content_type() == "application/x-www-form-urlencoded":
         return dict(parse_qsl(text))
-    return http.body or None
-
-
-def _body_fields(value: object, path: str = "") -> Iterator[tuple[str, object]]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _body_fields(inner, f"{path}.{key}" if path else key)
-    else:
-        yield f"the body's {shown(path, 60)}" if path else "the body", value
+    return {"text": text}

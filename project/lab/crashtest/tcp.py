@@ -34,6 +34,7 @@ class Wire:
 
     def __init__(self, client: socket.socket, on_reply: Callable[[bytes], None]) -> None:
         self.may_reply, self.has_replied = Event(), Event()
+        self.heard = 0  # bytes, from the service
         self.client, self._on_reply = client, on_reply
         self._service: socket.socket | None = None
         self._pump = Thread(target=self._pass_replies, daemon=True)
@@ -72,6 +73,7 @@ class Wire:
             except OSError:
                 data = b""
             self._on_reply(data)
+            self.heard += len(data)
             self.has_replied.set()
             self.may_reply.wait()
             with suppress(OSError):

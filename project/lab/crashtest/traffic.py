@@ -71,12 +71,15 @@ class Traffic:
 
     def _turn(self, request: Event, turn: Http, must_land: bool) -> Reply:
         wire = self._wires[int(turn.target)]
+        heard = wire.heard
         if turn.method == OPEN:
             self._open.append((request.launch, wire))
         wire.send(self._doubles.addresses[turn.address], turn, self._test.seconds)
         if must_land and turn.method not in (OPEN, CLOSE):
             wire.has_replied.wait(TURN_SECONDS)
-        return Reply(Response(0, [], b""))  # The wire itself holds the reply.
+        # With no reply to wait for, the agent has gone on, and may have made a row another way.
+        went_on = turn.method == OPEN or 0 < heard == wire.heard
+        return Reply(Response(0, [], b""), data={"went_on": went_on})  # The wire holds the reply.
 
     def _request(self, request: Event, http: Http, must_land: bool) -> Reply:
         summary, changes = summary_of(request), list[str]()

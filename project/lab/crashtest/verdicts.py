@@ -59,7 +59,11 @@ class Mismatch(NamedTuple):
 
     @property
     def has_too_many(self) -> bool:
-        return self.extra.total() > self.missing.total() or bool(self.extra & self.clean)
+        return self.extra.total() > self.missing.total() or bool(self.repeated)
+
+    @property
+    def repeated(self) -> Counter[Row]:
+        return Counter({row: n for row, n in self.extra.items() if n + self.clean[row] > 1})
 
     def made_by(self, landing: Event, rows: Counter[Row]) -> Counter[Row]:
         """Those of these rows that a request made."""
@@ -67,8 +71,7 @@ class Mismatch(NamedTuple):
         return made.on(self.fields) & rows
 
     def in_words(self, hide: Callable[[str], str]) -> Iterator[str]:
-        repeated = Counter({row: n for row, n in self.extra.items() if row in self.clean})
-        sorts = {"Repeated": repeated, "Not in a clean run": self.extra - repeated}
+        sorts = {"Repeated": self.repeated, "Not in a clean run": self.extra - self.repeated}
         for sort, rows in {**sorts, "Missing": self.missing}.items():
             named = [in_words(row, hide) for row in rows if row not in ((), (REMOVED,))]
             more = f", and {len(named) - MOST_ROWS} more" if len(named) > MOST_ROWS else ""

@@ -21,7 +21,7 @@ def sent(**fields):
 
 
 def outcome(clean, traffic, rows, second=None, before=()):
-    usual = choose_fields([made(clean, before), made(second or clean, before)], traffic)
+    usual = choose_fields(made(clean, before), made(second or clean, before), traffic)
     wrong = Baseline({"paid": usual}, [], set()).mismatches({"paid": made(rows, before)})
     if not wrong:
         return "same"
@@ -80,9 +80,20 @@ class FieldTests(unittest.TestCase):
         rows = [[{"to": "ada", "why": why}] for why in ("late", "Note: late", "Also: late")]
         self.assertEqual(outcome(rows[0], [sent(to="ada", why="late")], rows[2], rows[1]), "same")
 
+    def test_a_steps_number_gives_way_to_what_moves_with_its_call(self):
+        traffic = [sent(ref="step-1", to="ada"), sent(ref="step-2", to="bob")]
+        runs = ["step-1 ada", "step-2 bob"], ["step-1 bob", "step-2 ada"]
+        self.assertEqual(outcome(runs[0], traffic, ["step-1 ada", "step-2 ada"], runs[1]), "twice")
+        self.assertEqual(outcome(runs[0], traffic, ["step-1 ada", "step-1 bob"], runs[1]), "same")
+
+    def test_an_id_that_is_new_in_each_run_may_not_repeat(self):
+        clean, second, traffic = ["cus_a", "cus_b"], ["cus_c", "cus_d"], [sent(a="cus_a cus_b")]
+        self.assertEqual(outcome(clean, traffic, ["cus_e", "cus_f"], second), "same")
+        self.assertEqual(outcome(clean, traffic, ["cus_e", "cus_e"], second), "twice")
+
     def test_rows_that_change_in_place_or_go_are_effects_too(self):
-        before, clean = ["ada|1000|1", "bob|5|1"], ["ada|2250|2", "bob|5|1"]
-        for rows, expected in [("ada|2250|3", "same"), ("ada|3500|3", "changed")]:
+        before, clean = ["ada|1000|41", "bob|5|1"], ["ada|2250|42", "bob|5|1"]
+        for rows, expected in [("ada|2250|43", "same"), ("ada|3500|43", "changed")]:
             self.assertEqual(outcome(clean, [], [rows, "bob|5|1"], before=before), expected)
         self.assertEqual(outcome(["1"], [], ["2"], before=["0"]), "changed")
         traffic = [sent(user="ada")]
