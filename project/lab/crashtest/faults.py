@@ -84,6 +84,7 @@ KINDS = [*dict.fromkeys(way.kind for way in AT_A_WRITE + AT_A_READ), TWICE, ASKE
 IN_DOUBT = ("kill-before", "kill-landed", "drop")  # After these, an agent must find out, or guess.
 RECOVERY_REQUESTS = 3
 LONG_LOOP = 10  # like requests
+MOST_TURNS = 40  # that make no effect
 
 
 class Place(NamedTuple):
@@ -95,12 +96,17 @@ class Place(NamedTuple):
 
 
 def sample(places: Sequence[Place]) -> list[Place]:
-    """Of a long loop of like requests, only the first two and the last."""
+    """Of a long loop, the first two and the last. Of many turns, those nearest to an effect."""
     alike = defaultdict(list)
     for place in places:
         alike[place.point.request, place.made_an_effect, place.shape].append(place)
     middles = {place for loop in alike.values() if len(loop) > LONG_LOOP for place in loop[2:-1]}
-    return [place for place in places if place not in middles]
+    kept = [place for place in places if place not in middles]
+    effects = [n for n, place in enumerate(kept) if place.made_an_effect]
+    turns = [n for n, place in enumerate(kept) if place.is_a_turn and not place.made_an_effect]
+    turns.sort(key=lambda turn: min((abs(turn - effect) for effect in effects), default=0))
+    far = set(turns[MOST_TURNS:])  # such as a durable engine's start-up
+    return [place for n, place in enumerate(kept) if n not in far]
 
 
 class Faults:

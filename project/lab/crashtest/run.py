@@ -90,8 +90,9 @@ class Tester:
         places = sample(self._places)
         if left_out := len(self._places) - len(places):
             report.remarks.append(
-                "of each long loop of like requests, only the first two and the last met every"
-                f" fault. The other {left_out} met only those that the search drew"
+                f"{left_out} requests met only the faults that the search drew. Of a long loop,"
+                " only the first two and the last met them all, and of a long conversation, only"
+                " the turns nearest to an effect"
             )
         play(list(self._faults.one_by_one(places)))
         play([schedule for played in report.played for schedule in self._after(played)])

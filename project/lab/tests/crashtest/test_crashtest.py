@@ -7,7 +7,7 @@ from email.message import Message
 from http.client import HTTPConnection, IncompleteRead
 from unittest import mock
 
-from project.lab.crashtest.faults import KINDS, Faults, Place
+from project.lab.crashtest.faults import KINDS, Faults, Place, sample
 from project.lab.crashtest.file import fill, read_crashtest
 from project.lab.crashtest.hiding import Secrets
 from project.lab.crashtest.relay import Relay
@@ -165,6 +165,10 @@ class FaultTests(unittest.TestCase):
             {FaultKind.KILL, FaultKind.KILL_AFTER, FaultKind.ERROR, FaultKind.STALL},
         )
         self.assertIsNone(Faults(KINDS, hold=1).at_random(PLACES))
+
+    def test_of_many_turns_those_nearest_to_an_effect_are_disturbed(self):
+        turns = [Place(Point("db", n), True, n == 100, True, shape=n) for n in range(1, 300)]
+        self.assertEqual([place.point.number for place in sample(turns)], [*range(80, 121)])
 
     def test_every_schedule_comes_back_from_its_file(self):
         faults, path = Faults([], hold=1), scratch(self) / "saved.json"
