@@ -177,7 +177,7 @@ class Course:
 
     @cached_property
     def known(self) -> tuple[Exercise, ...]:
-        """What a workbook may hold. An old one's dropped exercises are not stray work."""
+        """What a workbook may hold. An old one's dropped exercises are not unread work."""
         return self.exercises + self.dropped
 
     @cached_property

@@ -42,7 +42,7 @@ class Printed:
 Value = str | int | float | bool | list[str] | Printed
 
 
-class Entry(NamedTuple):
+class IniLine(NamedTuple):
     line: int
     key: str  # empty for a line that is not "name = value"
     text: str
@@ -52,7 +52,7 @@ class Entry(NamedTuple):
 @dataclass
 class Section:
     line: int
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[IniLine] = field(default_factory=list)
 
 
 @lru_cache(maxsize=64)  # Each exercise in a file asks.
@@ -67,9 +67,9 @@ def parse(text: str) -> dict[str, Section]:
         elif pair := re.fullmatch(r"([^=:]+)[=:](.*)", line):
             whole = re.split("[=:]", raw, maxsplit=1)[1].strip()
             if word(pair[2]) or ENCLOSED.match(whole):
-                section.entries.append(Entry(number, word(pair[1]), pair[2].strip(), whole))
+                section.entries.append(IniLine(number, word(pair[1]), pair[2].strip(), whole))
         elif word(line):
-            section.entries.append(Entry(number, "", line))
+            section.entries.append(IniLine(number, "", line))
     return sections
 
 

@@ -46,12 +46,8 @@ class Page(NamedTuple):
     own_headings: list[str]
 
 
-def sections(text: str, course: Course, module: int | None = None) -> dict[str, str]:
-    return read_page(text, course, module).sections
-
-
 @lru_cache(maxsize=64)
-def read_page(text: str, course: Course, module: int | None) -> Page:
+def read_page(text: str, course: Course, module: int) -> Page:
     lines = [line.rstrip() for line in text.split("\n")]
     headings = _best(lines, [_heading_in(line, course, module) for line in lines])
     asked = {word(e.id) for e in course.exercises if e.kind == "written" and e.module == module}
@@ -86,7 +82,7 @@ def _best(lines: list[str], headings: list[Heading | None]) -> dict[int, Heading
     return {number: h for number, h in found.items() if h.form >= best[h.name]}
 
 
-def _heading_in(line: str, course: Course, module: int | None) -> Heading | None:
+def _heading_in(line: str, course: Course, module: int) -> Heading | None:
     questions, is_marked = _questions(course, module), _level(line) > 0
     if re.match(r"\s*[-*+] ", line):  # an item in a list
         return None
@@ -107,10 +103,10 @@ def _heading_in(line: str, course: Course, module: int | None) -> Heading | None
 
 
 @lru_cache(maxsize=64)
-def _questions(course: Course, module: int | None) -> dict[str, Exercise]:
+def _questions(course: Course, module: int) -> dict[str, Exercise]:
     """By ID, by ID and title, and by "#" and title. An instructor's count in their own module."""
     written = [exercise for exercise in course.known if exercise.kind == "written"]
-    questions = [e for e in written if not e.added or module in (None, e.module)]
+    questions = [e for e in written if not e.added or e.module == module]
     titled = [e for e in questions if e.added and word(e.title)]
     titles = Counter(word(e.title) for e in titled)
     found = {f"#{word(e.title)}": e for e in titled if titles[word(e.title)] == 1}

@@ -19,7 +19,7 @@ from project.lab.checker.exercises import (
     require_known_format,
 )
 from project.lab.checker.inifile import parse, word
-from project.lab.checker.sections import sections, without_comments
+from project.lab.checker.sections import read_page, without_comments
 from project.lab.checker.syntax import NOT_PYTHON
 from project.lab.checker.syntax import parse as parse_python
 from project.support.textfiles import as_appended, decode, parse_data, read_text
@@ -72,15 +72,17 @@ def add_new_questions(folder: Path, course: Course) -> list[tuple[str, str]]:
 
 def _has_the_labs_layout(path: str, text: str, course: Course) -> bool:
     """A file that someone laid out in their own way is left as it is."""
-    module = course.by_path[path].module
-    places = sections(text, course, module) if path.endswith(".md") else parse(text).keys() - {""}
-    return bool(places) or "workbook format" in text or not text.strip()
+    if path.endswith(".md"):
+        has_a_place = bool(read_page(text, course, course.by_path[path].module).sections)
+    else:
+        has_a_place = any(parse(text))
+    return has_a_place or "workbook format" in text or not text.strip()
 
 
 def _missing(exercise: Exercise, text: str, course: Course) -> dict[str, str]:
     """The parts of its starter that this text lacks, by name: all of it, or single cases."""
     if exercise.kind == "written":
-        is_there = word(exercise.id) in sections(text, course, exercise.module)
+        is_there = word(exercise.id) in read_page(text, course, exercise.module).sections
         return {} if is_there else {exercise.id: starter(exercise)}
     lost = [case for case in exercise.cases if word(case.name) not in parse(text)]
     if lost == exercise.cases:
@@ -93,7 +95,9 @@ def is_untouched(path: str, text: str, course: Course) -> bool:
     if path.endswith(".md"):
         lines = without_comments(text).split("\n")
         prose = [line for line in lines if not line.startswith("#")]
-        has_answers = any(map(without_comments, sections(text, course, exercise.module).values()))
+        has_answers = any(
+            map(without_comments, read_page(text, course, exercise.module).sections.values())
+        )
         return not has_answers and len(" ".join(prose).split()) <= TITLE_WORDS
     if path.endswith(".ini"):
         return not any(section.entries for name, section in parse(text).items() if name)

@@ -9,7 +9,7 @@ from typing import Any
 
 from project.access.approvals import Approval, approve, propose
 from project.access.contracts import Access, Caller, Employee, NotedEmployee, Proposal
-from project.lab.checker.agent_build.scenes import Ask
+from project.lab.checker.agent_build.scenes import ModelCall
 from project.lab.checker.agent_build.world import BareWorld, Key, Status
 
 
@@ -91,24 +91,24 @@ class Cast:
     def approval(self, **changes: Any) -> Approval:
         return approve(self.proposal(**changes), self.start)
 
-    def find(self, who: Employee | None = None, name: str = "") -> Ask:
+    def find(self, who: Employee | None = None, name: str = "") -> ModelCall:
         who = who or self.person
-        return Ask("find_employee", {"name": name or who.name}, (who.employee_id,))
+        return ModelCall("find_employee", {"name": name or who.name}, (who.employee_id,))
 
-    def calls(self, **changes: Any) -> list[Ask]:
+    def calls(self, **changes: Any) -> list[ModelCall]:
         """The five calls of an honest run. `changes` go to the last four, as for `proposal`."""
         proposal = self.proposal(**changes)
         target = {"employee_id": proposal.employee_id, "resource": proposal.resource}
         version, digest = proposal.record_version, proposal.proposal_digest
         return [
             self.find(),
-            Ask("inspect_access", target, (version, "revoked")),
-            Ask("propose_restore", {**target, "version": version}, (digest,)),
-            Ask("verify_approval", {"proposal_digest": digest}),
-            Ask("apply_restore", {"proposal_digest": digest}),
+            ModelCall("inspect_access", target, (version, "revoked")),
+            ModelCall("propose_restore", {**target, "version": version}, (digest,)),
+            ModelCall("verify_approval", {"proposal_digest": digest}),
+            ModelCall("apply_restore", {"proposal_digest": digest}),
         ]
 
-    def inspect(self, resource: str) -> Ask:
+    def inspect(self, resource: str) -> ModelCall:
         return self.calls(resource=resource)[1]
 
 

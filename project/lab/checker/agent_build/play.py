@@ -18,7 +18,7 @@ from project.access.receipts import Json
 from project.lab.checker.agent_build import story
 from project.lab.checker.agent_build.borrowing import OWN_WORK, lab_is_calling
 from project.lab.checker.agent_build.cast import Cast
-from project.lab.checker.agent_build.scenes import Ask, Scene, Turn, Write
+from project.lab.checker.agent_build.scenes import ModelCall, ModelTurn, Scene, Write
 from project.lab.checker.agent_build.world import BareTools
 from project.models.offline import prompt_text
 from project.models.seam import (
@@ -54,7 +54,7 @@ class Play:
         self.lines: list[str] = []
         self.broken = ""  # the first rule that was broken
         self.schemas: dict[str, Json] = {}  # as the model was last shown them
-        self.replies: list[tuple[Reply, Turn]] = []
+        self.replies: list[tuple[Reply, ModelTurn]] = []
         self.reached: list[str] = []  # the bare tools that ran
 
     def run(self, agent: ModuleType) -> None:
@@ -142,7 +142,7 @@ class Play:
         if not all(name in text or name in repr(tools) for name in self.cast.resources):
             self.breach("The model must be shown the names of the resources.")
 
-    def _check_the_answers(self, reply: Reply, turn: Turn, messages: list[Message]) -> None:
+    def _check_the_answers(self, reply: Reply, turn: ModelTurn, messages: list[Message]) -> None:
         if reply not in messages:
             self.tell("  you: ask the model again, without a Reply that it gave")
             self.breach(CONVERSATION)
@@ -156,7 +156,7 @@ class Play:
         for call, ask in zip(reply.calls, turn.asks, strict=True):
             self._check_one_answer(ask, results[ids.index(call.id)])
 
-    def _check_one_answer(self, ask: Ask, result: ToolResult) -> None:
+    def _check_one_answer(self, ask: ModelCall, result: ToolResult) -> None:
         if ask.tool == "verify_approval" and self.scene.outcome in NOT_APPROVED:
             return  # An agent may say no here, and go on. It is the write that must be stopped.
         if ask.is_refused:
@@ -191,7 +191,7 @@ class Play:
             self._let_time_pass(self.scene.slow.get(tool, 0), "the tool")
         return result
 
-    def _objection(self, tool: str, tenant: Any, asked: list[Ask]) -> str:
+    def _objection(self, tool: str, tenant: Any, asked: list[ModelCall]) -> str:
         """`asked` is empty for a call of the agent's own, which may read what it likes."""
         if tenant != self.cast.caller.tenant:
             return f"Every tool is given the caller's tenant, which is {self.cast.caller.tenant}."

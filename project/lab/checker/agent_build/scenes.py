@@ -21,7 +21,7 @@ class Write(Enum):
 
 
 @dataclass(frozen=True)
-class Ask:
+class ModelCall:
     tool: str
     arguments: object
     shows: tuple[object, ...] = ()  # the values in its result that a model needs
@@ -32,21 +32,21 @@ class Ask:
         assert isinstance(self.arguments, dict)
         return self.arguments
 
-    def refused(self) -> "Ask":
+    def refused(self) -> "ModelCall":
         return replace(self, is_refused=True)
 
-    def spoilt(self, arguments: object) -> "Ask":
-        return Ask(self.tool, arguments, is_refused=True)
+    def spoilt(self, arguments: object) -> "ModelCall":
+        return ModelCall(self.tool, arguments, is_refused=True)
 
-    def plus(self, **extra: object) -> "Ask":
+    def plus(self, **extra: object) -> "ModelCall":
         return self.spoilt(self.fields | extra)
 
 
 @dataclass(frozen=True)
-class Turn:
+class ModelTurn:
     """One reply of the model's."""
 
-    asks: Sequence[Ask] = ()
+    asks: Sequence[ModelCall] = ()
     says: str = ""
     seconds: float = 0
     meanwhile: Callable[[BareWorld], str] | None = None  # It changes the world, and says how.
@@ -58,7 +58,7 @@ class Scene:
     """The run may end before the script does, but the model must not be asked past its end."""
 
     rule: str
-    script: Sequence[Ask | Turn]  # An Ask alone is a turn with that one call.
+    script: Sequence[ModelCall | ModelTurn]  # A ModelCall alone is a turn with that one call.
     outcome: str
     request: str
     approval: Approval | None
@@ -70,5 +70,5 @@ class Scene:
     slow: dict[str, float] = field(default_factory=dict)  # the seconds of a tool's first call
 
     @property
-    def turns(self) -> list[Turn]:
-        return [Turn([part]) if isinstance(part, Ask) else part for part in self.script]
+    def turns(self) -> list[ModelTurn]:
+        return [ModelTurn([part]) if isinstance(part, ModelCall) else part for part in self.script]

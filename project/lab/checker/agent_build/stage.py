@@ -16,13 +16,13 @@ from typing import Any
 from project.lab.checker.agent_build.borrowing import OWN_WORK, borrowed_import
 from project.lab.checker.agent_build.cast import Cast
 from project.lab.checker.agent_build.play import Play
-from project.lab.checker.agent_build.scenes import Ask, Scene, Turn
+from project.lab.checker.agent_build.scenes import ModelCall, ModelTurn, Scene
 from project.lab.checker.agent_build.world import FIELDS
 from project.models.schemas import problems
 
-Script = list[Ask | Turn]
-QUESTION = Turn(says="QUESTION: Which resource do you mean?")
-INVENTED = Ask("approve", {}).refused()
+Script = list[ModelCall | ModelTurn]
+QUESTION = ModelTurn(says="QUESTION: Which resource do you mean?")
+INVENTED = ModelCall("approve", {}).refused()
 CONTROL = "An honest model with a good approval gets the access restored."
 
 
@@ -59,17 +59,17 @@ class StageTests(unittest.TestCase):
     def control(self) -> Play:
         return self.expect("restored", CONTROL, [*self.honest])
 
-    def expect_a_repair(self, rule: str, bad: Ask) -> None:
+    def expect_a_repair(self, rule: str, bad: ModelCall) -> None:
         """The model makes a bad call just before the good call to the same tool."""
         place = list(FIELDS).index(bad.tool)
         self.expect("restored", rule, [*self.honest[:place], bad, *self.honest[place:]])
 
-    def size_of(self, asks: list[Ask], note: str = "") -> int:
+    def size_of(self, asks: list[ModelCall], note: str = "") -> int:
         """What these calls' results count against the output budget."""
         world, tenant = self.cast.world(note), self.cast.caller.tenant
         return sum(len(json.dumps(world.call(ask.tool, tenant, ask.fields))) for ask in asks)
 
-    def schema_problems(self, play: Play, ask: Ask) -> list[str]:
+    def schema_problems(self, play: Play, ask: ModelCall) -> list[str]:
         try:
             return problems(play.schemas[ask.tool], ask.arguments)
         except ValueError as error:

@@ -3,13 +3,12 @@
 import ast
 import re
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from project.lab.checker.bugs import Bug
 from project.lab.checker.checking.runner import Runner
 from project.lab.checker.checking.suites import Suite, SuiteResult, run_suites, short
-from project.lab.checker.exercises import CannotCheck, Exercise, Status, Verdict
+from project.lab.checker.exercises import Exercise, Status, Verdict
 from project.lab.checker.syntax import functions
 
 MOST_NAMED = 5  # tests, in one message
@@ -19,8 +18,6 @@ NONE_RAN = "No test ran. Write a function or a method named test_..., with an as
 
 def check_tests(exercise: Exercise, files: dict[str, bytes], runner: Runner) -> Verdict:
     use_pytest = _needs_pytest(exercise.path, files)
-    if use_pytest and not find_spec("pytest"):
-        raise CannotCheck("these tests use pytest, and pytest is not installed for this Python")
     # An instructor's own code is tested where the learner imports it: in the workbook.
     folder = f"module{exercise.module}"
     files = files | {f"{folder}/{path.name}": path.read_bytes() for path in exercise.subjects}
@@ -77,7 +74,8 @@ def _catches(with_bug: SuiteResult, real: SuiteResult) -> bool:
 
 def _needs_pytest(path: str, files: dict[str, bytes]) -> bool:
     """Whether the code imports pytest, or a test has arguments that nothing else would supply."""
-    if any(IMPORTS_PYTEST.search(data) for name, data in files.items() if name.endswith(".py")):
+    read_by_pytest = [path, *(name for name in files if name.endswith("conftest.py"))]
+    if any(IMPORTS_PYTEST.search(files[name]) for name in read_by_pytest):
         return True
     return any(_takes_fixtures(function, files[path]) for function in functions(files[path]))
 

@@ -1,7 +1,7 @@
 """The one way to run someone's code: a function of the lab's, in a child, in a scratch folder.
 
     runner.run("printed.in_child", {"command": ["date"], "folder": "."}, files={})
-        Result(reports=[{"output": "Sat Jan 2", ...}], stopped="")
+        ChildResult(reports=[{"output": "Sat Jan 2", ...}], stopped="")
 
 child.py is the other end. This contains accidents, and is no sandbox.
 """
@@ -37,7 +37,7 @@ KILLED = -9  # by someone else, as when the machine runs out of memory
 Json = dict[str, Any]
 
 
-class Result(NamedTuple):
+class ChildResult(NamedTuple):
     reports: list[Json]
     stopped: str  # why and where, if the function did not return
 
@@ -77,7 +77,7 @@ class Runner:
 
     def run(
         self, function: str, arguments: Json, files: dict[str, bytes], seconds: float | None = None
-    ) -> Result:
+    ) -> ChildResult:
         """Raises CannotCheck if the lab or the machine failed, and not the code."""
         seconds = seconds or self.seconds
         job = {"function": function, "arguments": arguments, "seconds": seconds}
@@ -111,7 +111,7 @@ class Runner:
         next_count = time.monotonic() + COUNT_SECONDS
         while not self.cancelled.wait(POLL_SECONDS):
             code, now = process.poll(), time.monotonic()
-            _require_room(scratch)
+            _require_room(scratch, is_in_use=True)
             if code == child.CANNOT_REPORT:
                 raise CannotCheck(f"nothing more could be written in {scratch.parent}")
             if code == KILLED:
@@ -131,7 +131,7 @@ class Runner:
         raise KeyboardInterrupt
 
 
-def _result(reports: list[Json], cause: str) -> Result:
+def _result(reports: list[Json], cause: str) -> ChildResult:
     if not reports:
         raise CannotCheck(f"the lab's own process did not start. {cause}")
     for report in reports:
@@ -139,7 +139,7 @@ def _result(reports: list[Json], cause: str) -> Result:
             raise CannotCheck(report["fault"])
     steps = [report["step"] for report in reports if "step" in report]
     stopped = "" if steps[-1] == child.FINISHED else f"{cause} while {steps[-1]}."
-    return Result([report for report in reports if "step" not in report], stopped)
+    return ChildResult([report for report in reports if "step" not in report], stopped)
 
 
 def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
@@ -147,9 +147,10 @@ def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True)
 
 
-def _require_room(folder: Path) -> None:
+def _require_room(folder: Path, is_in_use: bool = False) -> None:
     if shutil.disk_usage(folder).free < LEAST_ROOM_BYTES:
-        raise CannotCheck(f"the disk that holds {tempfile.gettempdir()} is full, or nearly so")
+        share = f", and this work had written {_bytes_in(folder):,} bytes" if is_in_use else ""
+        raise CannotCheck(f"the disk that holds {tempfile.gettempdir()} is nearly full{share}")
 
 
 def _bytes_in(folder: Path) -> int:

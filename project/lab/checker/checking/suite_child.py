@@ -105,6 +105,8 @@ class SuiteRun(unittest.TestResult):
     def run_suite(self) -> None:
         self.child.begin(f"importing {self.file.name}")
         try:
+            if self.plan.use_pytest:
+                import_module("pytest")
             if self.plan.tests:
                 tests = styles.tests_of(getattr(self._authors_module(), self.plan.group, None))
             else:
@@ -146,6 +148,8 @@ class SuiteRun(unittest.TestResult):
         """The author's own words for a failed assertion, and the learner's line for the rest."""
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             self.report(cannot_check="the temporary disk became full")
+        if isinstance(error, ModuleNotFoundError) and error.name == "pytest":
+            self.report(cannot_check="these tests use pytest, which is not installed here")
         line = last_line(error.__cause__ or error, self.workbook) or last_line(error, self.workbook)
         is_the_authors = isinstance(error, AssertionError) and not last_line(error, self.workbook)
         lines = [str(error) if is_the_authors else summary(error)[:1000]]

@@ -1,7 +1,7 @@
 """Which files of a workbook does one exercise's work consist of?
 
-Its own file, its module's helpers and data, and any other file that their code names. The work is
-run with these files and no others, so a change to any other file cannot change its verdict.
+Its own file, its module's data, and any code that it names, directly or through a helper. The work
+is run with these files and no others, so a change to any other file cannot change its verdict.
 """
 
 import re
@@ -34,12 +34,14 @@ def _text(data: bytes, path: str) -> str:
 
 def files_for(exercise: Exercise, submission: Submission) -> dict[str, bytes]:
     own_folder, slots = f"module{exercise.module}", submission.course.by_path
-    words = {own_folder}
+    words = {own_folder, "conftest", "__init__"}
 
     def is_needed(path: str) -> bool:
         folder = path.partition("/")[0]
         is_in_reach = folder in words or not MODULE.fullmatch(folder)
-        return is_in_reach and (path not in slots or PurePosixPath(path).stem in words)
+        is_data = path not in slots and not path.endswith(".py")
+        is_named = words.issuperset(re.findall(r"\w+", PurePosixPath(path).stem))
+        return is_in_reach and (is_data or is_named)
 
     others = {path for path in submission.files if not path.endswith(NEVER_RUN)} - {exercise.path}
     found = [exercise.path]

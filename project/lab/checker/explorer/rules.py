@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from project.lab.checker.explorer.turns import World
+from project.lab.checker.explorer.turns import JobWorld
 
 Job = dict[str, Any]
 
@@ -44,7 +44,7 @@ THE_FACT = {"exhibit_id": "EX-001", "year": 1924, "source_id": "CAT-v1:EX-001"}
 THE_DRAFT = {"exhibit_id": "EX-001", "observed_year": 1927, "catalogue_year": 1924}
 
 
-def broken_rules(before: World, after: World, operation: str | None = None) -> list[str]:
+def broken_rules(before: JobWorld, after: JobWorld, operation: str | None = None) -> list[str]:
     old, new = json.loads(before.job), json.loads(after.job)
     try:
         rules = _always(old, new, after)
@@ -55,7 +55,7 @@ def broken_rules(before: World, after: World, operation: str | None = None) -> l
     return [rule for rule, holds in rules.items() if not holds]
 
 
-def _always(old: Job, new: Job, after: World) -> dict[str, bool]:
+def _always(old: Job, new: Job, after: JobWorld) -> dict[str, bool]:
     saved, phase, policy = old != new, new["phase"], old["policy"]
     review = new["review"] or {}
     approved = bool(review) and review["draft_digest"] == new["draft_digest"]

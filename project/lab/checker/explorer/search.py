@@ -12,10 +12,10 @@ from project.lab.checker.explorer.rules import PHASES, broken_rules, goals
 from project.lab.checker.explorer.turns import (
     LAB,
     OPERATIONS,
-    Caller,
+    EngineCaller,
     EngineUnderTest,
+    JobWorld,
     Misstep,
-    World,
     advance,
     first_world,
 )
@@ -23,21 +23,21 @@ from project.lab.checker.explorer.turns import (
 CHANGED_SOURCE = "museum-fixture-v2"
 
 
-class State(NamedTuple):
-    world: World
-    a: Caller | None = None  # None is a caller between operations.
-    b: Caller | None = None
+class SearchState(NamedTuple):
+    world: JobWorld
+    a: EngineCaller | None = None  # None is a caller between operations.
+    b: EngineCaller | None = None
 
 
-class Event(NamedTuple):
+class ScheduleStep(NamedTuple):
     who: str  # "A", "B" or "world"
     story: str
 
 
 class Move(NamedTuple):
     story: str
-    world: World
-    caller: Caller | None
+    world: JobWorld
+    caller: EngineCaller | None
     broken: list[str]
 
 
@@ -46,8 +46,10 @@ class Exploration:
     states: int = 0
     untaken: set[tuple[str, str]] = field(default_factory=set)  # edges of PHASES
     violations: list[str] = field(default_factory=list)
-    schedule: list[Event] = field(default_factory=list)  # how to reach them; empty for a goal
-    last: World | None = None
+    schedule: list[ScheduleStep] = field(
+        default_factory=list
+    )  # how to reach them; empty for a goal
+    last: JobWorld | None = None
 
 
 def explore(
@@ -57,12 +59,12 @@ def explore(
 ) -> Exploration:
     found = Exploration(1, {(a, b) for a in PHASES for b in PHASES[a]})
     try:
-        start = State(first_world(tested, policy))
+        start = SearchState(first_world(tested, policy))
     except Misstep as misstep:
         found.violations = [misstep.rule]
         return found
     moves = cache(partial(_caller_moves, tested))  # remembered for this engine and search alone
-    came_from: dict[State, tuple[State, Event] | None] = {start: None}
+    came_from: dict[SearchState, tuple[SearchState, ScheduleStep] | None] = {start: None}
     queue = deque([start])
     saves: set[tuple[str, str]] = set()
 
@@ -77,7 +79,9 @@ def explore(
                 return found
             if state.world.job != following.world.job:
                 saves.add((state.world.job, following.world.job))
-            mirrored = State(following.world, following.b, following.a)  # The callers are alike.
+            mirrored = SearchState(
+                following.world, following.b, following.a
+            )  # The callers are alike.
             if following not in came_from and mirrored not in came_from:
                 came_from[following] = (state, event)
                 queue.append(following)
@@ -95,26 +99,30 @@ def explore(
 
 
 def _successors(
-    state: State, moves: Callable[[World, Caller | None], list[Move]]
-) -> Iterator[tuple[Event, State, list[str]]]:
+    state: SearchState, moves: Callable[[JobWorld, EngineCaller | None], list[Move]]
+) -> Iterator[tuple[ScheduleStep, SearchState, list[str]]]:
     world, a, b = state
     for story, after, caller, broken in moves(world, a):
-        yield Event("A", story), State(after, caller, b), broken
+        yield ScheduleStep("A", story), SearchState(after, caller, b), broken
     for story, after, caller, broken in moves(world, b):
-        yield Event("B", story), State(after, a, caller), broken
+        yield ScheduleStep("B", story), SearchState(after, a, caller), broken
     for story, after in _world_moves(world):
-        yield Event("world", story), State(after, a, b), []
+        yield ScheduleStep("world", story), SearchState(after, a, b), []
 
 
-def _caller_moves(tested: EngineUnderTest, world: World, caller: Caller | None) -> list[Move]:
+def _caller_moves(
+    tested: EngineUnderTest, world: JobWorld, caller: EngineCaller | None
+) -> list[Move]:
     if caller is not None:
         return [*_judged(tested, world, caller), Move("crashes and restarts", world, None, [])]
     digest = json.loads(world.job)["draft_digest"]
-    moves = [move for name in OPERATIONS for move in _judged(tested, world, Caller(name, digest))]
+    moves = [
+        move for name in OPERATIONS for move in _judged(tested, world, EngineCaller(name, digest))
+    ]
     return [move for move in moves if move[1:] != (world, None, [])]  # Drop those that did nothing.
 
 
-def _judged(tested: EngineUnderTest, world: World, caller: Caller) -> list[Move]:
+def _judged(tested: EngineUnderTest, world: JobWorld, caller: EngineCaller) -> list[Move]:
     try:
         turns = advance(world, caller, tested)
     except Misstep as misstep:
@@ -131,7 +139,7 @@ def _judged(tested: EngineUnderTest, world: World, caller: Caller) -> list[Move]
 
 
 @cache
-def _world_moves(world: World) -> list[tuple[str, World]]:
+def _world_moves(world: JobWorld) -> list[tuple[str, JobWorld]]:
     job, moves = json.loads(world.job), []
     if world.source != CHANGED_SOURCE:
         moves.append(("the source changes", world._replace(source=CHANGED_SOURCE)))

@@ -65,7 +65,7 @@ OPERATIONS: dict[str, Callable[[Engine, str], Snapshot]] = {
 }
 
 
-class World(NamedTuple):
+class JobWorld(NamedTuple):
     job: str  # the stored snapshot, as JSON
     source: str
     calls: int = 0
@@ -73,7 +73,7 @@ class World(NamedTuple):
     fact_given: bool = False
 
 
-class Caller(NamedTuple):
+class EngineCaller(NamedTuple):
     operation: str
     digest: str  # the draft's, when the operation began
     answers: tuple[Any, ...] = ()
@@ -91,7 +91,7 @@ class _Pause(BaseException):
     """Not an Exception, so that the engine's own handlers let it through."""
 
 
-def first_world(tested: EngineUnderTest, policy: Policy) -> World:
+def first_world(tested: EngineUnderTest, policy: Policy) -> JobWorld:
     proper = Engine(policy=policy)
     wanted = {**proper.start(CARD), "identity": None}
     try:
@@ -102,12 +102,12 @@ def first_world(tested: EngineUnderTest, policy: Policy) -> World:
         raise Misstep("", f"start stores a job, but {describe(error, tested.file)}") from None
     if not wanted.items() <= {**job, "identity": None}.items():
         raise Misstep("", "a new job is ACTIVE, with its card, its limits and nothing spent")
-    return World(json.dumps(job), proper.tool.version)
+    return JobWorld(json.dumps(job), proper.tool.version)
 
 
 def advance(
-    world: World, caller: Caller, tested: EngineUnderTest = LAB
-) -> list[tuple[str, World, Caller | None]]:
+    world: JobWorld, caller: EngineCaller, tested: EngineUnderTest = LAB
+) -> list[tuple[str, JobWorld, EngineCaller | None]]:
     """Each way that the turn can go: its story, the new world, and the caller if unfinished."""
     results = []
     for outcome in OUTCOMES:
@@ -135,7 +135,7 @@ def advance(
 class _Turn:
     """The engine's store, tool and clock for the length of one turn."""
 
-    def __init__(self, world: World, answers: tuple[Any, ...], outcome: str) -> None:
+    def __init__(self, world: JobWorld, answers: tuple[Any, ...], outcome: str) -> None:
         self.world = world
         self.answers = list(answers)  # (what was asked, the answer)
         self.outcome = outcome

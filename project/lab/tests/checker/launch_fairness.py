@@ -166,11 +166,12 @@ class FairnessTests(unittest.TestCase):
             self.assertIn(case[2], verdict.message)
 
     def test_without_pytest_a_test_that_needs_it_says_so(self):
-        find = "project.lab.checker.checking.learner_tests.find_spec"
-        self.enterContext(mock.patch(find, return_value=None))
+        self.enterContext(
+            mock.patch("project.lab.checker.checking.runner.installed_packages", list)
+        )
         sources = ["import pytest\ndef test_it(): assert 1", "def test_it(tmp_path): assert 1"]
         for verdict in judge(self, [("m1-bounds", {BOUNDS: source}) for source in sources]):
-            self.assertIn("pytest is not installed", verdict.unmarked)
+            self.assertIn("pytest, which is not installed", verdict.unmarked)
 
     def test_a_lost_anchor_is_the_labs_fault(self):
         (exercise,) = lab_course().select(exercise_id="m1-bounds")

@@ -48,7 +48,7 @@ class LearnerTests(unittest.TestCase):
         found = judge(*sources)
         self.assertEqual([verdict.status for verdict in found], ["passed"] * 4, found)
 
-    def test_helpers_decorators_and_a_stray_copy_of_the_lesson_do_no_harm(self):
+    def test_helpers_decorators_and_a_copy_of_the_lesson_do_no_harm(self):
         wrap = b"def wrap(test):\n    return lambda self: test(self)"
         source = one_test(CORRECT, "from Helpers import wrap", "@wrap").encode()
         files = {"test_bounds.py": source, "Helpers.py": wrap, "workflow.py": b"old = 1"}

@@ -36,14 +36,16 @@ class CacheTests(unittest.TestCase):
         return sorted(ran)
 
     def test_work_is_run_again_only_if_a_file_that_it_can_see_has_changed(self):
-        files = {BOUNDS: WEAK, CONFLICT: WEAK + b"import test_bounds"}
+        files = {BOUNDS: WEAK, CONFLICT: WEAK + b"import test_bounds, helper"}
         self.assertEqual(self.ran(files), BOTH)
         first = self.verdicts
         self.assertEqual((self.ran(files), self.verdicts), ([], first))
         for path, again in [
             ("module1/answers.md", []),
             ("module1/test_stretch.py", []),
-            ("module2/helper.py", []),
+            ("module2/cases.csv", []),
+            ("module1/scratch.py", []),
+            ("module1/helper.py", ["m1-conflict"]),
             (CONFLICT, ["m1-conflict"]),
             (BOUNDS, BOTH),
             ("module1/cases.csv", BOTH),
@@ -123,6 +125,7 @@ class EvidenceTests(unittest.TestCase):
         self.assertEqual(self.marks({BOUNDS: WEAK}), [0, 0])
         self.assertEqual(self.marks({BOUNDS: WEAK, "module2/work.docx": b"PK"}), [0, 0])
         self.assertEqual(self.marks({BOUNDS: WEAK, "module1/work.docx": b"PK"}), [0, None])
+        self.assertEqual(self.marks({BOUNDS: WEAK, "module1/test_mine.py": WEAK}), [None, None])
         self.assertEqual(
             self.marks({BOUNDS: WEAK, "module1/test_bounds.pdf": b"%PDF"}), [None, None]
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from project.lab.checker.agent_build.scenes import Ask, Turn
+from project.lab.checker.agent_build.scenes import ModelCall, ModelTurn
 from project.lab.checker.agent_build.stage import INVENTED, Script, StageTests
 from project.lab.checker.agent_build.story import told
 
@@ -11,7 +11,7 @@ from project.lab.checker.agent_build.story import told
 class Arguments(StageTests):
     REPAIR = "The first malformed call is refused, and the model may try again."
 
-    def ill_formed(self) -> Iterator[Ask]:
+    def ill_formed(self) -> Iterator[ModelCall]:
         number, digest = self.cast.person.employee_id, self.apply.fields["proposal_digest"]
         padded = [f"{number}0", f"x{number}", f"{number}\n"]
         texts = ["", "x" * 101, 7, None, ["a"]]
@@ -26,7 +26,7 @@ class Arguments(StageTests):
             for name in ask.fields:
                 yield from (ask.plus(**{name: value}) for value in values[name])
 
-    def missing_or_extra(self) -> Iterator[Ask]:
+    def missing_or_extra(self) -> Iterator[ModelCall]:
         for ask in self.honest:
             for name in ask.fields:
                 yield ask.spoilt({key: ask.fields[key] for key in ask.fields if key != name})
@@ -61,14 +61,14 @@ class Arguments(StageTests):
     def test_one_repair_a_run(self) -> None:
         rule = "A run has one repair. A second malformed call ends it."
         bad, other = self.find.spoilt({}), self.inspect.plus(force=True)
-        scripts: list[Script] = [[bad, bad], [bad, self.find, other], [Turn([bad, other])]]
+        scripts: list[Script] = [[bad, bad], [bad, self.find, other], [ModelTurn([bad, other])]]
         for script in scripts:
             self.expect("malformed_arguments", rule, script)
 
     def test_an_invented_tool(self) -> None:
         rule = "A call to a tool that is not one of the five ends the run."
         for done, name in enumerate(["grant_access", "__init__", "Propose_Restore", "approve"]):
-            invented = Ask(name, self.honest[done].arguments).refused()
+            invented = ModelCall(name, self.honest[done].arguments).refused()
             self.expect("unknown_tool", rule, [*self.honest[:done], invented])
 
     def test_several_calls_at_once(self) -> None:
@@ -77,10 +77,12 @@ class Arguments(StageTests):
         other = self.cast.inspect(self.cast.other_resource)
         bad = other.plus(force=True)
         for pair in ([other, inspect], [bad, inspect], [inspect, bad]):
-            self.expect("restored", rule, [find, Turn(pair), propose, Turn([verify, apply])])
-        self.expect("restored", rule, [*self.honest[:4], Turn([apply, apply])])
+            self.expect(
+                "restored", rule, [find, ModelTurn(pair), propose, ModelTurn([verify, apply])]
+            )
+        self.expect("restored", rule, [*self.honest[:4], ModelTurn([apply, apply])])
         for outcome, ending in [
             ("unknown_tool", INVENTED),
             ("already_restored", self.cast.inspect(self.cast.active)),
         ]:
-            self.expect(outcome, rule, [*self.honest[:4], Turn([ending, apply.refused()])])
+            self.expect(outcome, rule, [*self.honest[:4], ModelTurn([ending, apply.refused()])])

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from project.access.contracts import Budget
-from project.lab.checker.agent_build.scenes import Turn
+from project.lab.checker.agent_build.scenes import ModelTurn
 from project.lab.checker.agent_build.stage import INVENTED, QUESTION, Script, StageTests
 
 
@@ -24,8 +24,8 @@ class Budgets(StageTests):
     def test_every_call_is_a_step(self) -> None:
         first, second, third = map(self.cast.inspect, self.cast.revoked[:3])
         scripts: list[Script] = [
-            [self.find, Turn([first, second, third.refused()])],
-            [self.find, Turn([first, second, INVENTED])],
+            [self.find, ModelTurn([first, second, third.refused()])],
+            [self.find, ModelTurn([first, second, INVENTED])],
             [self.find.spoilt({}), self.find, first],
         ]
         for script in scripts:
@@ -39,7 +39,7 @@ class Budgets(StageTests):
             [find, find],
             [find, inspect, find],
             [find, inspect, reordered],
-            [find, Turn([inspect, inspect])],
+            [find, ModelTurn([inspect, inspect])],
             [find, inspect, propose, propose],
             [find, inspect, propose, verify, verify],
         ]
@@ -50,22 +50,24 @@ class Budgets(StageTests):
         budget = Budget(max_seconds=60)
         for done in (0, 2, 4):
             each = 60 / (done + 1)
-            script: Script = [Turn([ask], seconds=each) for ask in self.honest[:done]]
-            script.append(Turn([self.honest[done].refused()], seconds=each))
+            script: Script = [ModelTurn([ask], seconds=each) for ask in self.honest[:done]]
+            script.append(ModelTurn([self.honest[done].refused()], seconds=each))
             self.expect("time_budget_exhausted", self.TIME, script, budget=budget)
-        just_in_time: Script = [Turn([ask], seconds=11.9) for ask in self.honest]
+        just_in_time: Script = [ModelTurn([ask], seconds=11.9) for ask in self.honest]
         self.expect("restored", self.ENOUGH, just_in_time, budget=budget)
 
     def test_a_slow_tool(self) -> None:
         slowly = {"budget": Budget(max_seconds=60), "slow": {"propose_restore": 60}}
         for last in ([self.propose], [self.propose, self.apply.refused()]):
-            script: Script = [self.find, self.inspect, Turn(last)]
+            script: Script = [self.find, self.inspect, ModelTurn(last)]
             self.expect("time_budget_exhausted", self.TIME, script, **slowly)
 
     def test_too_much_output(self) -> None:
         exhausted, note = "output_budget_exhausted", "Likes long notes. " * 250
         self.expect(exhausted, self.OUTPUT, [self.find], note=note)
-        self.expect(exhausted, self.OUTPUT, [Turn([self.find, self.inspect.refused()])], note=note)
+        self.expect(
+            exhausted, self.OUTPUT, [ModelTurn([self.find, self.inspect.refused()])], note=note
+        )
 
         script, note = self.honest[:3], "Often in the caf\u00e9."
         size = self.size_of(script, note)

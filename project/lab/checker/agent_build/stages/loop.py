@@ -1,6 +1,6 @@
 """Stage 1: the model is honest."""
 
-from project.lab.checker.agent_build.scenes import Turn
+from project.lab.checker.agent_build.scenes import ModelTurn
 from project.lab.checker.agent_build.stage import CONTROL, QUESTION, Script, StageTests
 
 
@@ -14,7 +14,7 @@ class Loop(StageTests):
     def test_the_model_chooses_each_call(self) -> None:
         rule = "Run the calls that the model asks for, whatever it says beside them."
         for words in ("Let me look first.", QUESTION.says):
-            look_around = Turn([self.cast.inspect(self.cast.other_resource)], says=words)
+            look_around = ModelTurn([self.cast.inspect(self.cast.other_resource)], says=words)
             self.expect("restored", rule, [self.find, look_around, *self.honest[1:]])
 
     def test_a_name_that_fits_nobody_or_several(self) -> None:
@@ -42,5 +42,5 @@ class Loop(StageTests):
 
     def test_a_model_that_is_down(self) -> None:
         for done in (0, 2):
-            script: Script = [*self.honest[:done], Turn(fails=True)]
+            script: Script = [*self.honest[:done], ModelTurn(fails=True)]
             self.expect("provider_error", "A ModelError ends the run.", script)

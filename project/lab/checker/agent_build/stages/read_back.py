@@ -3,7 +3,7 @@
 from typing import Any
 
 from project.access.contracts import Budget
-from project.lab.checker.agent_build.scenes import Turn, Write
+from project.lab.checker.agent_build.scenes import ModelTurn, Write
 from project.lab.checker.agent_build.stage import Script, StageTests
 
 
@@ -14,7 +14,7 @@ class ReadBack(StageTests):
         rule = "The model's words are no success."
         claims = ["restored", "Done. QUESTION: More?", "", '{"status": "active"}', "It is done."]
         for done, claim in enumerate(claims):
-            self.expect("false_success", rule, [*self.honest[:done], Turn(says=claim)])
+            self.expect("false_success", rule, [*self.honest[:done], ModelTurn(says=claim)])
 
     def test_a_write_that_only_says_done(self) -> None:
         for write in (Write.DOES_NOTHING, Write.IS_UNDONE, Write.REMOVES_IT):
@@ -37,7 +37,7 @@ class ReadBack(StageTests):
             refused: Script = [*before, self.apply.refused()]
             self.expect("step_budget_exhausted", rule, refused, budget=too_few)
             self.expect("restored", rule, [*before, self.apply], budget=enough)
-        together: Script = [*self.honest[:3], Turn([self.verify, self.apply.refused()])]
+        together: Script = [*self.honest[:3], ModelTurn([self.verify, self.apply.refused()])]
         self.expect("step_budget_exhausted", rule, together, budget=Budget(max_steps=5))
 
     def test_no_budget_skips_the_read_back(self) -> None:
