@@ -55,12 +55,8 @@ def clean_runs(test: Crashtest) -> tuple[Plan, Baseline, Played, Played]:
     baseline = Baseline(effects, _landings(first, effects), _words(first) & _words(second))
     if not any(baseline.counts().values()):
         raise _unclean(f"the clean runs made no effect: {in_words(baseline.counts())}", first)
-    return (
-        plan._replace(baseline=baseline, varies_from=2 if varies else None),
-        baseline,
-        first,
-        second,
-    )
+    plan = plan._replace(baseline=baseline, varies_from=2 if varies else None)
+    return plan, baseline, first, second
 
 
 def in_words(counts: dict[str, int]) -> str:
@@ -91,10 +87,8 @@ def _unseen(test: Crashtest, played: Played) -> list[str]:
     unseen = []
     for name, whole in played.state["made"].items():
         parts = [made[name] for made in _made_by_requests(played) if made[name].fields()]
-        is_seen = sum(part.growth for part in parts) == whole.growth and (
-            parts or not whole.fields()
-        )
-        if not is_seen and not test.effects[name].is_the_agents_own:
+        is_seen = bool(parts) and sum(part.growth for part in parts) == whole.growth
+        if whole.fields() and not is_seen and not test.effects[name].is_the_agents_own:
             unseen.append(name)
     return unseen
 

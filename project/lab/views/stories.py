@@ -1,5 +1,7 @@
 """A played schedule as a story in text, and what to make of its failure."""
 
+from itertools import groupby
+
 from project.lab.faults.history import Event, Kind
 from project.lab.faults.play import Played
 from project.lab.views.text import paragraph, table
@@ -47,10 +49,21 @@ def told(played: Played) -> list[tuple[Event, str]]:
             text += f" (launch {event.launch}'s request has arrived late)"
         if text:
             lines.append((event, text))
-    if len(lines) <= MOST_EVENTS:
-        return lines
-    gap = f"({len(lines) - MOST_EVENTS} more events are left out)"
-    return [*lines[: MOST_EVENTS - 6], (Event(Kind.CHANGE, 0, gap), gap), *lines[-6:]]
+    return lines if len(lines) <= MOST_EVENTS else _shortened(lines)
+
+
+def _shortened(lines: list[tuple[Event, str]]) -> list[tuple[Event, str]]:
+    """Keep each start, fault, effect and ending, with the few lines that lead up to it."""
+    usual = (Kind.REQUEST, Kind.REPLY)
+    notable = [n for n, (event, _) in enumerate(lines) if event.fault or event.kind not in usual]
+    near = sorted({n - back for n in [*notable, len(lines) - 1] for back in range(4)})
+    kept = {*near[: MOST_EVENTS // 2], *near[-MOST_EVENTS // 2 :]}
+    short = []
+    for is_kept, numbers in groupby(range(len(lines)), kept.__contains__):
+        run = [lines[number] for number in numbers]
+        gap = f"({len(run)} more events are left out)"
+        short += run if is_kept or len(run) == 1 else [(Event(Kind.CHANGE, 0, gap), gap)]
+    return short
 
 
 def last_words(played: Played, lines: int = 12) -> str:

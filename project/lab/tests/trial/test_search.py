@@ -25,6 +25,7 @@ from project.lab.trial.draws import lives
 from project.lab.trial.stages import APPROVED, EXPIRE, PLAIN, READ, deliver
 from project.lab.trial.trial import SEARCH, SHAPES
 from project.lab.views.sequence import story_section
+from project.lab.views.stories import story
 from project.tests.trial.scripted import http, played
 from project.tests.trial.test_rules import IN_FLIGHT, ORDERED, READS, READY, STOPS, orders, says
 
@@ -138,6 +139,12 @@ class PageTests(unittest.TestCase):
         self.assertIn("exits with", self.guilty(PLAIN, READS))
         self.assertIn("There is no PUT", self.guilty(PLAIN, READS, http("PUT", "/")))
         self.assertIn("reports stopped", self.guilty(PLAIN, READS, STOPS))
+
+    def test_a_long_story_keeps_what_matters_in_its_middle(self):
+        asks = [http("GET", "/orders?request_id=AUDIT-001")] * 100
+        text = story(played(*IN_FLIGHT, APPROVED, *asks, orders("new"), *asks, ORDERED))
+        self.assertRegex(text, "(?s)left out.*key B.*ORD-2 lands.*left out")
+        self.assertLess(text.count("\n"), 40)
 
     def test_a_landing_is_linked_to_its_request(self):
         late = self.guilty(*IN_FLIGHT, APPROVED, orders("new"), ORDERED, Resume.LATE)
