@@ -131,6 +131,6 @@ def _labels(everyone: list[Work]) -> list[str]:
     labels = []
     for work in everyone:
         name, paths = work.person.name, [upload.owner.source for upload in work.uploads]
-        apart = work.person.id or "".join(paths[:1])
-        labels.append(f"{name} ({apart})" if apart and counts[name_key(name)] > 1 else name)
+        detail = work.person.id or "".join(paths[:1])
+        labels.append(f"{name} ({detail})" if detail and counts[name_key(name)] > 1 else name)
     return numbered(labels, "{} ({})", name_key)

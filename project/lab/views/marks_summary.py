@@ -30,7 +30,7 @@ def name_the_unmarked(heading: str, earned: Sequence[Earned]) -> None:
 def name_the_doubtful(marking: Marking) -> None:
     bonuses = [each for each in marking.earned if each.points and not each.line.out_of]
     changed = [each for each in marking.earned if each.changed]
-    uncounted = [f"{entry.where}: {entry.cells['exercise']}" for entry in marking.uncounted]
+    uncounted = ["{learner}, {exercise}".format_map(entry.cells) for entry in marking.uncounted]
     name_all("A bonus, since the exercise is worth 0; the mark counts", _exercises(bonuses))
     name_all("Changed since it was marked; the mark still counts", _exercises(changed))
     name_all("Marks that are kept, but count for nothing in this report", uncounted)

@@ -29,7 +29,7 @@ def labs_files(tree: Tree, course: Course) -> Iterator[tuple[Parts, bool]]:
         inner = parts[depth:]
         is_in_a_tempting_place = inner[:-1] in [("project",), ("project", "tests")]
         is_misplaced_work = is_in_a_tempting_place and paths_named(inner[-1], course)
-        if depth >= 0 and "workbook" not in inner and not is_misplaced_work:
+        if depth >= 0 and "workbook" not in inner[:2] and not is_misplaced_work:
             may_hold_work = is_in_a_tempting_place or inner[0] == "solutions"
             yield parts, may_hold_work and _is_changed(inner, file)
 

@@ -28,7 +28,7 @@ from project.support.textfiles import MAX_BYTES, decode
 MAX_FILES = 5_000
 MAX_TEXT_BYTES = 5_000_000
 MAX_ARCHIVES = 30
-TEXT_ENDINGS = (".md", ".txt", ".ini", ".cfg", ".py", ".json", ".csv", ".toml", ".js", "")
+TEXT_ENDINGS = (".md", ".txt", ".ini", ".cfg", ".py", ".json", ".csv", ".toml", ".js", ".sql", "")
 # A learner's copy of a lesson's code would be tested in place of the real code and its bugs.
 NEVER_HELPERS = ("workflow.py", "engine.py", "checkpoints.py", "answers.md", "predictions.ini")
 
@@ -123,7 +123,7 @@ def _read(attempts: list[Tree], found: Submission) -> list[Saved]:
     kept: list[Saved] = []
     archives: list[int] = []
     for number in reversed(range(len(attempts))):
-        tree = _without_the_lab(_unpacked(attempts[number], archives, found), found)
+        tree = _unpacked(attempts[number], archives, found)
         texts = {parts for parts, file in tree.items() if _is_text(parts, file.size, found.course)}
         size = sum(min(tree[parts].size, MAX_BYTES) for parts in texts)
         size += sum(len(saved.data or b"") for saved in kept)
@@ -156,9 +156,9 @@ def _is_text(parts: Parts, size: int, course: Course) -> bool:
 
 
 def _unpacked(tree: Tree, archives: list[int], found: Submission) -> Tree:
-    """With each archive opened as a folder. `archives` gathers their sizes."""
+    """Without the lab, and with each archive opened as a folder. `archives` gathers their sizes."""
     opened: Tree = {}
-    waiting = list(tree.items())
+    waiting = list(_without_the_lab(tree, found).items())
     for parts, file in waiting:  # The list grows as we go.
         if file.clutter:
             continue
@@ -169,14 +169,15 @@ def _unpacked(tree: Tree, archives: list[int], found: Submission) -> Tree:
         try:
             if len(archives) > MAX_ARCHIVES or sum(archives) > trees.MAX_ARCHIVE_BYTES:
                 raise ValueError(f"too large: {file.origin} is past the limit on archives")
-            waiting += [((*parts, *inner), f) for inner, f in trees.unpack(file).items()]
+            inside = _without_the_lab(trees.unpack(file), found)
+            waiting += [((*parts, *inner), inside[inner]) for inner in inside]
         except ValueError as error:
             found.unused.append(Unused(file.origin, str(error)))
     return opened
 
 
 def _without_the_lab(tree: Tree, found: Submission) -> Tree:
-    labs = dict(labs_files(tree, found.course))
+    labs = dict(labs_files(trees.files_in(tree), found.course))
     if changed := [tree[parts].origin for parts in labs if labs[parts]]:
         more = f" So do {len(changed) - 1} more." if changed[1:] else ""
         why = f"Work is read from the workbook, and this differs from the lab's own file.{more}"

@@ -309,6 +309,10 @@ class CloneTests(Case):
             self.assertEqual(self.clone({name: ONE}).files, {SLOT: ONE})
         self.assertEqual(self.clone({f"project/course/example/answers/{SLOT}": ONE}).files, {})
 
+    def test_an_archive_among_the_labs_files_is_not_opened(self):
+        found = self.clone({"project/lab/tests/data/term.zip": zipped({f"workbook/{SLOT}": ONE})})
+        self.assertEqual((found.files, found.unused), ({}, []))
+
     @needs_solutions
     def test_the_labs_solutions_beside_a_workbook_are_not_the_learners(self):
         files = {f"solutions/{SLOT}": (SOLUTIONS / SLOT).read_bytes(), f"workbook/{SLOT}": b""}
