@@ -14,13 +14,16 @@ from pathlib import Path
 from threading import Lock
 from typing import IO
 
-from project.lab.startup import explained, require_startable
-
 MARK = "QUAY_PROCESS_TREE"  # inherited through the environment, even by a daemon. Trees may nest.
 # On Windows a program starts paused, so that it can start nothing before it is in its job.
 # Its own process group keeps Ctrl-C from it, as its own session does elsewhere.
 CREATE_SUSPENDED, CREATE_NEW_PROCESS_GROUP = 0x004, 0x200
 FLAGS = CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP if sys.platform == "win32" else 0
+# The system says "No such file" of a script too, if it cannot find what the #! line names.
+HOW_TO_START = (
+    "Write ./NAME for a program that is not on PATH. A script needs execute permission,"
+    " a #! line that names an installed program, and LF line ends"
+)
 
 
 class ProcessTree:
@@ -36,7 +39,6 @@ class ProcessTree:
         self._older = _process_ids()
         self._lock = Lock()
         self._ended = False
-        require_startable(command[0], environment, folder)
         try:
             self.root = subprocess.Popen(
                 command,
@@ -49,7 +51,8 @@ class ProcessTree:
                 creationflags=FLAGS,
             )
         except OSError as error:
-            raise explained(error) from None
+            cause = f"{error.strerror}: {error.filename or command[0]}"  # It may be the folder.
+            raise OSError(error.errno, f"{cause}. {HOW_TO_START}") from None
         if sys.platform == "win32":
             self._job = _Job()
             self._job.adopt_and_resume(self.root.pid)

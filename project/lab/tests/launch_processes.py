@@ -157,8 +157,8 @@ class StartingTests(unittest.TestCase):
         path.chmod(mode)
         return str(path)
 
-    def start(self, *command, folder=None, environment=os.environ):
-        tree = ProcessTree(command, environment, folder or self.folder, subprocess.DEVNULL)
+    def start(self, *command, folder=None):
+        tree = ProcessTree(command, os.environ, folder or self.folder, subprocess.DEVNULL)
         self.addCleanup(tree.kill)
         return tree
 
@@ -167,32 +167,14 @@ class StartingTests(unittest.TestCase):
             self.start(name, **how)
         return raised.exception.strerror
 
-    def test_a_fault_in_the_first_line_is_named(self):
-        for text, cause in {
-            "#!/bin/sh\r\ntrue\r\n": "carriage return",
-            "#!/bin/sh -e\r\ntrue\r\n": "carriage return",
-            "#!/usr/bin/env bash\r\ntrue\r\n": "carriage return",
-            "#!/no/such/shell\n": "'/no/such/shell'",
-            "#!/usr/bin/env no-such-shell\n": "'no-such-shell', which is not on PATH",
-            "\ufeff#!/bin/sh\n": "byte order mark",
-            "true\n": "no #! line",
-            "": "no #! line",
-        }.items():
-            for name in (self.script(text), "./run"):
-                self.assertIn(cause, self.cause(name), text)
-            on_path = {"PATH": f"{self.folder}:{os.defpath}"}
-            self.assertIn(cause, self.cause("run", environment=on_path), text)
-
-    def test_other_causes_are_named(self):
-        self.assertIn("execute permission", self.cause(self.script("#!/bin/sh\n", 0o644)))
-        self.assertIn("write ./run", self.cause("run"))
-        self.assertIn("is a folder", self.cause(str(self.folder)))
-        self.assertIn("working folder", self.cause(sys.executable, folder=self.folder / "gone"))
-        self.assertIn("No such file", self.cause("./absent"))
-
-    def test_sound_scripts_start(self):
-        for line in ("/bin/sh", " /bin/sh -e", "/usr/bin/env sh", "/usr/bin/env -S sh -e\r"):
-            self.assertEqual(self.start(self.script(f"#!{line}\nexit 7\n")).root.wait(), 7, line)
+    def test_a_failure_to_start_gives_the_systems_cause_and_what_a_script_needs(self):
+        for text, mode, cause in [
+            ("#!/bin/sh\r\n", 0o755, "No such file"),
+            ("#!/bin/sh\n", 0o644, "Permission denied"),
+            ("true\n", 0o755, "Exec format error"),
+        ]:
+            self.assertRegex(self.cause(self.script(text, mode)), f"{cause}.*LF line ends")
+        self.assertIn("gone", self.cause(sys.executable, folder=self.folder / "gone"))
 
     def test_members_are_the_living_processes_even_a_daemon(self):
         tree = self.start("sh", "-c", "setsid sleep 60 & env -i sleep 60 & touch ready; wait")

@@ -20,7 +20,6 @@ from project.lab.checker.checking.child import OUTPUT, Child
 from project.lab.checker.checking.runner import Runner
 from project.lab.checker.inifile import Printed, Value
 from project.lab.places import PACKAGE
-from project.lab.startup import require_startable
 from project.support.textfiles import read_text
 
 SECONDS = 30
@@ -49,7 +48,6 @@ def run_command(child: Child, command: list[str], folder: str) -> None:
     environment = {**os.environ, **python, "PYTHONIOENCODING": "utf-8"}
     child.begin("running")
     try:
-        require_startable(command[0], environment, Path(folder))
         with open("errors.txt", "wb") as errors:
             code = subprocess.call(command, cwd=folder, env=environment, stderr=errors)
         text = read_text(Path(OUTPUT))
