@@ -20,7 +20,7 @@ from time import monotonic
 from typing import Any, ClassVar
 
 from project.models.answers import control_token_in, is_written_call, without_thoughts
-from project.models.causes import CALL, ENDINGS, TOOL, cause_in, shows
+from project.models.failures import ENDINGS, cause_in, says
 from project.models.seam import (
     Bundle,
     Message,
@@ -91,7 +91,7 @@ class Adapter(ABC):
 
     def outcome(self, reason: str, body: Json, calls: Sequence[ToolCall]) -> Outcome:
         """A reply is whole, unless its stated reason or its token counts show otherwise."""
-        cause = cause_in(reason[:200], ENDINGS)
+        cause = cause_in(reason, ENDINGS)
         if cause in (Outcome.REFUSED, Outcome.TRUNCATED):
             return Outcome(cause)
         visible, billed = count(body, self.OUTPUT_COUNT), self.usage(body).output_tokens
@@ -99,7 +99,7 @@ class Adapter(ABC):
             return Outcome.TRUNCATED
         if cause:
             raise ModelError(cause, f"the reply ended with {reason[:300]}")
-        if not calls and shows(reason[:200], (TOOL, CALL)):
+        if not calls and says(reason, "(tool|function) (call|use)"):
             raise unparsed(f"says that the model called a tool ({reason[:200]}), and shows no call")
         return Outcome.FINISHED
 

@@ -1,21 +1,49 @@
-"""A server's error, whatever its shape and HTTP status: its name, its words, and if it may pass."""
+"""Why a server stopped or said no, and whether another try may succeed.
+
+Servers share no list of codes, so the lab looks for a few phrases. "context_length_exceeded",
+"ContextWindowExceededError" and "maximum context length" all hold one. An error that holds none
+is a `provider_error`, and is shown in the server's own words.
+"""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from project.models.causes import ERRORS, OUTAGE, cause_in, shows
-
-LONGEST_MESSAGE = 2000  # as much as is read for a cause
+LONGEST_ERROR = 2000  # as much as is read for a cause
+# In each table, the first cause that fits wins.
+ERRORS = {
+    "invalid_tool_call": "parsing tool call|parse tool call|tool use failed|failed to call a func",
+    "rate_limited": "rate limit|too many requests|(tokens|requests) per |throttl|quota",
+    "context_exceeded": (
+        "context (length|window|size|limit)|(prompt|input) (is )?too long|input token count"
+    ),
+    "refused": "content filter|(content|usage|bio|cyber) polic|safety system|moderation|guardrail",
+}
+# For the reason that a reply gives for its end. One that fits none of these is a normal end.
+ENDINGS = {
+    "invalid_tool_call": "(malformed|unexpected) (tool|function)|schema",
+    "refused": "refus|filter|block|safety|policy|guardrail|prohibited|sensitive|recitation|spii",
+    "truncated": "length|max|limit|window|context|trunc|incomplete",
+    "provider_error": "error|fail|insufficient|timeout|abort|cancel|queued|progress|pause",
+}
+OUTAGE = "server|internal|overload|unavailable|timeout"
 # The same request would meet these again, whatever the HTTP status suggests.
 LASTING = ("context_exceeded", "refused", "invalid_tool_call")
 
 
-@dataclass(frozen=True)
-class Failure:
+class ServerError(NamedTuple):
     status: str
     detail: str
     passing: bool  # Another try may succeed.
+
+
+def says(text: str, phrases: str) -> bool:
+    """Whether one of the phrases begins a word, in snake_case, CamelCase or a sentence."""
+    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text[:LONGEST_ERROR]).lower())
+    return bool(re.search(rf"\b({phrases})", " ".join(words)))
+
+
+def cause_in(text: str, causes: dict[str, str]) -> str | None:
+    return next((cause for cause, phrases in causes.items() if says(text, phrases)), None)
 
 
 def error_in(body: Any) -> dict[str, Any] | None:
@@ -35,54 +63,27 @@ def error_in(body: Any) -> dict[str, Any] | None:
     return error_in(choices) if isinstance(choices, list) else None
 
 
-def read_failure(http_status: int, text: str, body: Any) -> Failure:
+def read_failure(http_status: int, text: str, body: Any) -> ServerError:
     """`body` is the text as JSON, or None. An HTTP status of 0 is a failed connection."""
     if http_status == 0:
-        return Failure("provider_error", text, passing=True)
+        return ServerError("provider_error", text, passing=True)
     if 300 <= http_status < 400:
         advice = "a redirect, which is never followed; give the final address as the base URL"
-        return Failure("provider_error", f"HTTP {http_status}: {advice}", passing=False)
+        return ServerError("provider_error", f"HTTP {http_status}: {advice}", passing=False)
 
-    error = error_in(body) or (body if isinstance(body, dict) else {})
-    message = str(error.get("message") or error.get("detail") or text)
-    labels = [str(error[key])[:100] for key in ("code", "status", "type") if error.get(key)]
+    error = error_in(body) or {}
     number, heading = http_status, f"HTTP {http_status}"
-    stated = [int(label) for label in labels if re.fullmatch("[45][0-9][0-9]", label)]
-    if http_status < 300 and stated:
-        number, heading = stated[0], f"HTTP {stated[0]} (sent as {http_status})"
+    if http_status < 300 and re.fullmatch("[45][0-9][0-9]", str(error.get("code"))):
+        number = int(error["code"])
+        heading = f"HTTP {number} (sent as {http_status})"
 
-    status = _name(number, [*labels, *_sentences(message), *_sentences(_relayed(error))])
+    said = str(error or text)
+    status = "rate_limited" if number == 429 else cause_in(said, ERRORS) or "provider_error"
+    if status == "refused" and number >= 500:  # It is the filter itself that is down.
+        status = "provider_error"
     if number < 300:  # No number was given, so the words must say whether to try again.
-        passing = status == "rate_limited" or shows(" ".join([*labels, message[:300]]), OUTAGE)
+        passing = status == "rate_limited" or says(said, OUTAGE)
     else:
         passing = number in (408, 409, 429) or number >= 500
-    detail = f"{heading}: {message[:300]}"
-    if status == "provider_error" and re.search("reasoning.effort", message):
-        detail += " (The flag is --reasoning-effort.)"
-    return Failure(status, detail, passing and status not in LASTING)
-
-
-def _name(number: int, clues: list[str]) -> str:
-    """The first clue that names a cause decides, unless the HTTP status already has."""
-    if number == 429:
-        return "rate_limited"
-    if number in (401, 404, 407):  # The request never reached a model.
-        return "provider_error"
-    for clue in clues:
-        cause = cause_in(clue, ERRORS)
-        filter_is_down = cause == "refused" and number >= 500
-        if cause and not filter_is_down:
-            return cause
-    return "provider_error"
-
-
-def _sentences(message: str) -> list[str]:
-    """Without fields of the request: "Invalid 'messages[2].tool_calls'" is no fault of a model."""
-    field = r"""(['"`])[\w.\[\]]+\1|\b\w+(?:\[|\.)\d+\]?\.[\w.\[\]]+"""
-    return re.split(r"[.!?;]\s|\n|\braw=", re.sub(field, " ", message[:LONGEST_MESSAGE]))
-
-
-def _relayed(error: dict[str, Any]) -> str:
-    """A gateway may say only that its provider failed, and attach the provider's words."""
-    metadata = error.get("metadata")
-    return str(metadata.get("raw", "")) if isinstance(metadata, dict) else ""
+    detail = f"{heading}: {error.get('message') or text!s:.300}"
+    return ServerError(status, detail, passing and status not in LASTING)

@@ -259,8 +259,6 @@ class WordingTests(unittest.TestCase):
             for message in messages:
                 self.assertEqual(read_failure(400, "", error(message)).status, status, message)
         self.assertTrue(read_failure(503, "the content filter is down", None).passing)
-        needs_effort = error("Function tools with reasoning_effort are not supported")
-        self.assertIn("--reasoning-effort", read_failure(400, "", needs_effort).detail)
 
     def test_thoughts_are_removed_and_an_answer_about_them_is_not(self):
         for text in ("a</think>b", "<think>a</think><think>a</think>b", "[THINK]a[/THINK]b"):
