@@ -1,10 +1,11 @@
 """MCP over stdio: JSON-RPC, one message a line. It knows no rule of the help desk."""
 
 import json
-import re
-from typing import IO, Any, NoReturn, Protocol
+from functools import partial
+from typing import IO, Any, Protocol
 
 from project import __version__
+from project.support.textfiles import parse_data
 
 Json = dict[str, Any]
 WITH_HANDSHAKE = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
@@ -12,15 +13,8 @@ WITHOUT_HANDSHAKE = ["2026-07-28"]  # Each request names its own revision.
 META = "io.modelcontextprotocol/"
 CAPABILITIES = META + "clientCapabilities"
 SERVER = {"name": "north-quay-access", "version": __version__}
-MAX_LINE = 100_000  # bytes
+MAX_ARGUMENTS, MAX_LINE = 100_000, 10_000_000  # bytes
 NOT_JSON, BAD_REQUEST, NO_METHOD, BAD_PARAMS, NO_REVISION = -32700, -32600, -32601, -32602, -32022
-
-# Only a request's params can be large or nested, so its id is among the plain members at one end.
-END = 1000  # bytes of each end to look at
-PLAIN = rb'\s*(?:"(?:[^"\\]|\\.)*"|[-+.\w]+)\s*'
-ID = rb'\s*"id"\s*:\s*("(?:[^"\\]|\\.)*"|-?\d+)\s*'
-ID_FIRST = re.compile(rb"[^{\[]*\{(?:%b:%b,)*%b," % (PLAIN, PLAIN, ID))
-ID_LAST = re.compile(rb",%b(?:,%b:%b)*\}\s*\Z" % (ID, PLAIN, PLAIN))
 
 
 class ProtocolError(Exception):
@@ -28,53 +22,39 @@ class ProtocolError(Exception):
         self.error = {"code": code, "message": message} | ({"data": data} if data else {})
 
 
-class Service(Protocol):
+class ToolService(Protocol):
     def instructions(self) -> str: ...
     def tools(self) -> list[Json]: ...
     def call(self, name: str, arguments: Json) -> Json: ...
 
 
-def serve(service: Service, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
+def serve(service: ToolService, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
     """Answer one line at a time, until the client closes its end."""
     while line := incoming.readline(MAX_LINE + 1):
-        reply: object
+        reply: object = None
         if len(line) > MAX_LINE:
-            head = tail = line
             while line and not line.endswith(b"\n"):
                 line = incoming.readline(MAX_LINE)
-                tail = tail[-END:] + line
-            error = ProtocolError(BAD_REQUEST, f"a message may be {MAX_LINE:,} bytes; send less")
-            reply = _failure(_id_in(head, tail), error)
-        else:
-            reply = _answer_line(service, line) if line.strip() else None
+            reply = _failure(None, ProtocolError(BAD_REQUEST, f"a line may be {MAX_LINE:,} bytes"))
+        elif line.strip():
+            reply = _answer_line(service, line)
         if reply:
             outgoing.write(json.dumps(reply).encode() + b"\n")
             outgoing.flush()
 
 
-def _answer_line(service: Service, line: bytes) -> Json | list[Json] | None:
+def _answer_line(service: ToolService, line: bytes) -> Json | list[Json] | None:
+    strictly = partial(json.loads, parse_constant=int)  # int refuses NaN and Infinity
     try:
-        message = json.loads(line.decode("utf-8-sig"), parse_constant=_no_such_number)
-    except json.JSONDecodeError:
-        return _failure(None, ProtocolError(NOT_JSON, "the line is not JSON"))
-    except (ValueError, RecursionError):
-        detail = "the line is not UTF-8, is nested too deeply, or has a number that cannot be read"
-        return _failure(_id_in(line, line), ProtocolError(NOT_JSON, detail))
+        message = parse_data(strictly, line.decode("utf-8-sig"))
+    except ValueError as error:
+        return _failure(None, ProtocolError(NOT_JSON, f"the line cannot be read: {error}"))
     if isinstance(message, list) and message:  # One revision allows a batch.
         return [reply for part in message if (reply := _answer(service, part))]
     return _answer(service, message)
 
 
-def _id_in(head: bytes, tail: bytes) -> object:
-    """The id of a request that cannot be parsed. A client waits until it is answered by its id."""
-    found = ID_FIRST.match(head[:END]) or ID_LAST.search(tail[-END:])
-    try:
-        return json.loads(found[1]) if found else None
-    except ValueError:
-        return None
-
-
-def _answer(service: Service, message: object) -> Json | None:
+def _answer(service: ToolService, message: object) -> Json | None:
     if not isinstance(message, dict):
         return _failure(None, ProtocolError(BAD_REQUEST, "a message is a JSON object"))
     if "id" not in message or ("method" not in message and {"result", "error"} & message.keys()):
@@ -92,7 +72,7 @@ def _answer(service: Service, message: object) -> Json | None:
         return _failure(key, error)
 
 
-def _in_its_revision(service: Service, method: str, params: Json) -> Json:
+def _in_its_revision(service: ToolService, method: str, params: Json) -> Json:
     meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
     revision = meta.get(META + "protocolVersion")
     if revision not in [None, *WITH_HANDSHAKE, *WITHOUT_HANDSHAKE]:
@@ -108,7 +88,7 @@ def _in_its_revision(service: Service, method: str, params: Json) -> Json:
     return result
 
 
-def _result(service: Service, method: str, params: Json) -> Json:
+def _result(service: ToolService, method: str, params: Json) -> Json:
     offer = {"capabilities": {"tools": {}}, "instructions": service.instructions()}
     match method:
         case "initialize":
@@ -125,28 +105,12 @@ def _result(service: Service, method: str, params: Json) -> Json:
             name, arguments = params.get("name"), params.get("arguments")
             if not isinstance(name, str) or not isinstance(arguments, dict | None):
                 raise ProtocolError(BAD_PARAMS, "a call needs a name, and an object of arguments")
-            if _depth(arguments) > 20:
-                raise ProtocolError(BAD_PARAMS, "the arguments are nested too deeply")
+            if len(json.dumps(arguments)) > MAX_ARGUMENTS:
+                raise ProtocolError(BAD_PARAMS, f"the arguments may be {MAX_ARGUMENTS:,} bytes")
             return service.call(name, arguments or {})
     raise ProtocolError(NO_METHOD, f"there is no method {method[:60]!r}")
-
-
-def _depth(value: object) -> int:
-    depth, level = 0, [value]
-    while level := [
-        inner
-        for outer in level
-        if isinstance(outer, dict | list)
-        for inner in (outer.values() if isinstance(outer, dict) else outer)
-    ]:
-        depth += 1
-    return depth
 
 
 def _failure(key: object, error: ProtocolError) -> Json:
     """MCP allows no null id, so an id that could not be read is left out."""
     return {"jsonrpc": "2.0", "error": error.error} | ({} if key is None else {"id": key})
-
-
-def _no_such_number(word: str) -> NoReturn:
-    raise ValueError(word)

@@ -1,12 +1,11 @@
 """The MCP server, a line at a time. tools_mcp.py drives it with the official client."""
 
 import io
-import itertools
 import json
 import unittest
 
 from project.access.contracts import Caller
-from project.access.mcp.protocol import CAPABILITIES, MAX_LINE, META, serve
+from project.access.mcp.protocol import CAPABILITIES, MAX_ARGUMENTS, MAX_LINE, META, serve
 from project.access.mcp.service import DeskService
 from project.lab.tests.support import quay, scratch
 from project.models.schemas import problems
@@ -81,19 +80,15 @@ class McpTests(unittest.TestCase):
         schema = tools["propose_restore"]["outputSchema"]
         self.assertEqual((problems(schema, result), schema["required"]), ([], list(result)))
 
-    def test_a_request_that_cannot_be_parsed_is_answered_by_its_own_id(self):
-        decoy = '"id": 9, "note": ",\\"id\\": 8}"'
-        sizes = (MAX_LINE - 60, MAX_LINE, 10 * MAX_LINE)
-        for value in ("[" * 20_000 + "]" * 20_000, "NaN", *(f'"{"x" * size}"' for size in sizes)):
-            params = f'"params": {{{decoy}, "name": {value}, {decoy}}}'
-            # A newer Python can parse the deep one, and with no id that is a notification.
-            for key in (0, 'a "b"') if value.startswith("[") else (0, 'a "b"', None):
-                named = [] if key is None else [f'"id": {json.dumps(key)}']
-                for members in itertools.permutations([*named, params, '"method": "tools/call"']):
-                    line = "{" + ", ".join(members) + "}\r"
-                    error, after = self.send(line.encode(), request("ping"))
-                    self.assertEqual((error.get("id"), after["id"]), (key, 1))
-                    self.assertEqual(("error" in error, "id" in error), (True, key is not None))
+    def test_arguments_that_are_too_large_are_refused_by_the_requests_id(self):
+        [reply] = self.send(request("tools/call", name="x", arguments={"a": "x" * MAX_ARGUMENTS}))
+        self.assertEqual((reply["id"], reply["error"]["code"]), (1, -32602))
+
+    def test_arguments_as_deep_as_a_line_may_be_are_refused_and_stored(self):
+        self.begin()
+        deep = json.loads("[" * 96 + "]" * 96)
+        self.assert_refused(self.call("find_employee", name=deep), "must be of type string")
+        self.assertEqual(len(self.person("show", "RUN-1").json["steps"]), 1)
 
     def test_the_newest_revision_needs_the_clients_capabilities_in_each_request(self):
         revision = {META + "protocolVersion": "2026-07-28"}
@@ -130,7 +125,7 @@ class McpTests(unittest.TestCase):
 
     def test_each_bad_line_gets_its_error_and_costs_no_step(self):
         self.begin()
-        deep = json.loads("[" * 50 + "]" * 50)
+        deep = json.loads("[" * 101 + "]" * 101)
         lines = {
             b"{oops": -32700,
             b'"\xff"': -32700,
@@ -143,7 +138,7 @@ class McpTests(unittest.TestCase):
             request("approve"): -32601,
             request("tools/call", name=7): -32602,
             request("tools/call", name="find_employee", arguments=[]): -32602,
-            request("tools/call", name="find_employee", arguments={"name": deep}): -32602,
+            request("tools/call", name="find_employee", arguments={"name": deep}): -32700,
             request("ping", _meta={"io.modelcontextprotocol/protocolVersion": {}}): -32022,
         }
         unanswered = b'{"jsonrpc": "2.0", "method": "tools/call", "params": {"name": "x"}}'
