@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from project.incidents.packs.plan import PACK_FORMAT, Json
-from project.incidents.packs.rows import Row, checked
+from project.incidents.packs.rows import Row, as_row
 from project.support.textfiles import parse_data
 from project.support.writing import LOCK, SUMS, naming, put
 
@@ -38,12 +38,7 @@ def progress(folder: Path, spent: float) -> Json:
     """What earlier invocations spent, and any answer that still awaits its review."""
     path = folder / PROGRESS
     stored = _parse(path.read_bytes(), path) if path.exists() else {}
-    state = {"spent": spent, "unreviewed": None, **stored}
-    if type(state["spent"]) not in (int, float) or not abs(state["spent"]) < 1e30:
-        raise ValueError(f"{path} is damaged: what was spent is not a number")
-    if state["unreviewed"] is not None:
-        checked(state["unreviewed"], str(path))
-    return state
+    return {"spent": spent, "unreviewed": None, **stored}
 
 
 def append(folder: Path, row: Row) -> None:
@@ -117,9 +112,7 @@ def _rows(folder: Path, repair: bool) -> list[Row]:
     rows = []
     for number, line in enumerate(lines, start=1):
         where = f"{path} line {number}"
-        rows.append(checked(_parse(line, where), where))
-        if rows[-1]["status"] == "ok" and rows[-1]["evaluation"] is None:
-            raise ValueError(f"{where} is damaged: a finished row has no evaluation")
+        rows.append(as_row(_parse(line, where), where))
     if torn and repair:  # The process died in the middle of a row.
         os.truncate(path, len(data) - len(torn))
     return rows

@@ -166,8 +166,12 @@ def _provenance() -> Json:
 
 def _finish(out: Path) -> int:
     manifest, rows = pack.read(out)
-    groups = summarise(manifest, rows)
-    report = pack_report(manifest, rows, groups)
+    try:
+        groups = summarise(manifest, rows)
+        report = pack_report(manifest, rows, groups)
+    except (KeyError, TypeError) as error:
+        advice = "If it was edited, restore it, or choose a new --out"
+        raise ValueError(f"{out / 'runs.jsonl'} cannot be read ({error!r}). {advice}") from None
     pack.freeze(out, {"summary.csv": csv_bytes(as_table(groups)), "report.html": report})
     for bundle in manifest["bundles"]:
         say(heading(bundle["name"]))

@@ -77,7 +77,7 @@ class PackTests(unittest.TestCase):
             self.assertEqual(self.benchmark(*SMALL).code, 0)
         self.assertEqual((len(calls), len(self.rows())), (5, 4))
 
-    def test_the_cost_cap_holds_across_sittings(self):
+    def test_the_cost_cap_holds_when_the_command_is_run_again(self):
         priced = [*SMALL, "--price-in", 1, "--price-out", 1, "--max-cost"]
         for _ in range(2):
             self.assertEqual(self.benchmark(*priced, 0.005).code, 1)
@@ -194,7 +194,7 @@ class PackTests(unittest.TestCase):
         runs = self.out / "runs.jsonl"
         runs.write_text(runs.read_text().replace('"stance"', '"stanse"'))
         ran = self.benchmark(*TINY)
-        self.assertEqual((ran.code, "line 1" in ran.err), (2, True))
+        self.assertEqual((ran.code, "runs.jsonl" in ran.err), (2, True))
 
     def test_a_key_that_an_unfinished_packs_manifest_has_lost_is_named(self):
         self.benchmark(*TINY)
@@ -220,7 +220,7 @@ class PackTests(unittest.TestCase):
         moved = store.rename(self.out / store.name)
         self.assertEqual(quay("job", "show", "A", "--db", moved).code, 0)
 
-    def test_a_file_managers_litter_blocks_nothing(self):
+    def test_a_file_managers_own_files_block_nothing(self):
         self.out.mkdir()
         (self.out / ".DS_Store").touch()
         self.assertEqual(self.benchmark(*TINY).code, 0)
