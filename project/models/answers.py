@@ -65,7 +65,7 @@ def is_written_call(text: str, tool_names: Collection[str]) -> bool:
     """
     text = re.sub(r"```\w*", "", text).strip()
     tool = "(?:" + "|".join(map(re.escape, tool_names)) + r")\b"
-    opening = rf"(?:.{{0,{LONGEST_PREAMBLE}}}[\n:] *)?[<\[{{].{{0,80}}?"
+    opening = rf"(?:.{{0,{LONGEST_PREAMBLE}}}[\n:] *)?(?:\[\s*)?[<{{].{{0,80}}?"
     naming = rf"""(?:name|tool|function|action)["']?\s*[:=]\s*["']?{tool}"""
     passing = r'"(?:arguments|parameters)"\s*:'  # whatever the tool, which may be invented
     as_data = f"{opening}(?:{naming}|{passing})"
