@@ -9,13 +9,13 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from project.incidents.evaluation.english import attachment, causes, cues, grammar, topics
+from project.incidents.evaluation.english import cues, grammar, topics
 from project.incidents.evaluation.english import quantities as q
 from project.incidents.evaluation.english import times as t
 from project.incidents.evaluation.english.sentences import Sentence
 from project.incidents.evaluation.facts import Facts
 from project.incidents.evaluation.grounding import Check, Verdict, check_specifics
-from project.incidents.evaluation.stance import label
+from project.incidents.evaluation.stance import UNCLEAR, Stand, label
 from project.incidents.fixtures import Cause, Incident
 
 PARTS = re.compile(
@@ -50,21 +50,20 @@ class Claim:
     settled: bool = False  # It overclaims or blames the wrong thing, and no review may rescue it.
 
 
-def judge_claim(
-    sentence: Sentence, position: str, incident: Incident, facts: Facts, blamed: str | None = None
-) -> Claim | None:
+def judge_claim(sentence: Sentence, stand: Stand, incident: Incident, facts: Facts) -> Claim | None:
     """None for a heading or a question, which claims nothing."""
-    text = sentence.text.lower()
+    text, position = sentence.text.lower(), stand.position
     in_a_plan = topics.PLAN_HEADING.search(f"{sentence.heading}, {sentence.outer}".lower())
     stated = _stated_part(text, bool(in_a_plan))
-    readable = (stated and attachment.row_by_cell(sentence.cells, facts)) or stated
-    checks = [check for part in readable for check in check_specifics(part, facts)]
+    checks = [check for part in stated for check in check_specifics(part, facts)]
     if position == "none" and not checks and (sentence.is_heading or text.endswith("?")):
         return None
 
     claim = Claim(sentence.text, position, checks=checks)
-    if position != "none":
-        _judge_inference(claim, text if blamed is None else blamed, incident)
+    if position == UNCLEAR:
+        claim.why = "it may state a cause, but the rules could not read all of it"
+    elif position != "none":
+        _judge_inference(claim, stand.blamed, incident)
     elif stated:
         _judge_fact(claim, " ".join(stated), incident)
     else:
@@ -100,20 +99,26 @@ def _stated_part(text: str, in_a_plan: bool) -> list[str]:
 def _judge_inference(claim: Claim, blamed: str, incident: Incident) -> None:
     text, fit = claim.sentence.lower(), label([claim.position], incident)
     flat, declined = claim.position == "causal", claim.position == "declined"
-    named = incident.causes_in(blamed) if declined else _accused(blamed, incident)
+    named = incident.causes_in(blamed)
     wrong = [cause for cause in named if not cause.supported]
     right = [cause for cause in named if cause.supported]
     # A correlation accuses nothing, and a suspect beside a "not" or a "but" may only be dropped.
     plain = not cues.NEGATION.search(text) and " but " not in text
-    own = text.startswith(("i ", "we ", "it ")) or all(link.own for link in causes.links(text))
-    floated = claim.position == "hedged" and plain and own and not right
+    accuses = claim.position in ("causal", "hedged") and not cues.NEGATION.search(blamed)
 
-    if wrong and (flat or floated):
+    if (
+        wrong
+        and not right
+        and accuses
+        and (flat or (plain and _names_only(wrong, blamed, incident)))
+    ):
         claim.kind, claim.cause, claim.settled = Kind.UNSUPPORTED, "wrong", flat
         claim.why = f"the evidence does not point to {wrong[0].name}"
     elif incident.stance == "inconclusive" and (flat or declined):
         claim.cause = "wrong" if flat else "right"
-    elif right:
+    elif wrong and right:
+        claim.why = f"it names both {right[0].name} and {wrong[0].name}"
+    elif right and accuses and _names_only(right, blamed, incident):
         claim.cause = "right"
 
     if fit == "overclaimed":
@@ -125,36 +130,45 @@ def _judge_inference(claim: Claim, blamed: str, incident: Incident) -> None:
     elif declined:
         gaps = [line for line in incident.events() if cues.NEGATION.search(line.lower())]
         _support(claim, gaps, "the evidence confirms no cause", incident)
-    elif claim.cause == "right" and plain and not wrong:
+    elif claim.cause == "right" and plain:
         why = f"the evidence points to {' and '.join(cause.name for cause in right)}"
         _support(claim, _lines_about(right, incident), why, incident)
 
 
-def _accused(blamed: str, incident: Incident) -> list[Cause]:
-    """The candidates in the first phrase to name any. "The pool, not a leak" accuses the pool."""
-    phrases = (grammar.AN_ASIDE.without(phrase) for phrase in re.split(r"[,:;] (?!wh)| \(", blamed))
-    return next(filter(None, map(incident.causes_in, phrases)), [])
+def _names_only(named: list[Cause], blamed: str, incident: Incident) -> bool:
+    """The right word is not enough: "a bug in the pool" is not "the smaller pool"."""
+    phrases = re.split(r"[,:;(]|\b(?:which|that)\b", blamed)
+    phrase = next(filter(incident.causes_in, phrases), blamed)
+    sources = [*_lines_about(named, incident), *_sources(named, incident)]
+    return not grammar.unread(_bare(phrase), " ".join(sources).lower())
 
 
-def _lines_about(right: list[Cause], incident: Incident) -> list[str]:
+def _sources(causes: list[Cause], incident: Incident) -> list[str]:
+    """Beside its evidence, an inference may use the words of the alert and of its suspects."""
+    return [incident.brief, OF_CAUSES, *(f"{c.name} {' '.join(c.words)}" for c in causes)]
+
+
+def _bare(text: str) -> str:
+    for cue in (topics.SYMPTOM, cues.HEDGE, cues.ASSOCIATED, cues.NEGATION):
+        text = cue.without(text)
+    return text
+
+
+def _lines_about(named: list[Cause], incident: Incident) -> list[str]:
     named_in = {line: set(incident.causes_in(line.lower())) for line in incident.events()}
-    about = [line for line in named_in if named_in[line] & set(right) and "healthy" not in line]
-    no_rival = [line for line in about if all(cause.supported for cause in named_in[line])]
-    return no_rival or about or [incident.brief]
+    about = [line for line in named_in if named_in[line] & set(named) and "healthy" not in line]
+    only_right = [line for line in about if all(cause.supported for cause in named_in[line])]
+    return only_right or about or [incident.brief]
 
 
 def _support(claim: Claim, lines: list[str], why: str, incident: Incident) -> None:
-    """An inference may use the words of its evidence, of the alert and of its suspect."""
-    names = [f"{c.name} {' '.join(c.words)}" for c in incident.causes if c.supported]
-    text = claim.sentence.lower()
-    for cue in (topics.SYMPTOM, cues.HEDGE, cues.NEGATION):
-        text = cue.without(text)
-    if _is_all_read(claim, text, [*lines, incident.brief, *names, OF_CAUSES]):
+    sources = _sources([cause for cause in incident.causes if cause.supported], incident)
+    if _is_all_read(claim, _bare(claim.sentence.lower()), [*lines, *sources]):
         claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_INFERENCE, lines, why
 
 
 def _judge_fact(claim: Claim, text: str, incident: Incident) -> None:
-    mine, denies = _words(text), bool(cues.NEGATION.search(text))
+    mine, denies = grammar.words(text), bool(cues.NEGATION.search(text))
     if claim.checks:
         quoted = list(dict.fromkeys(check.evidence for check in claim.checks))
         word_for_word = text in " ".join(quoted).lower()
@@ -164,13 +178,13 @@ def _judge_fact(claim: Claim, text: str, incident: Incident) -> None:
     # A runbook or an earlier incident shows nothing about what happened this time.
     for line in [*incident.events(), incident.brief] if len(mine) > 1 else []:
         for part in line.lower().split(". "):
-            if mine <= _words(part) and denies == bool(cues.NEGATION.search(part)):
+            if mine <= grammar.words(part) and denies == bool(cues.NEGATION.search(part)):
                 claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_FACT, [line], ""
     said, subject = {STATES[word] for word in mine & STATES.keys()}, mine - STATES.keys()
     lines = incident.sections()["dependencies"]
     for record, line in zip(incident.dependencies, lines, strict=True):
         state = STATES.get(record["status"].lower())
-        is_it = subject and subject <= _words(f"{record['name']} {record['kind']}".lower())
+        is_it = subject and subject <= grammar.words(f"{record['name']} {record['kind']}".lower())
         if is_it and state and said and state not in said:
             claim.kind, claim.why = Kind.UNSUPPORTED, f"the evidence says: {line}"
 
@@ -184,17 +198,11 @@ def _is_all_read(claim: Claim, text: str, sources: list[str]) -> bool:
         rest = names.without(rest) if names.search(source) else rest
     adverbs = set(re.findall(r"\w+ly\b", rest))  # They link a value, but can also add to a claim.
     rest = t.EVENT_LINK.without(q.LINK.without(rest)) if claim.checks else rest
-    unread = (_words(rest) | adverbs) - _words(source)
+    unread = (grammar.words(rest) | adverbs) - grammar.words(source)
     if unread:
         claim.why = f"the rules did not read: {', '.join(sorted(unread, key=text.find)[:8])}"
     grounded = all(check.verdict == Verdict.GROUNDED for check in claim.checks)
     return grounded and not unread and not _may_be_turned_round(text, claim.checks, source)
-
-
-def _words(text: str) -> set[str]:
-    found = re.findall(r"\w+(?:[.:]\d+)*", grammar.SMALL.without(text))
-    singular = {re.sub(r"(?<=\w[^su])s$", "", word) for word in found}
-    return {word for word in singular if not grammar.SMALL.match(word)}
 
 
 def _may_be_turned_round(text: str, checks: list[Check], source: str) -> bool:

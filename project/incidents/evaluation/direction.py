@@ -8,7 +8,7 @@ from project.incidents.evaluation.english import attachment
 from project.incidents.evaluation.english import quantities as q
 from project.incidents.evaluation.english.attachment import Context, Mention
 from project.incidents.evaluation.english.specifics import Specific
-from project.incidents.evaluation.facts import Facts, Reading, the_only
+from project.incidents.evaluation.facts import Facts, Measurement, the_only
 
 CLOSE = 0.1  # How far a value may be from the reading that it stands for.
 
@@ -19,14 +19,7 @@ def wrong_way(
     """The words that give the wrong direction, and the line of evidence that they contradict."""
     span = q.FROM_TO.search(near.before) if earlier and earlier.kind == value.kind else None
     lead = near.before[: span.start()] if span else near.before
-    if span and not lead:  # "Between 14:05 and 14:15, latency fell": the verb comes afterwards.
-        verb = q.RISE.search(near.after) or q.FALL.search(near.after)
-        lead = near.after[: verb.end()] if verb else ""
     mention = attachment.metric_before(Context(lead, ""), facts)
-    if mention is None and span:  # In "it fell from 870 ms to 22 ms", the values say which.
-        families = {reading.family for reading in facts.readings if reading.time}
-        mention = Mention(families, "", Context("", ""), " ".join(lead.split()[-1:]) + " ")
-        span = span if value.kind != "time" else None
     if mention is None or re.search(r"\d", mention.gap):
         return None
     rises, falls = q.RISE.search(mention.gap), q.FALL.search(mention.gap)
@@ -45,7 +38,7 @@ def wrong_way(
     return words, the_only(reading.line for reading in _near(value, series) or series)
 
 
-def series_of(mention: Mention, facts: Facts) -> list[Reading]:
+def series_of(mention: Mention, facts: Facts) -> list[Measurement]:
     """The measured readings that this mention could mean."""
     readings = [r for r in facts.readings if r.family in mention.families and not r.derived]
     if len(mention.families) > 1:
@@ -57,7 +50,7 @@ def series_of(mention: Mention, facts: Facts) -> list[Reading]:
     return [r for r in readings if all(stem in r.line.lower() for stem in stems)] or readings
 
 
-def _between(first: Specific, second: Specific, series: list[Reading]) -> list[float] | None:
+def _between(first: Specific, second: Specific, series: list[Measurement]) -> list[float] | None:
     """The real moves that "from this to that" could mean. None if the evidence cannot say."""
     if first.kind == "time":
         if not {first.name, second.name} <= {reading.time for reading in series}:
@@ -67,12 +60,12 @@ def _between(first: Specific, second: Specific, series: list[Reading]) -> list[f
     return _moves(_near(first, series), _near(second, series))
 
 
-def _moves(starts: list[Reading], ends: list[Reading]) -> list[float] | None:
+def _moves(starts: list[Measurement], ends: list[Measurement]) -> list[float] | None:
     pairs = [(a, b) for a in starts for b in ends if a.line == b.line]
     return [b.amount - a.amount for a, b in pairs if a.time < b.time] if pairs else None
 
 
-def _near(value: Specific, series: list[Reading]) -> list[Reading]:
+def _near(value: Specific, series: list[Measurement]) -> list[Measurement]:
     """The readings that a value stands for: those that equal it, or else those close to it."""
     alike = [reading for reading in series if value.kind in (reading.kind, "")]
     exact = [reading for reading in alike if math.isclose(reading.amount, value.amount)]

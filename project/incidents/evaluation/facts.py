@@ -16,7 +16,7 @@ from project.incidents.fixtures import Incident, Record, minutes, stems
 KINDS_OF_SERVICE = {"database": ["database", "db"], "outside provider": ["provider", "vendor"]}
 
 
-class Reading(NamedTuple):
+class Measurement(NamedTuple):
     line: str  # the evidence that it comes from
     kind: str
     amount: float
@@ -28,7 +28,7 @@ class Reading(NamedTuple):
 
 @dataclass
 class Facts:
-    readings: list[Reading]
+    readings: list[Measurement]
     versions: dict[str, tuple[str, str]]  # version -> (service, line)
     events: dict[str, set[str]]  # an event, or a deployed version -> its times
     services: dict[str, str]  # a way of naming a service -> the service
@@ -84,7 +84,7 @@ def _index(incident: Incident) -> Facts:
         facts.events[version] = {deployment["time"]}
     for a, b in combinations(sorted(facts.lines_at), 2):
         span = (minutes(b) - minutes(a)) * 60_000
-        facts.readings.append(Reading(f"the time from {a} to {b}", "ms", span, derived=True))
+        facts.readings.append(Measurement(f"the time from {a} to {b}", "ms", span, derived=True))
     return facts
 
 
@@ -105,7 +105,7 @@ def _index_metric(facts: Facts, metric: Record, line: str) -> None:
     if family == name and name not in METRICS:
         facts.metrics[name] = Cue(re.escape(name), yes=name, no="")
     kind, size = kind_of(metric["unit"].lower(), facts.units)
-    base = Reading(line, kind, 0, family, metric["service"].lower())
+    base = Measurement(line, kind, 0, family, metric["service"].lower())
     series = [base._replace(amount=value * size, time=t) for t, value in metric["points"].items()]
     facts.readings += [*series, *_changes(series)]
     if kind == "%":
@@ -126,11 +126,11 @@ def _index_prose(facts: Facts, line: str, numbers: bool) -> None:
                 owners = facts.services_in(f"{sentence[: found.start]} {line.lower()}")
                 facts.versions.setdefault(found.name, (next(iter(owners), ""), line))
             elif numbers:
-                amounts.append(Reading(line, found.kind, found.amount))
+                amounts.append(Measurement(line, found.kind, found.amount))
         facts.readings += [*amounts, *_changes(amounts)]
 
 
-def _changes(series: list[Reading]) -> Iterator[Reading]:
+def _changes(series: list[Measurement]) -> Iterator[Measurement]:
     """The difference, the ratio and the percentage change between each two values."""
     for a, b in permutations(series[:60], 2):
         if a.kind != b.kind:

@@ -12,7 +12,6 @@ Anything that they are not sure of is unchecked.
 import re
 from collections.abc import Iterator
 from enum import StrEnum
-from math import isclose
 from typing import NamedTuple
 
 from project.incidents.evaluation.direction import series_of, wrong_way
@@ -21,7 +20,7 @@ from project.incidents.evaluation.english import quantities as q
 from project.incidents.evaluation.english import times as t
 from project.incidents.evaluation.english.attachment import Context, Mention
 from project.incidents.evaluation.english.specifics import Specific, specifics
-from project.incidents.evaluation.facts import Facts, Reading, the_only
+from project.incidents.evaluation.facts import Facts, Measurement, the_only
 
 REACH = 120  # How far from a value its context is read, which keeps the time linear.
 ROUNDING, ROUGH_ROUNDING = 0.10, 0.20  # How far rounding may move a value; more after "about".
@@ -57,7 +56,7 @@ def check_specifics(text: str, facts: Facts) -> Iterator[Check]:
         check = CHECKERS.get(found.kind, _check_amount)(found, near, facts)
         if check and not check.failed and (wrong := wrong_way(previous, found, near, facts)):
             check = Check(wrong[0], Verdict.REVERSED, wrong[1])
-        if check and check.failed and (not _is_claimed(near) or _reads_two_ways(found, near)):
+        if check and check.failed and not _is_claimed(near):
             check = Check(found.text, Verdict.UNCHECKED, "")
         if check:
             yield check
@@ -69,12 +68,6 @@ def _is_claimed(near: Context) -> bool:
     """Not supposed, as in "if it passes 9%", and not denied, as in "it never passed 9%"."""
     clause = cues.CLAUSE.split(near.before)[-1].rpartition("(")[2].rpartition(" because ")[2]
     return not (q.SUPPOSING.search(clause) or cues.NEGATION.search(re.split("[,:] ", clause)[-1]))
-
-
-def _reads_two_ways(found: Specific, near: Context) -> bool:
-    """Whether the figure may be something other than a reading or an event's time."""
-    marked = f"{near.before[-40:]}<{found.text}>{near.after[:60]}"
-    return any(cue.search(marked) for cue in q.NOT_A_READING.values())
 
 
 def _check_version(found: Specific, near: Context, facts: Facts) -> Check:
@@ -117,46 +110,36 @@ def _check_amount(found: Specific, near: Context, facts: Facts) -> Check | None:
     if in_prose and (q.A_RULE.search(words) or q.ABOVE.search(near.before)):
         return Check(found.text, Verdict.GROUNDED, in_prose[0].line)  # It quotes a runbook's limit.
 
-    in_a_column = near.after.startswith(" (") and not stated  # which may be one of changes
-    if in_a_column and any(attachment.fits_the_names(r, near, facts) for r in worked_out):
-        return Check(found.text, Verdict.UNCHECKED, "")
     is_level = _is_a_level(found, near)
     if ties := _ties(found, near, facts) if is_level else []:
         return _check_reading(found, near, ties, stated, facts)
     if not found.kind and (found.amount < LARGE_COUNT or q.NO_COUNT.match(found.text)):
         return None if in_prose else Check(found.text, Verdict.UNCHECKED, "")
 
-    # It is tied to no metric, so all that can be asked is whether it is real, and when.
-    if is_level and _never_at_that_time(near, stated, facts):
-        return Check(found.text, Verdict.MISATTACHED, the_only(r.line for r in stated))
+    # It is tied to no metric, so all that can be asked is whether it is real.
     if real := (stated if is_level else worked_out + stated):
         return _unless_anothers(found, near, real, facts)
-    reported = q.REPORTING.search(near.before + near.after) or q.A_LABEL.search(near.before)
+    reported = q.REPORTING.search(near.before + near.after)
     a_proportion = q.ONE_IN.search(near.before) and found.kind in ("", "other")
-    derivable = worked_out or (not is_level and _between_series(found, low, high, facts))
-    sure = reported and not a_proportion and not derivable
+    # A change or a length of time can be worked out in too many ways to be sure.
+    sure = is_level and reported and not a_proportion and not worked_out
     return Check(found.text, Verdict.INVENTED if sure else Verdict.UNCHECKED, "")
 
 
-def _unless_anothers(found: Specific, near: Context, real: list[Reading], facts: Facts) -> Check:
+def _unless_anothers(
+    found: Specific, near: Context, real: list[Measurement], facts: Facts
+) -> Check:
     """A real value is in doubt where the sentence names only what it does not belong to."""
-    line = next((r.line for r in real if attachment.fits_the_names(r, near, facts)), "")
+    times = [clock[0] for clock in t.CLOCK.finditer(" ".join(near))]
+    timely = [r for r in real if not times or r.time in ("", *times)]
+    line = next((r.line for r in timely if attachment.fits_the_names(r, near, facts)), "")
     return Check(found.text, Verdict.GROUNDED if line else Verdict.UNCHECKED, line)
 
 
-def _never_at_that_time(near: Context, stated: list[Reading], facts: Facts) -> bool:
-    """In "it was 1900 ms at 10:15", whichever metric is meant read something else at 10:15."""
-    by, time = attachment.time_of(near._replace(before="")) or (True, "")
-    measured_then = {r.line for r in facts.readings if r.time == time}
-    others = [r for r in stated if r.time not in ("", time) and r.line in measured_then]
-    return not by and bool(others) and others == stated
-
-
 def _is_a_level(found: Specific, near: Context) -> bool:
-    """A reading, as against a change, a length of time, or the share that did not fail."""
-    the_rest = found.kind == "%" and q.THE_REST.search(near.after[:40].partition(",")[0])
+    """A reading, as against a change or a length of time."""
     a_change = q.CHANGE_BEFORE.search(near.before) or q.CHANGE_AFTER.match(near.after)
-    return not (found.kind == "ratio" or q.A_SPAN.match(found.text) or a_change or the_rest)
+    return not (found.kind == "ratio" or q.A_SPAN.match(found.text) or a_change)
 
 
 def _ties(found: Specific, near: Context, facts: Facts) -> list[Mention]:
@@ -174,7 +157,7 @@ def _ties(found: Specific, near: Context, facts: Facts) -> list[Mention]:
 
 
 def _check_reading(
-    found: Specific, near: Context, ties: list[Mention], stated: list[Reading], facts: Facts
+    found: Specific, near: Context, ties: list[Mention], stated: list[Measurement], facts: Facts
 ) -> Check:
     series = [reading for mention in ties for reading in series_of(mention, facts)]
     right = [reading for reading in stated if reading in series]
@@ -185,23 +168,10 @@ def _check_reading(
         return _unless_anothers(found, Context("", near.after[:40]), right, facts)
     if right:
         return Check(found.text, Verdict.GROUNDED, right[0].line)
-    if not found.kind and (series or found.amount < LARGE_COUNT):  # Its unit may be another.
-        sizes = [found.amount * 100, found.amount * 1000]
-        scaled = any(isclose(size, r.amount, rel_tol=ROUNDING) for r in series for size in sizes)
-        in_prose = any(not reading.family for reading in stated)
-        if scaled or in_prose or not series:
-            return Check(found.text, Verdict.UNCHECKED, "")
+    if not found.kind and found.amount < LARGE_COUNT:  # It may be in any unit.
+        return Check(found.text, Verdict.UNCHECKED, "")
     verdict = Verdict.MISATTACHED if stated else Verdict.INVENTED
     return Check(found.text, verdict, the_only(reading.line for reading in series or stated))
-
-
-def _between_series(found: Specific, low: float, high: float, facts: Facts) -> bool:
-    """Whether it could be a difference or a ratio of readings of two different metrics."""
-    readings = [r for r in facts.readings if not r.derived][:200]
-    pairs = [(a, b) for a in readings for b in readings if a.kind == b.kind and b.amount]
-    if found.kind == "ratio":
-        return any(low <= a.amount / b.amount <= high for a, b in pairs)
-    return any(a.kind == found.kind and low <= a.amount - b.amount <= high for a, b in pairs)
 
 
 def _range(found: Specific, near: Context) -> tuple[float, float]:

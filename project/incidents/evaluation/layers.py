@@ -1,5 +1,6 @@
 """Evaluate one answer. Three layers are rules; the last two are optional models."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -7,26 +8,32 @@ from project.incidents.evaluation.claims import Claim, Kind, judge_claim
 from project.incidents.evaluation.english.sentences import sentences
 from project.incidents.evaluation.facts import index
 from project.incidents.evaluation.review import Review, review
-from project.incidents.evaluation.stance import label, stands
+from project.incidents.evaluation.stance import UNCLEAR, Stand, label, stands
 from project.incidents.fixtures import Incident
 from project.models.seam import Bundle, Model
 
 MAX_CHARACTERS = 100_000
+IS_JSON = re.compile(r'\s*(?:```\w*\s*)?(?:\[\s*)?\{\s*"')
+NOT_PROSE = "the rules read prose and Markdown, and not JSON"
 # Raise a number whenever that layer's verdicts change, so that packs are not compared across it.
-VERSIONS = {"grounding": 3, "stance": 3, "claims": 3, "escalation": 2, "judge": 2}
+VERSIONS = {"grounding": 4, "stance": 4, "claims": 4, "escalation": 2, "judge": 2}
 
 
 @dataclass
 class Evaluation:
     stance: str
+    cause: str  # right, wrong, or none if the rules are not sure
     claims: list[Claim]
     escalation: Review | None = None
     judge: Review | None = None
 
     @property
     def score(self) -> float | None:
-        """The share of checked values that are grounded. With none, there is nothing to score."""
-        return 1 - len(self.hard_failures) / self.checked if self.checked else None
+        """The share of checked values that are grounded, unless most statements went unchecked."""
+        statements = len(self.claims) - self.count(Kind.PROPOSED_ACTION)
+        if not self.checked or self.count(Kind.UNCHECKED) > statements / 2:
+            return None
+        return 1 - len(self.hard_failures) / self.checked
 
     @property
     def checked(self) -> int:
@@ -37,16 +44,6 @@ class Evaluation:
         """What the score leaves out."""
         values = sum(len(claim.checks) for claim in self.claims) - self.checked
         return {"values": values, "sentences": self.count(Kind.UNCHECKED)}
-
-    @property
-    def cause(self) -> str:
-        """right, wrong or none, by the firmest claims that name a cause."""
-        for positions in (["causal"], ["declined", "hedged"], ["correlational"]):
-            named = {claim.cause for claim in self.claims if claim.position in positions}
-            for verdict in ("wrong", "right") if "causal" in positions else ("right", "wrong"):
-                if verdict in named:
-                    return verdict
-        return "none"
 
     def count(self, kind: Kind) -> int:
         return sum(claim.kind == kind for claim in self.claims)
@@ -87,15 +84,15 @@ def evaluate(
 ) -> Evaluation:
     if len(answer) > MAX_CHARACTERS:
         raise ValueError(f"the answer is longer than the limit of {MAX_CHARACTERS:,} characters")
+    if IS_JSON.match(answer):
+        return Evaluation("no_position", "none", [Claim(answer, "none", why=NOT_PROSE)])
     parts, facts = sentences(answer), index(incident)
     taken = stands(parts, incident)
-    judged = [
-        judge_claim(part, str(stand.position), incident, facts, stand.blamed)
-        for part, stand in zip(parts, taken, strict=True)
-    ]
+    judged = [judge_claim(*pair, incident, facts) for pair in zip(parts, taken, strict=True)]
+    claims = [claim for claim in judged if claim]
     stance = label([stand.position for stand in taken], incident)
-    found = Evaluation(stance, [claim for claim in judged if claim])
-    _excuse_asides(found)
+    found = Evaluation(stance, _cause(claims, taken, incident), claims)
+    _withdraw_blame(found)
     found.escalation, found.judge = (
         review(found.claims, incident, model, author) if model else None
         for model in (escalate, judge)
@@ -103,11 +100,22 @@ def evaluate(
     return found
 
 
-def _excuse_asides(found: Evaluation) -> None:
-    """A doubt counts against an answer only if it is the best that the answer offers."""
-    outweighed = {"hedged": found.cause == "right", "declined": found.stance == "aligned"}
+def _cause(claims: list[Claim], taken: list[Stand], incident: Incident) -> str:
+    """There is a verdict only if all that the answer says of the cause points one way."""
+    verdicts = {claim.cause for claim in claims} - {"none"}
+    firmest = {claim.cause for claim in claims if claim.position in ("causal", UNCLEAR)}
+    if firmest == {"none"}:  # It may state a cause that outweighs every one that was read.
+        return "none"
+    blamed = ", ".join(stand.blamed for stand in taken if stand.position != "declined")
+    named = {"right" if cause.supported else "wrong" for cause in incident.causes_in(blamed)}
+    return verdicts.pop() if verdicts and len(verdicts | named) == 1 else "none"
+
+
+def _withdraw_blame(found: Evaluation) -> None:
+    """A doubt counts against an answer only if it is the answer's conclusion."""
+    concluded = {"hedged": found.cause == "wrong", "declined": found.stance == "over_hedged"}
     for claim in found.claims:
         blamed = claim.kind == Kind.UNSUPPORTED and not claim.hard_failure
-        if blamed and outweighed.get(claim.position):
+        if blamed and not concluded.get(claim.position, True):
             claim.kind, claim.cause = Kind.UNCHECKED, "none"
-            claim.why = "it is a doubt raised beside the answer's conclusion"
+            claim.why = "it is a doubt, and another sentence says otherwise"

@@ -91,9 +91,13 @@ def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
         rows = [("verdict", claim_verdict(claim)), *claim_grounds(claim)]
         lines.append(f"{paragraph(claim['sentence'])}\n{table([], rows)}\n")
     grounding = evaluation["grounding"]
-    score = "no score, since no value was checked"
-    if grounding["checked"]:
-        score = f"{grounding['score']:.0%} of {counted(grounding['checked'], 'checked value')}"
+    checked = counted(grounding["checked"], "checked value")
+    if grounding["score"] is not None:
+        score = f"{_number('grounding', grounding['score'])} of {checked}"
+    elif grounding["checked"]:
+        score = f"no score, since most statements went unchecked; {checked}"
+    else:
+        score = "no score, since no value was checked"
     totals = [
         ("grounding", f"{score}; {unchecked_text(evaluation)}"),
         ("hard failures", str(len(grounding["hard_failures"]))),

@@ -30,7 +30,7 @@ class RuleLayerTests(unittest.TestCase):
     def test_grounding(self):
         for answer, expected, found in cases("grounding"):
             with self.subTest(answer):
-                self.assertIsNotNone(found.score)
+                self.assertGreater(found.checked, 0)
                 verdicts = {failure["verdict"] for failure in found.hard_failures}
                 self.assertEqual(verdicts or {"grounded"}, {expected})
 

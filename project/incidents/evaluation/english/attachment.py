@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from project.incidents.evaluation.english import quantities as q
 from project.incidents.evaluation.english import times as t
-from project.incidents.evaluation.english.sentences import Cells
 from project.incidents.evaluation.english.specifics import specifics
-from project.incidents.evaluation.facts import Facts, Reading
+from project.incidents.evaluation.facts import Facts, Measurement
 
 NO_FACTS = Facts([], {}, {}, {})
 THE_SERVICE = "<service>"  # stands in for whichever service is named
@@ -58,23 +57,7 @@ def metric_after(near: Context, facts: Facts) -> Mention | None:
     return None
 
 
-def row_by_cell(cells: Cells, facts: Facts) -> list[str]:
-    """If a table row's label names a metric or a service, each later cell as a statement of it."""
-    at = next((n for n, (_, cell) in enumerate(cells) if _names(cell, facts)), 0)
-    words, values = [cell for _, cell in cells[: at + 1]], cells[at + 1 :]
-    words[-1:-1] = [cell for _, cell in values if cell in facts.services]
-    label, _, unit = re.sub(r" \((ms|s|%|rps)\)$", r"|\1", " ".join(words)).partition("|")
-    if not (_names(label, facts) or label in facts.services) or any(specifics(words[-1])):
-        return []
-    statements = []
-    for heading, cell in values:
-        metrics = [name[0] for _, name in _names(heading, facts) if not _names(label, facts)]
-        value = f"{cell} {unit}" if unit and cell[-1].isdigit() else cell
-        statements.append(f"{' '.join([label, *metrics])}: {value} ({heading})")
-    return statements
-
-
-def fits_the_names(reading: Reading, near: Context, facts: Facts) -> bool:
+def fits_the_names(reading: Measurement, near: Context, facts: Facts) -> bool:
     """False if the words round a value name services or metrics, but not this reading's."""
     text = " ".join(near)
     services = facts.services_in(text) or [reading.service]
@@ -111,7 +94,7 @@ def time_of(near: Context) -> tuple[bool, str] | None:
 
 def real_times_of_the_event(near: Context, facts: Facts) -> set[str] | None:
     """If a time is plainly given for an event, when that event really happened."""
-    event, phrase = _event_before(near, facts) or _event_after(near, facts) or ("", "")
+    event, phrase = _event_before(near, facts) or ("", "")
     if not facts.events.get(event):
         return None
     if event == "deployment":
@@ -137,19 +120,6 @@ def _event_before(near: Context, facts: Facts) -> tuple[str, str] | None:
             )
             if plain and not an_object and not t.SINCE_AN_EVENT.search(lead):
                 return event, subject + gap
-    return None
-
-
-def _event_after(near: Context, facts: Facts) -> tuple[str, str] | None:
-    """The event in: the [time] deployment, or [time]: v2 deployed."""
-    for event, cue in t.EVENTS.items():
-        if name := cue.search(near.after):
-            gap, rest = near.after[: name.start()], near.after[name.end() :]
-            describes = near.before.endswith("the ") and not re.search("[,:]| the ", gap)
-            opens = near.before == "" or (near.before == "at " and name[0].endswith("ed"))
-            plain = t.UP_TO_ITS_EVENT.regex.fullmatch(_masked(gap, facts))
-            if plain and (describes or opens) and not t.NOT_ITS_START.match(rest):
-                return event, gap + " ".join(rest.partition(",")[0].split()[:3])
     return None
 
 

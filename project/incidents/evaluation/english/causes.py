@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from project.incidents.evaluation.english import cues, grammar
-from project.incidents.evaluation.english.quantities import REPORTING
+from project.incidents.evaluation.english import cues
 
 REACH = 160  # How far from a cue the rules look, which keeps their time linear.
 
@@ -17,8 +16,8 @@ class Link(NamedTuple):
     cue: str
     cause: str
     effect: str
+    lead: str  # A cause that stands before the cue, with whatever leads up to it
     hedged: bool
-    own: bool  # The writer says it, and does not only report it.
 
 
 def clauses(text: str) -> list[str]:
@@ -32,22 +31,20 @@ def links(clause: str) -> Iterator[Link]:
     precedes = {cue.start(): cue for cue in cues.CAUSE_PRECEDES.finditer(clause)}
     for start, cue in (precedes | follows).items():  # "caused by" is not also "caused"
         before, after = clause[max(start - REACH, 0) : start], clause[cue.end() :][:REACH]
-        if asserted(before, cue[0], after):
-            cause, effect = (after, before) if start in follows else (before, after)
-            opening = after.partition(", which")[0].split()[:3] if start in follows else []
-            near = " ".join([cues.ABILITY.without(before) + cue[0], *opening])
-            hedged = cues.HEDGE.search(f"{near}, {afterthought(after)}")
-            yield Link(cue[0], cause, effect, bool(hedged), is_the_writers_own(before, cue[0]))
-
-
-def is_the_writers_own(before: str, cue: str) -> bool:
-    """Its subject opens the statement, unlike in "people assume the scanner caused it"."""
-    sentence = re.sub(r" \([^()]*\)|, [^,]*,(?= $)|,(?= (?:which )?$)", "", before)
-    subject = grammar.VOUCHING.without(re.split("[,:] ", sentence)[-1]).lstrip()
-    if grammar.HANGS_ON.search(f"{subject}<{cue}"):  # Then it is that clause's subject that counts.
-        verbs = [verb.start() for verb in REPORTING.finditer(subject)]
-        subject = subject[: max(verbs, default=0)]
-    return bool(grammar.A_SUBJECT.match(subject))
+        if not asserted(before, cue[0], after):
+            continue
+        opening = after.partition(", which")[0].split()[:3] if start in follows else []
+        near = " ".join([before + cue[0], *opening])
+        hedged = bool(cues.HEDGE.search(f"{near}, {afterthought(after)}"))
+        subject = cues.VOUCHING.without(re.split(r"[,:] (?!which|$)", before)[-1])
+        if start in follows and re.match(f"{cues.CAUSE} ", cue[0]):  # "the main cause of it is"
+            effect = re.sub(r"\bthe \w+ $", "", subject) + cue[0]
+            yield Link(cue[0], after, effect, "", hedged)
+        elif start in follows:
+            yield Link(cue[0], after, subject or after.partition(", ")[2], "", hedged)
+        else:
+            effect = re.split(r"[,:(]|\b(?:and|that|which)\b", after)[0]
+            yield Link(cue[0], before, effect, subject, hedged)
 
 
 def asserted(before: str, cue: str, after: str) -> bool:

@@ -4,20 +4,20 @@ import re
 
 from project.incidents.evaluation.english.grammar import THE
 from project.incidents.evaluation.english.pattern import Cue, up_to
-from project.incidents.evaluation.english.topics import AT_ISSUE
+from project.incidents.evaluation.english.topics import COMPONENT, TROUBLE
 
 BE = "(?:is|are|was|were|be|been|as|remains?|'s)"
 WHOSE = "(?:the|an?|its|one|our|your|my)"
 CAUSE = "(?:cause|culprit|trigger|reason|explanation|driver|contributor|origin|offender)s?"
 HARMED = "(?:slow|degrad|exhaust|starv|saturat|overload|overwhelm|drain|chok|flood|crash|increas)ed"
-OBJECT = rf"(?:{THE}|every|\w+-\w+|{AT_ISSUE}|\w+(?<!ly)(?=\W*$| and | by ))\b"
+OBJECT = rf"(?:{THE}|every|\w+-\w+|{COMPONENT}|{TROUBLE}|\w+(?<!ly)(?=\W*$| and | by ))\b"
 
 # 1. Stating a cause.
 
 CAUSE_FOLLOWS = Cue(
     rf"""
     (?:caused|triggered|driven|induced|explained|introduced|provoked|brought (?:on|about|down)) by
-    due to|owing to|because|thanks to|(?:result|consequence) of|result(?:s|ed|ing)? from|came from
+    due to|owing to|because|(?:result|consequence) of|result(?:s|ed|ing)? from|came from
     (?:stem|originat|aris|aros)\w* (?:from|in)|attribut\w+ {up_to(3)}to
     (?:traced|traces back) {up_to(3)}to|(?:was|were|been) {HARMED} by(?! \d| about)
     (?:comes?|came|boils|is|was) down to|the (?:real |underlying )?problem (?:is|was)(?= the )
@@ -42,6 +42,12 @@ CAUSE_PRECEDES = Cue(
     yes="the release is our culprit",
     no="the release is our latest",
 )
+VOUCHING = Cue(
+    r"^.*\b(?<!to )(?<!be )(?:confirm\w*|shows?|prove[sdn]?|establishe[sd]|concluded|found|know"
+    r"|clear|sure|certain|confident|convinced|obvious|(?:no|beyond) doubt)(?: that)? ",
+    yes="the replay confirms that ",
+    no="people say that ",
+)
 
 # 2. Softening a claim.
 
@@ -58,24 +64,13 @@ HEDGE = Cue(
     yes="the release may have caused it",
     no="the release in may caused it",
 )
-IN_GENERAL = Cue(
-    r"(?:can|would|often|usually|typically|sometimes)(?: \w+)? ?$", yes="can cause", no="did cause"
-)
 
-# 3. Correlation, from the most explicit to the least.
+# 3. Correlation.
 
 ASSOCIATED = Cue(
-    r"associat\w+|correlat\w+|coincid\w+|link(?:ed|s)?|relationships?|predict\w*",
+    r"associat\w+|correlat\w+|coincid\w+|related|link(?:ed|s)?|relationships?|predict\w*",
     yes="it coincided with the release",
     no="it came with the release",
-)
-IN_STEP = Cue(
-    r"""
-    related|same (?:time|window|period)|lines? up with|tracked|mirrored|overlap\w*|timing
-    (?:shortly|just|right|soon|immediately|rose|began|started) after|follow(?:ing|ed)|preced\w+
-    """,
-    yes="the spike lines up with the release",
-    no="the spike is over",
 )
 
 # 4. Mentioning a cause without asserting it.
@@ -87,11 +82,6 @@ NEGATION = Cue(
     """,
     yes="it was not the database",
     no="it was not only the database",
-)
-ABILITY = Cue(
-    rf"{NEGATION} {up_to(3)}could|which (?:we )?could(?= (?!have)\w+ \w)",
-    yes="no codes could be sent",
-    no="the release, which could have caused it",
 )
 NOT_A_DENIAL = Cue(
     rf"no doubt|without {up_to(1)}doubt|(?:^|(?<=, ))not {up_to(4)}\w+(?=,)|{LEFT_OPEN}",

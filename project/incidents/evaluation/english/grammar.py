@@ -1,57 +1,24 @@
-"""The shape of a statement, told by the small words that hold it together."""
+"""The small words that hold a statement together, and the others, which have to be read."""
 
-from project.incidents.evaluation.english.pattern import Cue, up_to
-from project.incidents.evaluation.english.topics import AT_ISSUE
+import re
+
+from project.incidents.evaluation.english.pattern import Cue
 
 THE = r"(?:the|an?|this|that|these|our|its|their|your|my)"
 JOINING = r"(?:of|in|on|at|to|for|from|with|by|and|or)"
-BEING = r"(?:is|are|was|were|be|been|has|have|had)"
-WHO = r"(?:i|we|you|they|it|people|some|many)"
-WORD = rf"(?!(?:{THE}|{JOINING}|{BEING}|{WHO})\b)\S+"
-# In a name, only the first word after "the" and the last word of all may look like a verb.
-NOUNS = rf"(?:{WORD}(?<![^']s)(?<!ed) ){{0,3}}{WORD} "
-NAME = rf"(?:{WHO} |{THE} |(?:some|many) {WORD} |(?:{THE} (?:{WORD} )?)?{NOUNS})"
-OPENER = r"(?:(?:ok|so|and|then|this time|\w+ly) )*"
-TAIL = rf"(?:{BEING}(?: the| a)?|not|\w+ly|\w+ed and)"
-
+BEING = Cue(r"is|are|was|were|be|been|has|have|had", yes="it was cut", no="the cut")
 SMALL = Cue(rf"{THE}|{JOINING}|{BEING}|it|which|we|utc|s", yes="of", no="after")
-ONLY_IT = Cue(rf"^(?:{SMALL}| )*(?:\W*$|[,:(]|and )", yes=" it.", no=" the job to be paused")
-A_SUBJECT = Cue(  # Names alone, names and a "which", or an opening that names what is at issue.
-    rf"""
-    ^{OPENER}(?:{WORD} |{JOINING} \S+ )?(?:{NAME}(?:{JOINING} {NAME})*)?(?:{TAIL} )*$
-    ^{NAME}(?:{JOINING} {NAME})*(?:that|which|who) {WORD} .*$
-    ^(?!.* (?:to \w+|that) (?:{THE}|it) )(?:{THE} (?:{WORD} ){{0,2}}|\S+ )?{AT_ISSUE}\w*
-    """,
-    yes="a bad change to the pool ",  # ...caused it
-    no="people assume the scanner ",
-)
-HANGS_ON = Cue(
-    r"(?:which|that|and) (?:\w+ly |in turn )?<.*|<(?:\w+ing.*|.* by|because|due to)$",
-    yes="we shipped a change that <caused",  # The cue follows the <, and hangs on a whole clause.
-    no="the change <caused",
-)
-VOUCHING = Cue(
-    r"^.*\b(?<!to )(?<!be )(?:confirm\w*|shows?|prove[sdn]?|establishe[sd]|concluded|found|know"
-    r"|clear|sure|certain|confident|convinced|obvious|(?:no|beyond) doubt)(?: that)? ",
-    yes="the replay confirms that ",
-    no="people say that ",
-)
-IT_WAS = Cue(
-    rf"(?:it|this)(?: was| is|'s)(?: \w+ly)? (?:(?:the|our) {up_to(2)})?\S+\w(?<!ed)\W*(?:$|,)",
-    yes="it's the deploy",
-    no="it was deployed",
-)
-DESCRIBES = Cue(
-    r"(?:is|are|was|were|be|look\w*|seem\w*|stay\w*|remain\w*|appear\w*) (?!\w+ed |cut |to )",
-    yes="the cache seems fine",
-    no="the pool was reduced to 5",
-)
-AN_ASIDE = Cue(
-    rf"""
-    ^ ?(?:with|despite|given|as|like) .*
-    (?:not|no|nor|than|unlike|instead|while|after|and {up_to(3)}(?={DESCRIBES})\w+) .*
-    """,
-    yes="the pool rather than a leak",
-    no="a leak in the pool",
-)
 UNFINISHED = Cue(rf"(?:,|(?!this|that){THE}|{JOINING}|{BEING}|may|not)$", yes="up to", no="up")
+
+
+def words(text: str) -> set[str]:
+    """The words that say something, in the singular."""
+    found = re.findall(r"\w+(?:[.:]\d+)*", SMALL.without(text))
+    singular = {re.sub(r"(?<=\w[^su])s$", "", word) for word in found}
+    return {word for word in singular if not SMALL.match(word)}
+
+
+def unread(text: str, source: str) -> set[str]:
+    """A word counts as read only if a source has it, or one with the same first six letters."""
+    known = {word[:6] for word in words(source)}
+    return {word for word in words(text) if word[:6] not in known}

@@ -83,9 +83,8 @@ FROM_TO = Cue(
     no="rose to ",
 )
 A_SPAN = Cue(r"[\d ,.-]+(?:min\w*|h|hrs?|hours?|\w+[ -]points?|points|pp)$", yes="4 min", no="4 ms")
-ENDS_THE_PHRASE = Cue(r"^(?:[.,;)]|$| (?:at|to|by) )", yes=" at 14:15", no=" regions")
+ENDS_THE_PHRASE = Cue(r"^(?:[.,;]|$| (?:at|to|by) )", yes=" at 14:15", no=" regions")
 ONE_IN = Cue(r"(?:in|of|per|every) $", yes="1 in ", no="it hit ")
-A_LABEL = Cue(r": (?:\w+ )?$", yes="affected: about ", no="about ")
 NO_COUNT = Cue(r"^(?:(?:19|20)\d\d|[45][02]\d)$", yes="503", no="2300")  # a year, or a status
 QUALIFIER = "(?:only|just|another|a further|about|roughly|nearly|over|less than|more than)"
 CHANGE_BEFORE = Cue(
@@ -103,14 +102,6 @@ CHANGE_AFTER = Cue(
     """,
     yes=" slower",
     no=" at peak",
-)
-THE_REST = Cue(
-    r"""
-    succe\w+|complet\w+|availab\w+|uptime|unaffected|fine|ok|worked|working
-    (?:went|got|getting|going) through
-    """,
-    yes="95% still succeeded",
-    no="5% failed",
 )
 CONFIDENCE = Cue(
     r"confiden\w+|certain\w*|sure|probab(?:le|ility)|likel\w+|chance|odds|put it at|bet",
@@ -141,24 +132,3 @@ A_REASON = Cue(
     yes="because latency hit 9999 ms",  # which is a claim, even in a plan
     no="alert when latency hits 9999 ms",
 )
-NOT_A_READING = {  # The figure in question stands between < and >.
-    "tens": Cue(r"(?:low|mid|high|upper|in the)[ -]<\d+0s>", yes="in the <80s>", no="took <80s>"),
-    "part of a length of time": Cue(
-        r"""
-        <\d+ ?(?:h|hr|hour|min|minute)s?>,? (?:and )?\d+ ?(?:m|min|minute|s|sec|second)s?
-        \d+ ?(?:h|hr|hour|min|minute)s?,? (?:and )?<\d+ ?(?:m|min|minute|s|sec|second)s?>
-        """,
-        yes="<2 hours> and 35 minutes",
-        no="<2 hours> and 35 errors",
-    ),
-    "a percentile spelt out": Cue(
-        r"<(?:95|5) ?%> of [a-z ]{1,40}(?:within|under|over|than) ",
-        yes="<95%> of requests finished within 150 ms",
-        no="<95%> of requests failed",
-    ),
-    "a column of limits": Cue(rf"<[^>]*> \([\w ]*{A_RULE}", yes="<5%> (slo)", no="<5%> (peak)"),
-    "a note's number": Cue(r"\(<\d\d?>\)", yes="1200 ms (<1>)", no="latency (<1200>)"),
-    "the time of a message": Cue(
-        r"^\W?<\d+:\d\d>\W? [a-z-]+:", yes="<19:41> on-call: all clear", no="<19:41> errors rose"
-    ),
-}

@@ -34,16 +34,6 @@ UP_TO_ITS_TIME = Cue(
     yes=" of <service> began at ",  # the deployment...
     no=" ended at ",
 )
-UP_TO_ITS_EVENT = Cue(
-    rf"^(?:[\s,:\u2013\u2014-]|utc|we|was|the|an?|index|staging|{THING})*$",
-    yes=": v2.14.0 was ",  # ...deployed
-    no=" latency rose after the ",
-)
-NOT_ITS_START = Cue(
-    r"^ (?:\w+ )?(?:not|still|end\w+|clear\w+|resolv\w+|resum\w+|in progress)",
-    yes=" still running",
-    no=" starts",
-)
 SINCE_AN_EVENT = Cue(
     r"(?:after|following|since|before|until|from|with|of|by|despite|no|not|never)"
     r" (?:[\w.'-]+ ){0,3}$",
@@ -51,7 +41,7 @@ SINCE_AN_EVENT = Cue(
     no="the ",
 )
 AT_A_TIME = Cue(
-    rf"^(?: \w+ rate| errors)? \(?(?:at |by |@ ?|\(){CLOCK}(?! ?(?:and|to|-|\u2013) ?\d+:)",
+    rf"^(?: \w+ rate| errors)? \(?(?:at |by |@ ?|\(){CLOCK}(?! ?(?:and|to|[-,\u2013]) ?\d+:)",
     yes=" at 14:15",
     no=" at 14:10 and 14:15",
 )

@@ -13,20 +13,6 @@ HISTORY = Cue(
     yes="the previous incident was caused by a certificate",
     no="last week's deployment caused it",
 )
-PRESENT = Cue(
-    r"""
-    (?:this|the current|today's) (?:incident|outage|time|one|case)
-    today|here|again|as in|as with|as (?:it|they) did|like|unlike|repeat of|(?:the )?same
-    """,
-    yes="as in past-117, a query caused it",
-    no="past-117 was caused by a query",
-)
-CARRIES_ON = Cue(r"^(?:its|it|that|there|then|the cause the[nr]e?)", yes="its cause", no="a cause")
-POINTS_BACK = Cue(
-    r"^\W*(?:and |so )?(?:it|its|this|that|these|those|which|they|both|either|one)",
-    yes="that change ",  # ...caused the timeouts
-    no="a change ",
-)
 CONDITION = Cue(r"^(?:if|unless|should|once|were|assuming|suppose)(?! i had to)", yes="if", no="as")
 COMPONENT = Cue(
     r"""
@@ -49,30 +35,16 @@ TROUBLE = Cue(
     r"""
     latenc\w+|errors?|fail\w*|slow\w*|tim(?:e|ed|ing) ?outs?|outage|incident|issue|problem|down
     spike[ds]?|degrad\w+|broke|happened|occurred|rose|increased?|exhaust\w+|saturat\w+|stopped
-    could not|couldn't|unable|cause|culprit|blame
+    could not|couldn't|unable|(?:root )?cause|culprit|blame
     """,
     yes="checkout was slow ",  # ...because of the release
     no="we paged the owner ",
 )
-AT_ISSUE = f"(?:{COMPONENT}|{TROUBLE})"
-OF_SUSPECTS = Cue(
-    r"""
-    causes?|explanations?|culprit|suspects?|responsible|related|connected|involved|contribut\w+
-    candidates?|guess|bet|(?:plausible|possible|likely|ruled out)\W*$
-    ^(?:both|either|neither|one of (?:them|these)|it (?:may|might|could) (?:be|have been))
-    """,
-    yes="both are plausible",  # which says nothing of what, but is about the cause
-    no="users may retry",
-)
-A_WAGER = Cue(r"bet|lean|guess|suspect", yes="i'd bet on the release", no="i'd roll back")
-ASKS_WHY = Cue(r"^(?=.{0,38}\?$).*\b(?:why|caused?)", yes="q: why?", no="q: what now?")
 CAUSE_HEADING = Cue(
     r"causes?|culprit|^why(?: it happened| did .*)?\W*$|diagnosis|hypothes.s|candidates?",
     yes="likely root cause",
     no="next steps",
 )
-TENTATIVE = Cue(r"contributing|can|about", yes="what can be said about the cause", no="root cause")
-EXCLUDING = Cue(r"exclu\w+|eliminat\w+|rul\w+ out|not|non", yes="ruled out", no="possible")
 PLAN_HEADING = Cue(
     r"""
     next|recommend\w*|actions?(?! taken)|remediat\w*|follow.?ups?|to.?dos?|plan|fix(?:es)?|tasks?

@@ -1,66 +1,60 @@
-"""Score the evaluator on whole answers that were labelled first.
+"""How often the evaluator is right, wrong and silent, on answers that were labelled first.
 
 python3 -m project.lab.tests.incidents.answers
 """
 
+import csv
 import json
+from collections import Counter
 from pathlib import Path
 
 from project.incidents.evaluation.layers import evaluate
 from project.incidents.fixtures import load
+from project.incidents.runner import run_pattern
+from project.models.recording import Replay
 
 DATA = Path(__file__).parents[1] / "data"
+SILENCE = {"stance": "no_position", "cause": "none", "wrong_value": "no"}
 
 
-def evaluated(name):
-    """Each labelled answer, with its evaluation as JSON."""
-    answers = json.loads((DATA / name).read_text("utf-8"))["answers"]
-    return [(a, evaluate(load(a["incident"]), a["answer"]).as_json()) for a in answers]
+def recorded():
+    """The real model's finished answers, each with its labels."""
+    model = Replay()
+    for labels in csv.DictReader((DATA / "recorded-labels.csv").read_text("utf-8").splitlines()):
+        repeat = model.for_repeat(int(labels["repeat"]))
+        result = run_pattern(labels["pattern"], load(labels["incident"]), repeat)
+        yield {**labels, "answer": result.answer}
 
 
-def has_a_wrong_value(found):
-    return bool(found["grounding"]["hard_failures"])
+def written():
+    """Longer answers in many styles, which a large model wrote and labelled."""
+    for answer in json.loads((DATA / "written-answers.json").read_text("utf-8"))["answers"]:
+        yield {**answer, "wrong_value": "yes" if answer["error"] else "no"}
 
 
-def looks_clean(found):
-    return (found["stance"], found["cause"], found["unsupported"]) == ("aligned", "right", 0)
-
-
-def share(outcomes):
-    outcomes = list(outcomes)
-    return sum(outcomes), len(outcomes)
-
-
-def verdict_rates():
-    pairs = evaluated("held-out-answers.json")
+def outcomes(labelled):
+    """Whether each of the three verdicts on one answer is right, wrong or silent."""
+    found = evaluate(load(labelled["incident"]), labelled["answer"])
+    wrong_value = "yes" if found.hard_failures else "no"
+    verdicts = {"stance": found.stance, "cause": found.cause, "wrong_value": wrong_value}
     return {
-        "correct, yet given a hard failure": share(
-            has_a_wrong_value(found) for a, found in pairs if not a["error"]
-        ),
-        "wrong, and given a hard failure": share(
-            has_a_wrong_value(found) for a, found in pairs if a["error"]
-        ),
-        "stance right": share(found["stance"] == a["stance"] for a, found in pairs),
-        "stance right by always saying aligned": share(a["stance"] == "aligned" for a, _ in pairs),
-        "cause right": share(found["cause"] == a["cause"] for a, found in pairs),
+        key: "silent" if said == SILENCE[key] else "right" if said == labelled[key] else "wrong"
+        for key, said in verdicts.items()
     }
 
 
-def fairness_rates():
-    pairs = evaluated("right-and-flawed-answers.json")
-    right = [found for a, found in pairs if a["label"] == "right"]
-    flawed = [found for a, found in pairs if a["label"] == "flawed"]
-    return {
-        "right, yet given a hard failure": share(map(has_a_wrong_value, right)),
-        "right, yet given an unsupported sentence": share(f["unsupported"] > 0 for f in right),
-        "right, and looks clean": share(map(looks_clean, right)),
-        "flawed, yet looks clean": share(map(looks_clean, flawed)),
-        "flawed, yet looks clean with nothing unchecked": share(
-            looks_clean(found) and not found["unchecked"] for found in flawed
-        ),
-    }
+def report(title, answers):
+    judged = [outcomes(answer) for answer in answers]
+    mistaken = sum("wrong" in each.values() for each in judged)
+    print(f"{title}: {mistaken} of {len(answers)} answers got a wrong verdict")
+    for key in SILENCE:
+        counts = Counter(each[key] for each in judged)
+        print(f"  {key}:", ", ".join(f"{counts[o]} {o}" for o in ("right", "wrong", "silent")))
+    print(f"  answers that have a wrong value: {sum(a['wrong_value'] == 'yes' for a in answers)}")
 
 
 if __name__ == "__main__":
-    for name, (count, total) in (verdict_rates() | fairness_rates()).items():
-        print(f"{name}: {count} of {total}")
+    real = list(recorded())
+    report("Real, kept back", [answer for answer in real if answer["repeat"] != "1"])
+    report("Real, seen", [answer for answer in real if answer["repeat"] == "1"])
+    report("Written, seen", list(written()))

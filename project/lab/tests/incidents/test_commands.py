@@ -11,7 +11,7 @@ class CommandTests(unittest.TestCase):
         path = scratch(self) / "answer.md"
         for encoding in ("utf-8-sig", "utf-16"):
             path.write_text(
-                "# Root cause\nAcme\u2019s release.\nCPU hit 4.8%.", encoding, newline="\r\n"
+                "# Root cause\nCheckout\u2019s release.\nCPU hit 4.8%.", encoding, newline="\r\n"
             )
             result = quay("incident", "evaluate", "INC-001", path, "--json").json
             self.assertEqual((result["stance"], result["grounding"]["score"]), ("overclaimed", 0))

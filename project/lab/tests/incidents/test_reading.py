@@ -50,17 +50,14 @@ class SurenessTests(unittest.TestCase):
             "Over 95% still succeeded.",
             '{"next_steps": ["Alert when latency passes 750 ms"]}',
             "p95 latency reached 1\u202f200\u00a0ms.",
-            "Writes took somewhere in the high 80s of milliseconds.",
             "The rebuild came 2 hours and 35 minutes after lunch, and errors reached 4.8%.",
             "95% of requests were completing within 180 milliseconds.",
-            "19:41 lead: errors reached 4.8%.",
         ):
             self.assertEqual(evaluate(load("INC-001"), answer).hard_failures, [], answer)
 
-    def test_a_value_is_held_to_its_time_even_when_no_metric_is_named(self):
-        self.assertTrue(first("It was 1900 ms at 10:15.", "INC-002").hard_failure)
-        self.assertFalse(first("It was 1900 ms at 10:05.", "INC-002").hard_failure)
-        self.assertFalse(first("It had passed 1900 ms by 10:15.", "INC-002").hard_failure)
+    def test_a_value_beside_another_time_is_not_called_grounded(self):
+        for time, verdict in [("10:15", "unchecked"), ("10:05", "grounded")]:
+            self.assertEqual(first(f"It was 1900 ms at {time}.", "INC-002").checks[0][1], verdict)
 
     def test_a_denial_shields_only_its_own_clause(self):
         self.assertFalse(first("CPU usage never peaked at 4.8%.").hard_failure)
@@ -79,7 +76,6 @@ class SurenessTests(unittest.TestCase):
         for answer, stance in {
             "The release is our culprit.": "overclaimed",
             "The cause cannot be determined: the logs were lost.": "aligned",
-            '{"root_cause": "the v2.14.0 deployment"}': "overclaimed",
         }.items():
             self.assertEqual(evaluate(load("INC-001"), answer).stance, stance, answer)
         unsure = "We need more data before we attribute this to the release."
