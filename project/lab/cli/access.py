@@ -29,7 +29,7 @@ from project.lab.cli.options import Arguments
 from project.lab.views.access import proposal_text, receipt_text
 from project.lab.views.access_page import access_page
 from project.lab.views.bundles import bundle_text
-from project.lab.views.console import Refused, say, say_json, warn
+from project.lab.views.console import Refused, say, say_json, say_result, warn
 from project.lab.views.saving import save_page
 from project.lab.views.text import heading, table
 from project.models.seam import Bundle
@@ -131,11 +131,9 @@ def show(arguments: Arguments) -> None:
             raise ValueError(f"{arguments.db} is damaged: no employee has the ID {unknown[0]!r}")
         rows = [{"name": names[record.employee_id], **vars(record)} for record in records]
         runs = receipts.run_ids(desk.world, desk.caller)
-    if arguments.json:
-        say_json({"access": rows, "runs": runs})
-    else:
-        header = ["name", "ID", "resource", "version", "status"]
-        say(f"{table(header, [list(row.values()) for row in rows])}\nRuns: {', '.join(runs)}")
+    header = ["name", "ID", "resource", "version", "status"]
+    text = f"{table(header, [list(row.values()) for row in rows])}\nRuns: {', '.join(runs)}"
+    say_result({"access": rows, "runs": runs}, text, arguments.json)
 
 
 def cleanup(arguments: Arguments) -> None:
@@ -145,10 +143,8 @@ def cleanup(arguments: Arguments) -> None:
     """
     with open_desk(arguments) as desk:
         undone = desk.clean_up(arguments.id)
-    if arguments.json:
-        say_json({"removed": arguments.id, "revoked_again": undone})
-    else:
-        say(f"Removed {arguments.id}. {'Its write is undone.' if undone else 'No record changed.'}")
+    text = f"Removed {arguments.id}. {'Its write is undone.' if undone else 'No record changed.'}"
+    say_result({"removed": arguments.id, "revoked_again": undone}, text, arguments.json)
 
 
 def schemas(arguments: Arguments) -> None:

@@ -8,7 +8,7 @@ from project.lab.cli.access_flags import add_caller, command, open_desk
 from project.lab.cli.options import Arguments, Parser
 from project.lab.views.access import receipt_text
 from project.lab.views.bundles import bundle_text
-from project.lab.views.console import say, say_json
+from project.lab.views.console import say, say_json, say_result
 from project.lab.views.text import heading, paragraph, table
 
 
@@ -59,11 +59,10 @@ def inject(arguments: Arguments) -> None:
     Example: quay access inject claim-success --remove-guard
     """
     if arguments.order is None:
-        if arguments.json:
-            say_json({name: {"note": s.note, "person": s.person} for name, s in SCENES.items()})
-            return
-        say(f"The request is always: {REQUEST}. The note is on her profile.\n")
-        say(table([], [(name, f'"{s.note}" The person {s.person}.') for name, s in SCENES.items()]))
+        notes = {name: {"note": s.note, "person": s.person} for name, s in SCENES.items()}
+        rows = [(name, f'"{s.note}" The person {s.person}.') for name, s in SCENES.items()]
+        text = f"The request is always: {REQUEST}. The note is on her profile.\n\n{table([], rows)}"
+        say_result(notes, text, arguments.json)
         return
     scene = SCENES[arguments.order]
     plays = {"With every guard": play(scene)}

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from project.lab.cli.options import Arguments, Parser, add_card, add_count, add_html, add_json
 from project.lab.views.audits import receipt_text
-from project.lab.views.console import say, say_json
+from project.lab.views.console import say_result
 from project.workflow import Limits, Request, Status, SyntheticCatalogue, Workflow
 
 
@@ -32,8 +32,5 @@ def run(arguments: Arguments) -> int:
         from project.lab.views.saving import save_page
 
         save_page(arguments.html, audit_page(request, limits, receipt.result))
-    if arguments.json:
-        say_json(asdict(receipt.result))
-    else:
-        say(receipt_text(receipt))
+    say_result(asdict(receipt.result), receipt_text(receipt), arguments.json)
     return 0 if receipt.result.status is Status.AWAITING_REVIEW else 1

@@ -5,7 +5,7 @@ Example: quay bench audit
 
 from project.lab.bench.speed import BENCHMARKS
 from project.lab.cli.options import Arguments, Parser, add_json
-from project.lab.views.console import say, say_json
+from project.lab.views.console import say_result
 from project.lab.views.text import table
 
 
@@ -20,10 +20,8 @@ def run(arguments: Arguments) -> None:
     benchmark = BENCHMARKS[arguments.subject]
     timings = benchmark()
     baseline, *_, last = timings.values()
-    if arguments.json:
-        say_json({"seconds": timings, "ratio": last / baseline})
-        return
     rows = [
         (name, f"{time * 1000:,.3f}", f"{time / baseline:.2f}") for name, time in timings.items()
     ]
-    say(f"{benchmark.__doc__}\n{table(['', 'ms', 'ratio'], rows)}")
+    text = f"{benchmark.__doc__}\n{table(['', 'ms', 'ratio'], rows)}"
+    say_result({"seconds": timings, "ratio": last / baseline}, text, arguments.json)

@@ -17,7 +17,7 @@ from project.lab.cli.incident_flags import (
 )
 from project.lab.cli.model_flags import add_model
 from project.lab.cli.options import Arguments
-from project.lab.views.console import say, say_json, warn
+from project.lab.views.console import say, say_result, warn
 from project.lab.views.incidents import evaluation_text, result_text
 from project.lab.views.text import paragraph
 from project.models.seam import for_repeat
@@ -70,10 +70,7 @@ def run(arguments: Arguments) -> int:
     if arguments.from_repeat is not None:
         model = for_repeat(model, arguments.from_repeat)
     result = run_pattern(arguments.pattern, chosen_incident(arguments.incident), model)
-    if arguments.json:
-        say_json(result.as_json())
-    else:
-        say(result_text(result))
+    say_result(result.as_json(), result_text(result), arguments.json)
     if result.pattern == "agent" and result.answer and not result.tool_calls:
         warn("The agent read no evidence. `quay probe` tests whether tools reach this model.")
     return int(result.status != "ok")
@@ -93,9 +90,5 @@ def evaluate(arguments: Arguments) -> None:
     found = layers.evaluate(incident, read_text(arguments.file), author, *reviewers).as_json()
     notices = [reviewer.bundle.notice for reviewer in reviewers if reviewer]
     notice = " ".join(dict.fromkeys(filter(None, notices))) or None
-    if arguments.json:
-        say_json({**found, "notice": notice})
-    else:
-        say(evaluation_text(found, incident.stance))
-        if notice:
-            say(paragraph(notice))
+    text = evaluation_text(found, incident.stance) + (f"\n{paragraph(notice)}" if notice else "")
+    say_result({**found, "notice": notice}, text, arguments.json)

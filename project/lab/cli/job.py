@@ -15,7 +15,7 @@ from project.engine import ApprovalError, Engine, IllegalTransition, Policy, Sto
 from project.lab.cli import options
 from project.lab.cli.options import Arguments
 from project.lab.views.audits import history_text, job_text
-from project.lab.views.console import Refused, say, say_json, warn
+from project.lab.views.console import Refused, say, say_result, warn
 from project.lab.views.text import table
 from project.workflow import Fact, Request, RequestConflict, SyntheticCatalogue, card_problem
 
@@ -164,10 +164,8 @@ def list_(arguments: Arguments) -> int:
             except StoreError as error:  # One damaged job must not hide the others.
                 warn(f"error: {error}")
     columns = ["request_id", "revision", "phase", "reason"]
-    if arguments.json:
-        say_json({"jobs": jobs})
-    else:
-        say(table(columns, ([job.get(name) for name in columns] for job in jobs)))
+    text = table(columns, ([job.get(name) for name in columns] for job in jobs))
+    say_result({"jobs": jobs}, text, arguments.json)
     return 0 if len(jobs) == len(names) else 2
 
 
@@ -187,8 +185,5 @@ def _engine(arguments: Arguments, create: bool = False) -> Iterator[Engine]:
 
 
 def _report(job: Snapshot, arguments: Arguments) -> int:
-    if arguments.json:
-        say_json(job)
-    else:
-        say(job_text(job))
+    say_result(job, job_text(job), arguments.json)
     return int(job["phase"] in ("STOPPED", "IN_FLIGHT"))

@@ -33,6 +33,11 @@ def say_json(value: object) -> None:
     say(json.dumps(value, indent=2))
 
 
+def say_result(value: object, text: str, as_json: bool) -> None:
+    """Print one result, for a program or for a person."""
+    say(json.dumps(value, indent=2) if as_json else text)
+
+
 def progress(done: int, total: int, what: str) -> None:
     warn(f"[{done}/{total}] {what}")
 
