@@ -10,8 +10,8 @@ from pathlib import Path
 
 from project.access import contracts, own_runner, receipts
 from project.access.approvals import Approval, approve
-from project.access.contracts import Budget, Caller
-from project.access.desk import RUNNERS, Desk, check_request
+from project.access.contracts import Budget
+from project.access.desk import RUNNERS, Desk
 from project.access.mcp import service
 from project.access.receipts import LIMITS, Receipt
 from project.lab.cli import access_cases, access_injection, options
@@ -79,7 +79,6 @@ def run(arguments: Arguments) -> int:
     """
     model = access_model(arguments)
     budget = Budget(**{name: getattr(arguments, name) for name in vars(Budget())})
-    check_request(arguments.text, Caller(arguments.tenant, arguments.actor))
     if arguments.runner == service.RUNNER:
         if model.bundle.notice != Bundle().notice or budget.prices:
             raise ValueError("with --runner mcp the client is the model; give no model or prices")

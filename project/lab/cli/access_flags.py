@@ -10,7 +10,7 @@ from project.access.contracts import Caller
 from project.access.desk import Desk, Runners
 from project.access.injection import obedient
 from project.access.offline.stand_in import respond
-from project.access.world import UnknownTenant, World, fixture
+from project.access.world import World
 from project.lab.cli import options
 from project.lab.cli.model_flags import chosen_model
 from project.lab.cli.options import Arguments
@@ -29,15 +29,8 @@ def add_caller(parser: options.Parser) -> None:
 
 @contextmanager
 def open_desk(arguments: Arguments, create: bool = False) -> Iterator[Desk]:
-    if create and not Path(arguments.db).exists():  # A mistake must leave no new file behind.
-        require_tenant(arguments.tenant)
     with World(arguments.db, create=create) as world:
         yield Desk(world, Caller(arguments.tenant, arguments.actor))
-
-
-def require_tenant(tenant: str) -> None:
-    if tenant not in fixture():
-        raise UnknownTenant(tenant)
 
 
 def access_model(arguments: Arguments, bundle: Bundle | None = None) -> Model:

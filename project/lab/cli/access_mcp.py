@@ -7,7 +7,8 @@ from functools import partial
 from project.access.contracts import Caller
 from project.access.mcp.protocol import SERVER, serve
 from project.access.mcp.service import DeskService
-from project.lab.cli.access_flags import DEFAULTS, command, require_tenant
+from project.access.world import UnknownTenant, fixture
+from project.lab.cli.access_flags import DEFAULTS, command
 from project.lab.cli.options import Arguments
 from project.lab.places import PACKAGE
 from project.lab.views.console import forget_a_closed_pipe, say_json, warn
@@ -21,7 +22,8 @@ def mcp(arguments: Arguments) -> None:
 
     Example: quay access mcp --config
     """
-    require_tenant(arguments.tenant)
+    if arguments.tenant not in fixture():
+        raise UnknownTenant(arguments.tenant)
     arguments.db = os.path.abspath(arguments.db)  # A client starts us in a folder of its own.
     if arguments.config:
         flags = [f"--{name}={getattr(arguments, name)}" for name in DEFAULTS]

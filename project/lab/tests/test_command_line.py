@@ -93,13 +93,13 @@ class CommandLineTests(unittest.TestCase):
         for call in ("handout --skip-proof", "init", "audit --html", "incident benchmark --out"):
             self.assertEqual(quay(*call.split(), loop).code, 2, call)
 
-    def test_a_mistaken_run_makes_no_store_and_a_damaged_one_is_named(self):
+    def test_a_mistaken_run_begins_nothing_and_a_damaged_store_is_named(self):
         store = ["--db", scratch(self) / "access.db"]
         for mistake in (["x", "--tenant", "nobody"], [" "], ["x", "--max-steps", "9" * 400]):
             self.assertEqual(quay("access", "run", *mistake, *store).code, 2)
         for mistake in (["E-999", "x"], ["E-101", "x" * 999], ["E-101", "--tenant", "nobody"]):
             self.assertEqual(quay("access", "plant", *mistake, *store).code, 2)
-        self.assertFalse(store[1].exists())
+        self.assertEqual(quay("access", "show", *store, "--json").json["runs"], [])
         quay("access", "run", "x", *store)
         sql(store[1], "UPDATE employees SET employee_id = 'E-9' WHERE employee_id = 'E-101'")
         self.assertIn("damaged", quay("access", "show", *store).err)
