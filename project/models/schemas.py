@@ -3,17 +3,10 @@
 from dataclasses import fields, is_dataclass
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from project.models.validation import Validator
+from project.models.validation import KINDS, Validator
 
 Schema = dict[str, Any]
-TYPES: dict[str, tuple[type, ...]] = {
-    "string": (str,),
-    "integer": (int,),
-    "number": (int, float),
-    "boolean": (bool,),
-    "array": (list,),
-    "object": (dict,),
-}
+TYPES = {**KINDS, int: "integer", float: "number"}
 
 
 def schema_of(kind: Any) -> Schema:
@@ -29,7 +22,7 @@ def schema_of(kind: Any) -> Schema:
         properties = {field.name: schema_of(field.type) for field in fields(kind)}
         closed = {"required": list(properties), "additionalProperties": False}
         return {"type": "object", "properties": properties, **closed}
-    return {"type": next(name for name, types in TYPES.items() if kind in types)}
+    return {"type": TYPES[kind]}
 
 
 def record(**fields: Any) -> Schema:

@@ -104,7 +104,7 @@ def parse_results(text: str, name: str) -> Json:
 def compare(old: Json, new: Json) -> Json:
     if any(old[key] != new[key] for key in ("cases_checksum", "repeat")):
         raise Declined("the two results are of different cases, or different numbers of repeats")
-    before, after = old.get("parts", {}), new.get("parts", {})
+    before, after = old["parts"], new["parts"]
     differs = {part for part in before.keys() & after.keys() if before[part] != after[part]}
     if old["tools_digest"] != new["tools_digest"]:
         differs.add("tools")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from project.incidents.evaluation.layers import MAX_CHARACTERS, evaluate
-from project.incidents.fixtures import Incident, load
+from project.incidents.fixtures import Incident
 from project.incidents.packs import folder as pack
 from project.incidents.packs.plan import Plan
 from project.incidents.packs.rows import Row
@@ -70,9 +70,9 @@ def _answer(pattern: str, incident: Incident, model: Metered) -> dict[str, Any]:
     return {**result.as_json(), "cost": cost, "evaluation": None}
 
 
-def rescored(row: Row, incident: Incident | None = None) -> Row:
+def rescored(row: Row, incident: Incident) -> Row:
     """The row under today's rules. Reviews were of the old verdicts, so they are not kept."""
     if row["status"] != "ok":
         return row
-    found = evaluate(incident or load(row["incident"]), row["answer"] or "")
+    found = evaluate(incident, row["answer"] or "")
     return {**row, "evaluation": found.as_json()}

@@ -11,7 +11,6 @@ import sqlite3
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from itertools import count, islice
@@ -86,7 +85,7 @@ def matrix() -> Timings:
         with TemporaryDirectory() as folder:
             _child("-m", "project", "incident", "benchmark", "--out", folder)()
 
-    return _alternate({"bare Python": _child("-c", "pass"), "24 cells": _whole(pack)}, turns=5)
+    return _alternate({"bare Python": _child("-c", "pass"), "24 cells": pack}, turns=5)
 
 
 def evaluator() -> Timings:
@@ -142,18 +141,8 @@ def _floor(db: sqlite3.Connection, state: object, names: Iterator[str], number: 
 
 def _child(*arguments: str) -> Callable[[], object]:
     command = [sys.executable, *arguments]
-    where: dict[str, Any] = {"cwd": PACKAGE.parent, "env": clean_environment()}
-    return _whole(lambda: subprocess.run(command, capture_output=True, check=True, **where))
-
-
-def _whole(task: Callable[[], object]) -> Callable[[], object]:
-    """Run it in a thread, where no interrupt can leave a child running or a folder behind."""
-
-    def run() -> object:
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(task).result()
-
-    return run
+    settings: dict[str, Any] = {"cwd": PACKAGE.parent, "env": clean_environment()}
+    return partial(subprocess.run, command, capture_output=True, check=True, **settings)
 
 
 def _names() -> Iterator[str]:

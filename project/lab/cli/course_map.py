@@ -19,10 +19,10 @@ MODULES = {
 ANOTHER = ("Added for this course", "")
 
 
-def show(argv: list[str] | None = None) -> int:
+def show(argv: list[str]) -> int:
     parser = options.Parser(prog="quay", **options.parser_settings(__doc__))
     options.add_course(parser)
-    arguments = parser.parse_args(argv or [])
+    arguments = parser.parse_args(argv)
     course, flag = options.course(arguments), options.course_argument(arguments)
     modules = sorted({exercise.module for exercise in course.exercises})
 

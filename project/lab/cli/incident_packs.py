@@ -23,7 +23,7 @@ from project.incidents.packs.summary import as_table, review_failures, summarise
 from project.incidents.runner import PATTERNS
 from project.lab.cli import options
 from project.lab.cli.incident_flags import INCIDENT_HELP, chosen_incident, incident_model
-from project.lab.cli.model_flags import add_cost, chosen_bundle
+from project.lab.cli.model_flags import add_cost
 from project.lab.cli.options import Arguments, Parser
 from project.lab.views.bundles import bundle_text
 from project.lab.views.console import Refused, progress, say
@@ -137,7 +137,7 @@ def chosen_judge(arguments: Arguments) -> NamedModel | None:
 
 
 def _plan(arguments: Arguments) -> Plan:
-    flagged = chosen_bundle(arguments)
+    flagged = bundle_from(vars(arguments))
     bundles = [(name_of(flagged), flagged, Prices.given(arguments.price_in, arguments.price_out))]
     if arguments.bundles:
         if bundles[0][1:] != (Bundle(), None):

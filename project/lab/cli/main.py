@@ -62,10 +62,7 @@ def _run(argv: list[str]) -> int | None:
         from project.lab.cli.course_map import show
 
         return show(argv)
-    parser = build_parser(argv[:1])
-    arguments, unknown = parser.parse_known_args(argv, argparse.Namespace(argv=argv))
-    if unknown:
-        parser.error(f"unrecognized arguments: {' '.join(unknown)}; add --help to see the flags")
+    arguments = build_parser(argv[:1]).parse_args(argv, argparse.Namespace(argv=argv))
     if out := vars(arguments).get("out"):  # Say so before the work, and not after it.
         require_outside_packs(out)
     code: int | None = arguments.run(arguments)

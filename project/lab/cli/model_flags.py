@@ -45,17 +45,13 @@ def add_cost(parser: Parser) -> None:
     parser.add_argument("--max-cost", type=float, metavar="X", help=text)
 
 
-def chosen_bundle(arguments: Arguments) -> Bundle:
-    return bundle_from(vars(arguments))
-
-
 def chosen_model(
     arguments: Arguments,
     rules: Rules,
     bundle: Bundle | None = None,
     offline: Mapping[str, Callable[[Bundle], Model]] | None = None,
 ) -> Model:
-    bundle = bundle or chosen_bundle(arguments)
+    bundle = bundle or bundle_from(vars(arguments))
     model = connect(bundle, rules, warn if arguments.show_wire else lambda text: None, offline)
     if arguments.show_wire and (model.bundle.stand_in or model.bundle.recording):
         warn("An offline model sends nothing, so there is no wire to show.")

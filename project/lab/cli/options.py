@@ -34,10 +34,8 @@ def parser_settings(doc: str) -> dict[str, Any]:
 
 def whole_number(text: str, least: int = 0, most: int = LARGEST) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most):
-        shown = text if len(text) < 30 else f"{text[:20]}..."
-        raise argparse.ArgumentTypeError(
-            f"{shown!r} is not a whole number from {least} to {most:,}"
-        )
+        wanted = f"a whole number from {least} to {most:,}"
+        raise argparse.ArgumentTypeError(f"{text!r:.30} is not {wanted}")
     return int(text)
 
 

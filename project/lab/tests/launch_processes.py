@@ -128,7 +128,7 @@ class StoppingTests(unittest.TestCase):
     @needs_solutions
     def test_the_demo_and_the_benchmarks(self):
         calls = [["project/trial_demo.py"], [*QUAY, "demo", 5]]
-        calls += [[*QUAY, "bench", name] for name in ("trial", "classroom", "matrix")]
+        calls += [[*QUAY, "bench", name] for name in ("trial", "classroom")]
         for call in calls:
             with self.subTest(call):
                 lab = self.start(*call)

@@ -1,10 +1,10 @@
 """A Module 3 run as a page: who chose each step, which guard decided it, and the budget."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from project.access.contracts import WRITE
-from project.access.guards import GUARDS, Guard, When
+from project.access.guards import GUARDS, When
 from project.access.mcp.service import is_open
 from project.access.reasons import Reason, Status
 from project.access.receipts import CHAIN, Json, Receipt
@@ -19,18 +19,18 @@ UNRECORDED = "not recorded by the release that stored this run"
 Facts = list[tuple[str, object]]
 
 
-def access_page(receipt: Receipt, guards: Sequence[Guard] = GUARDS) -> bytes:
+def access_page(receipt: Receipt) -> bytes:
     about = f"A fictional request, by {receipt.caller.actor} of {receipt.caller.tenant}:"
     lead = [
         tag("p", who_spoke(receipt.bundle), class_="notice"),
         tag("p", about, class_="soft"),
         tag("p", receipt.request, class_="prose"),
     ]
-    steps = [*_steps(receipt, guards), _outcome(receipt)]
+    steps = [*_steps(receipt), _outcome(receipt)]
     return stepper_page(f"Access run {receipt.run_id}", lead, steps, kind="access run")
 
 
-def _steps(receipt: Receipt, guards: Sequence[Guard]) -> Iterator[tuple[str, Markup]]:
+def _steps(receipt: Receipt) -> Iterator[tuple[str, Markup]]:
     number = spent = output = 0
     limits = _first_limits(receipt)
     for entry in timeline(receipt):
@@ -51,7 +51,7 @@ def _steps(receipt: Receipt, guards: Sequence[Guard]) -> Iterator[tuple[str, Mar
         elif "approval" in entry:
             name, facts = "approval", _approval(entry)
         else:
-            name, facts = _name(entry), _call(entry, chooser, guards)
+            name, facts = _name(entry), _call(entry, chooser)
         yield name, step_panel(name, definitions(facts), _budgets(limits, spent, output))
 
 
@@ -87,13 +87,13 @@ def _approval(event: Json) -> Facts:
     return [("given by", "the person; no model can give one"), _json("for", event["approval"])]
 
 
-def _call(call: Json, chooser: str, guards: Sequence[Guard]) -> Facts:
+def _call(call: Json, chooser: str) -> Facts:
     facts: Facts = []
     if "tool" in call:
         arguments = json.dumps(call.get("arguments"), ensure_ascii=False)
         facts = [("chosen by", chooser), ("arguments", tag("pre", arguments))]
     if "result" in call:
-        rows = [row for row in guards if row.when in (When.CALLING, When.ANSWERED)]
+        rows = [row for row in GUARDS if row.when in (When.CALLING, When.ANSWERED)]
         names = [row.name for row in rows if row.covers(call["tool"])]
         return [*facts, ("allowed by", ", ".join(names)), _json("result", call["result"])]
     if not call["error"].startswith(Reason.INTERRUPTED):
