@@ -31,7 +31,7 @@ START = f"import sys; sys.path.append(sys.argv.pop()); from {child.__name__} imp
 # The child ignores the user's settings, and skips `site` to start sooner.
 COMMAND = [sys.executable, "-I", "-S", "-u", "-X", "utf8", "-c", START, str(PACKAGE.parent)]
 START_SECONDS = 30  # A busy machine may be slow to start the child, which is no one's fault.
-POLL_SECONDS, COUNT_SECONDS = 0.01, 0.2  # between looks at the child, and at all of its files
+POLL_SECONDS, COUNT_SECONDS = 0.02, 0.2  # between looks at the child, and at all of its files
 TIMED_OUT = "Timed out"
 KILLED = -9  # by someone else, as when the machine runs out of memory
 Json = dict[str, Any]
