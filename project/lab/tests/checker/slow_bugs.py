@@ -2,12 +2,10 @@
 
 import csv
 import unittest
-from unittest import mock
 
 from project.lab.checker.course_file import lab_course
 from project.lab.tests.checker.classroom import solutions, write_class, write_folder
 from project.lab.tests.support import quay, scratch, suite_catches
-from project.lab.trial.trial import SEARCH
 
 SUITES = {1: "tests.test_workflow", 2: "tests.test_engine", 3: "tests.access.test_rules"}
 SUITES |= {
@@ -26,8 +24,6 @@ class PlantedBugs(unittest.TestCase):
                     )
 
     def test_in_a_class_of_thirty_the_solutions_are_a_finished_workbook(self):
-        # The reference meets the whole search in slow_docs.py.
-        self.enterContext(mock.patch.dict(vars(SEARCH), count=5))
         folder = write_class(scratch(self) / "class", 29)
         write_folder(folder / "finished", solutions())
         ran = quay("compare", folder, "--out", folder.parent / "report")
