@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from project.lab.classroom.late import named_by
+from project.lab.classroom.learners import Learner
 from project.lab.classroom.marks import Earned, Line, Place, as_text, number_in
 from project.lab.classroom.people import People, Person
 from project.lab.classroom.record import Record
@@ -18,6 +19,7 @@ class Marking:
         self.typed: dict[Place, list[Entry]] = defaultdict(list)
         self.uncounted: list[Entry] = []  # on an exercise that this report does not cover
         self.strangers: list[Entry] = []  # for someone who is not in this report
+        self.on_work: dict[str, Entry] = {}  # for someone who handed in work, by `where`
         self.errors: list[str] = []
         self.notices: list[str] = []
 
@@ -37,7 +39,10 @@ class Marking:
         exercise = self._exercises.get(cells["exercise"].casefold())
         if not exercise or exercise[0].isdigit():  # A spreadsheet turns 1.10 into 1.1.
             exercise = self._by_digest.get(cells["work"], exercise)
-        labels = self._whose(cells["learner"], cells["learner_id"])
+        learners = self._whose(cells["learner"], cells["learner_id"])
+        labels = [learner.label for learner in learners]
+        if is_marked and not all(learner.is_absent for learner in learners):
+            self.on_work[entry.where] = entry
         if labels and exercise:
             for label in labels:
                 self._notice_edits(entry, self._lines[label, exercise])
@@ -53,13 +58,13 @@ class Marking:
             if labels and not cells["work"] and not cells["note"]:  # The lab never wrote this row.
                 self.errors.append(f"{entry.where}: there is no exercise {cells['exercise']!r}")
 
-    def _whose(self, label: str, id_: str) -> list[str]:
+    def _whose(self, label: str, id_: str) -> list[Learner]:
         """A sheet may be older than the roster, and so have the name that the work came under."""
         id_ = "" if ROUNDED.fullmatch(id_) else id_
         by_id_alone = bool(id_) and self._has_same_ids
         found = self._labels.find(label, id_, by_id_alone)
         found = found or self._names.find(named_by(label).name if id_ else label, id_, by_id_alone)
-        return [self._record.learners[place].label for place in found]
+        return [self._record.learners[place] for place in found]
 
     def _notice_edits(self, entry: Entry, line: Line) -> None:
         for column, ours, advice in [
@@ -78,9 +83,8 @@ class Marking:
         marks = _winning(marked)
         comments = _winning([entry for entry in self.typed[line.place] if entry.comment])
         comment = "\n".join(dict.fromkeys(entry.comment for entry in comments))
-        changed = all(e.is_older_than(line.work) for e in marks or comments) and bool(
-            marks or comments
-        )
+        given = marks or comments
+        changed = bool(given) and all(entry.is_older_than(line.work) for entry in given)
         if not marks:
             return Earned(line, line.automatic, comment, changed)
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from project.lab.classroom.learners import Learner
 from project.lab.classroom.marks import Line
-from project.lab.classroom.people import People
 
 RECORD = ".quay-class.json"
 FORMAT = 2
@@ -22,14 +21,6 @@ class Record:
     lines: list[Line]  # by exercise and then by learner, so that one question is marked at a time
     given: dict[str, Any] = field(default_factory=dict)  # the paths and flags, for --learner
     late_files: dict[str, int] = field(default_factory=dict)  # each with its size
-
-    def missing_from(self, later: "Record") -> list[Learner]:
-        """Those who handed in work for this run, and have none in the later one."""
-        before, now = ([x for x in r.learners if not x.is_absent] for r in (self, later))
-        people = People([learner.person for learner in now], later.layout)
-        matched = set(people.match([learner.person for learner in before]).values())
-        same = {(learner.label, learner.id) for learner in now}  # Namesakes may have no ID.
-        return [x for n, x in enumerate(before) if n not in matched and (x.label, x.id) not in same]
 
     def as_bytes(self) -> bytes:
         return json.dumps({"format": FORMAT} | asdict(self)).encode()

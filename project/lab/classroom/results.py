@@ -59,14 +59,6 @@ class ClassResults:
     def count(self, exercise: Exercise, status: Status) -> int:
         return sum(verdict.status == status for _, verdict in self.verdicts(exercise))
 
-    def most_missed(self) -> list[tuple[Exercise, int, int]]:
-        """How many failed each, and how many did not start it. Failures rank first."""
-        missed = [e for e in self.exercises if any(v.needs_work for _, v in self.verdicts(e))]
-        counts = [
-            (e, self.count(e, Status.FAILED), self.count(e, Status.NOT_STARTED)) for e in missed
-        ]
-        return sorted(counts, key=lambda row: (-row[1], -row[2]))
-
     def shared(
         self, exercise: Exercise, mistakes: Callable[[Verdict], Iterable[Mistake]]
     ) -> list[tuple[Mistake, list[str]]]:

@@ -27,7 +27,7 @@ from project.lab.classroom.download import Download, read_download
 from project.lab.classroom.learners import Learner, learners_of, work_by_learner
 from project.lab.classroom.likeness import likenesses
 from project.lab.classroom.marking import Marking
-from project.lab.classroom.marks import by_learner, line_of
+from project.lab.classroom.marks import as_text, by_learner, line_of
 from project.lab.classroom.people import Person
 from project.lab.classroom.record import RECORD, Record
 from project.lab.classroom.results import ClassResults, Result
@@ -39,10 +39,10 @@ from project.lab.views import report_folder
 from project.lab.views.class_report import FEEDBACK
 from project.lab.views.console import progress, say, warn
 from project.lab.views.csvfile import csv_bytes
-from project.lab.views.marks_summary import listed, name_all, name_the_doubtful, name_the_losses
+from project.lab.views.marks_summary import listed, name_all, name_the_doubtful
 from project.lab.views.report_folder import GRADEBOOK, RETURN, TOTALS
 from project.lab.views.saving import save_folder
-from project.lab.views.text import paragraph, table
+from project.lab.views.text import counted, paragraph
 from project.support.textfiles import read_text
 from project.support.writing import locked
 
@@ -148,9 +148,8 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
     save_folder(out / REPORT_RECORD, files, stale, copies)
 
     _summarise(results)
-    if earlier:
-        _name_the_changes(earlier, record)
-        name_the_losses(earlier.lines, marking.earned)
+    points = as_text(sum(map(course.points, exercises)))
+    say(f"Totals are out of {points}, from {counted(len(exercises), 'exercise')}.")
     name_the_doubtful(marking)
     name_all("To correct before the marks can be added up", marking.errors)
     name_all("Out of date, and so removed", sorted(stale & {TOTALS, GRADEBOOK, RETURN}))
@@ -209,18 +208,13 @@ def _roster(arguments: options.Arguments) -> list[Person]:
 def _marking(out: Path, record: Record, earlier: Record | None) -> Marking:
     """A run that would drop someone who has marks, or all of their work, is refused."""
     entries = read_sheets(sheets_in(out))
-    dropped = {}
-    if earlier:
-        missing = {learner.label for learner in earlier.missing_from(record)}
-        typed = Marking(earlier, entries).typed
-        for line in earlier.lines:
-            for entry in [entry for entry in typed[line.place] if entry.mark or entry.comment]:
-                entry.cells["work"] = entry.cells["work"] or line.work  # if that column was deleted
-                if line.learner in missing:
-                    dropped[line.learner] = entry
+    before = Marking(earlier or record, entries)
+    for line in earlier.lines if earlier else []:
+        for entry in before.typed[line.place]:
+            entry.cells["work"] = entry.cells["work"] or line.work  # if that column was deleted
     marking = Marking(record, entries)
-    dropped |= {entry.cells["learner"]: entry for entry in marking.strangers}
-    if dropped:
+    lost = [entry for where, entry in before.on_work.items() if where not in marking.on_work]
+    if dropped := {entry.cells["learner"]: entry for entry in lost + marking.strangers}:
         names = [f"{label} ({entry.where})" for label, entry in dropped.items()]
         raise ValueError(
             listed("nothing was written, since this would drop learners who have marks", names)
@@ -266,15 +260,3 @@ def _summarise(results: ClassResults) -> None:
     if unread := results.overlooked():
         more = f", and {len(unread) - 10} more (see the report)" if unread[10:] else ""
         say(paragraph(f"Not read: {', '.join(file.origin for file in unread[:10])}{more}"))
-    if missed := [(e.id, *counts) for e, *counts in results.most_missed()[:5]]:
-        say(table(["most missed", "failed", "not started"], missed))
-
-
-def _name_the_changes(earlier: Record, record: Record) -> None:
-    before, now = ({line.exercise: line.out_of for line in r.lines} for r in (earlier, record))
-    if before != now:
-        say("The exercises or their points differ from the last run's. Is that as you meant?")
-    name_all(
-        "Had work in the last run, and has none in this one",
-        [x.label for x in earlier.missing_from(record)],
-    )

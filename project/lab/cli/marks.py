@@ -57,10 +57,10 @@ def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
         raise ValueError(
             f"{folder / late.LATE} has changed; run compare again, which keeps the marks"
         )
-    there, named = sheets_in(folder), _named_sheets(options.expanded(arguments.sheets), folder)
-    marking = Marking(record, read_sheets(there | named))
+    named = _named_sheets(options.expanded(arguments.sheets), folder)
+    sheets = sheets_in(folder) | named
+    marking = Marking(record, read_sheets(sheets))
     _require_no_errors(marking)
-    withdrawn = _withdrawn({name: there[name] for name in named if name in there}, record, marking)
     earned = _as_zero(marking.earned, record) if arguments.unmarked_as_zero else marking.earned
     marks = by_learner(earned)
     totals = [(learner, total_of(marks[learner.label])) for learner in record.learners]
@@ -81,7 +81,6 @@ def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
     pairs = zip(marking.earned, earned, strict=True)
     name_the_unmarked("Not marked, and counted as 0", [was for was, now in pairs if was != now])
     name_the_doubtful(marking)
-    name_all("No longer marked", withdrawn)
     unread = {*folder.glob("marks*")} - {folder / SHEET, *named.values()}  # such as marks.xlsx
     name_all(f"Not read, being neither {SHEET} nor in {MARKERS}/", sorted(map(str, unread)))
     name_all(f"Not in {RETURN}", left_out)
@@ -91,7 +90,7 @@ def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
         say(f"Wrote {folder / GRADEBOOK}, with {book.column!r} filled for {filled}")
     elif stale:
         say(f"Removed the earlier {GRADEBOOK}, which may be out of date; --gradebook writes it.")
-    say(f"Read {', '.join(there | named) or f'no sheet, since {SHEET} is gone'}.")
+    say(f"Read {', '.join(sheets) or f'no sheet, since {SHEET} is gone'}.")
     say(f"Wrote {folder / TOTALS} and {folder / RETURN}. The pages are in {folder / FEEDBACK}")
 
 
@@ -119,20 +118,6 @@ def _require_no_errors(marking: Marking) -> None:
         raise ValueError(
             listed("nothing was written, since these need correcting", errors[:20] + more)
         )
-
-
-def _withdrawn(replaced: dict[str, Path], record: Record, marking: Marking) -> list[str]:
-    """The marks that go with a sheet's earlier version. It may have been another marker's."""
-    try:
-        earlier = Marking(record, read_sheets(replaced))
-    except ValueError:  # That may be why it is being replaced.
-        return []
-    return [
-        f"{', '.join(place)}: {entry.sheet} said {entry.mark}"
-        for place, entries in earlier.typed.items()
-        for entry in entries
-        if entry.mark and not any(other.mark for other in marking.typed[place])
-    ]
 
 
 def _as_zero(earned: list[Earned], record: Record) -> list[Earned]:

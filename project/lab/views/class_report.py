@@ -4,14 +4,13 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
-from project.lab.checker.checking.written import other_text, written_answer
+from project.lab.checker.checking.written import written_answer
 from project.lab.checker.exercises import Exercise, Status
 from project.lab.checker.intake.workbook import Submission
 from project.lab.classroom.learners import YES_OR_NO
 from project.lab.classroom.names import page_names
 from project.lab.classroom.results import ClassResults, Result, other_causes
 from project.lab.classroom.tables import MOST_IN_A_CELL
-from project.lab.views.feedback import OTHER_TEXT
 from project.lab.views.page import Markup, details, html_table, join, meter, page, tag
 from project.lab.views.text import counted
 
@@ -45,7 +44,6 @@ def class_report(results: ClassResults, solutions: Submission) -> bytes:
         "Class grid": _grid(results, rows),
         "Why work failed": join([_explained(results, *pair) for pair in failures]),
         "Learners": join([_learner(row, file) for row, file in rows]),
-        "Missed exercises": _missed(results),
         "Written answers": _written(results, solutions),
         "Files not read": _unused(results),
     }
@@ -89,11 +87,6 @@ def _cautions(results: ClassResults) -> list[str]:
         found.append(f"Not read: {counted(len(overlooked), 'file')} that may be work.")
     if unchecked := [e.id for e in results.exercises if results.count(e, Status.NOT_CHECKED)]:
         found.append(f"Some work on {', '.join(unchecked)} could not be checked.")
-    required = [e for e in results.exercises if not e.stretch and results.readable]
-    untouched = [e.id for e in required if results.count(e, Status.NOT_STARTED) == results.readable]
-    if untouched:
-        which = "any" if len(untouched) == len(required) else len(untouched)
-        found.append(f"Nobody has started {which} of the required exercises, from {untouched[0]}.")
     return found
 
 
@@ -202,14 +195,6 @@ def _unused(results: ClassResults) -> Markup:
     )
 
 
-def _missed(results: ClassResults) -> Markup | None:
-    rows = [
-        (f"{e.id}: {e.title}", meter(failed, results.readable, str(failed)), not_started)
-        for e, failed, not_started in results.most_missed()
-    ]
-    return html_table(["exercise", "failed", "not started"], rows) if rows else None
-
-
 def _written(results: ClassResults, solutions: Submission) -> Markup:
     def answer(title: str, text: str) -> list[Markup]:
         return [tag("h3", title), tag("pre", text, class_="answer")]
@@ -225,13 +210,4 @@ def _written(results: ClassResults, solutions: Submission) -> Markup:
             left = tag("div", reference, rubric, class_="panel pinned")
             both = tag("div", left, tag("div", given), class_="columns")
             blocks.append(details(f"{exercise.id}: {exercise.title} ({len(given)})", both))
-    paths = dict.fromkeys(e.path for e in results.exercises if e.kind == "written")
-    others = [
-        answer(f"{row.learner.label}, {path}", text)
-        for row in results.rows
-        for path in paths
-        if (text := other_text(row.submission, path))
-    ]
-    if others:
-        blocks.append(details(f"{OTHER_TEXT} ({len(others)})", others))
     return join(blocks)

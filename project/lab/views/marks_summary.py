@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from project.lab.classroom.marking import Marking
-from project.lab.classroom.marks import Earned, Line, by_learner, total_of
+from project.lab.classroom.marks import Earned, by_learner, total_of
 from project.lab.views.console import say
 
 
@@ -35,18 +35,6 @@ def name_the_doubtful(marking: Marking) -> None:
     name_all("Changed since it was marked; the mark still counts", _exercises(changed))
     name_all("Marks that are kept, but count for nothing in this report", uncounted)
     name_all("In the sheets", marking.notices)
-
-
-def name_the_losses(earlier: Sequence[Line], earned: Sequence[Earned]) -> None:
-    """A new attempt may lack an answer that the last one had."""
-    before = {line.place: line for line in earlier}
-    losses = []
-    for each in earned:
-        line, old = each.line, before.get(each.line.place, each.line)
-        has_fallen = old.out_of == line.out_of and (line.automatic or 0) < (old.automatic or 0)
-        if has_fallen or (old.answer and not line.answer):
-            losses.append(each)
-    name_all("Earns less than in the last run, or is no longer answered", _exercises(losses))
 
 
 def _exercises(earned: Sequence[Earned]) -> list[str]:

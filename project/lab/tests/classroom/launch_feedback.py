@@ -92,10 +92,9 @@ class FeedbackTests(unittest.TestCase):
         for files, words in [
             (wrong, r"3 of 3 </strong>said reason = oops"),
             (failing, r"(?s)2 of 2 </strong>failed for this cause.*>A test fails on.*NameError"),
-            (blank, "Nobody has started any"),
+            (blank, "There is no work to go by"),
         ]:
             self.assertRegex(self.compare(files).partition('id="part-1"')[0], words)
-        self.assertNotIn("Nobody has started", self.compare({"a.rar": b"?", "b.rar": b"?"}))
 
     def test_every_failure_is_explained_and_everyone_is_in_the_grid(self):
         files = {"ada/test_bounds.py": b"def test_it(:", "bo/test_bounds.py": b"import nowhere"}

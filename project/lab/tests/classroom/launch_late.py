@@ -34,14 +34,16 @@ class LateTests(term.Term):
 
         shutil.rmtree(folder)
         self.refused("late has changed", "marks", self.out)
-        self.assertIn("Earns less", self.compare(self.download, *self.roster))
+        self.compare(self.download, *self.roster)
         self.assertEqual(self.column("automatic", "m1-traces")[ADA], "0")
 
-    def test_the_latest_attempt_wins_and_an_answer_that_it_lacks_is_named(self):
+    def test_the_latest_attempt_wins_and_the_notes_say_so(self):
         self.attempt(JO, "answers.md", essay("Second"))
         self.assertIn("Second", self.column("answer")[JO])
-        said = self.attempt("1002", "answers.md", answer("Only this", "m1-model"))
-        self.assertIn(f"no longer answered:\n  {JO}: m1-truth\n", said)
+        self.attempt("1002", "answers.md", answer("Only this", "m1-model"))
+        self.assertEqual(self.column("answer")[JO], "")
+        notes = {row["learner"]: row["notes"] for row in term.rows_of(self.out / "results.csv")}
+        self.assertIn("attempt-2/answers.md was read in place of an earlier", notes[JO])
 
     def test_a_folder_that_the_instructor_made_counts_if_it_names_someone(self):
         files = {f"late/{who}/answers.md": essay(who) for who in ("Marsh, Zo\u00eb", "Jo Li")}

@@ -115,7 +115,7 @@ class SheetTests(Case):
         text = "[points]\nm1-truth = 4\n" + table.format("1.1") + table.format("1.10")
         course = ["--course", write_folder(self.home, {"c.toml": text.encode()}) / "c.toml"]
         self.mark({ADA: {"mark": "1"}})
-        self.compare(self.download, *self.roster, *course)
+        self.assertIn("out of 15,", self.compare(self.download, *self.roster, *course))
         self.assertEqual(self.column("flag")[ADA], "changed since it was marked 1")
         self.mark({ADA: {"mark": "0.5", "exercise": "1.1"}}, exercise="1.10")
         self.marks()
@@ -176,7 +176,7 @@ class MarkerTests(Case):
         self.marks(self.mark({ADA: {"mark": "1"}, JO: {"mark": "1"}}, self.ann))
         self.compare(self.download, *self.roster)
         said = self.marks(self.mark({JO: {"mark": "1"}}, self.ann))
-        self.assertIn(f"No longer marked:\n  {ADA}, m1-truth", said)
+        self.assertIn(f"left out of the total:\n  {ADA}: m1-truth", said)
         self.assertEqual((self.totals()[ADA], self.totals()[JO]), ("", "1"))
         (self.out / "markers/ann.csv").unlink()
         self.marks()
@@ -251,7 +251,7 @@ class AgainTests(Case):
             self.refused(r"have marks:\n  Ada Okafor .*\n  Jo Li \(1003\)", *call, *flags)
         self.mark({ADA: {"mark": "", "comment": ""}})
         (self.download / UPLOADS[ADA]).unlink()
-        self.assertIn(f"none in this one:\n  {ADA}", self.compare(self.download, *self.roster))
+        self.assertIn(f"with no work: {ADA}", self.compare(self.download, *self.roster))
 
     def test_a_failed_write_leaves_the_sheet_where_it_was(self):
         before, write = self.sheet.read_bytes(), Path.write_bytes
