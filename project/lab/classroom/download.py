@@ -26,6 +26,7 @@ PIECE = re.compile(rf"(?i)(?:^|[-_ .]+)(workbook|{MODULE.pattern})$")  # as in a
 class Download:
     course: Course
     roster: People
+    zip_encoding: str
     layout: str = PLAIN
     uploads: list[Upload] = field(default_factory=list)
     unused: list[Unused] = field(default_factory=list)  # files that are no learner's
@@ -39,14 +40,14 @@ def read_download(
     not_work: Sequence[Path],
 ) -> Download:
     """Each path holds several learners, or is one learner's. `not_work` may lie among them."""
-    download = Download(course, People(roster))
+    download = Download(course, People(roster), zip_encoding)
     names = [trees.plain_name(Path(os.path.abspath(path)).name) for path in paths]
     singles: Tree = {}
     for name, path in zip(names, paths, strict=True):
         if names.count(name) > 1:  # such as ada/workbook and bo/workbook
             name = f"{Path(os.path.abspath(path)).parent.name} {name}"
         if path.is_dir():
-            tree = _without(not_work, path, trees.list_tree(path, zip_encoding))
+            tree = _without(not_work, path, trees.list_tree(path))
             if not _add_class(download, name, tree, is_the_class=len(paths) == 1):
                 inside = tree or {("*",): File(name, clutter=True)}
                 singles |= {(name, *parts): file for parts, file in inside.items()}
@@ -58,7 +59,7 @@ def read_download(
                 raise
             tree = {}  # It gets a row, with the cause.
         if not _add_class(download, name, tree, is_the_class=False):
-            singles[name,] = trees.disk_file(path, name, zip_encoding)
+            singles[name,] = trees.disk_file(path, name)
     _add(download, singles, "", {})
     return download
 

@@ -29,14 +29,14 @@ def folder_of(name: str, id_: str) -> str:
     return os.fsdecode(f"{LATE}/{safe}".encode())
 
 
-def late_files(report: Path, zip_encoding: str) -> Tree:
-    tree = trees.list_tree(report / LATE, zip_encoding) if (report / LATE).is_dir() else {}
+def late_files(report: Path) -> Tree:
+    tree = trees.list_tree(report / LATE) if (report / LATE).is_dir() else {}
     return {p: replace(f, origin=f"{LATE}/{f.origin}") for p, f in files_in(tree).items()}
 
 
-def as_tree(copies: dict[str, bytes], zip_encoding: str) -> Tree:
+def as_tree(copies: dict[str, bytes]) -> Tree:
     """Files that are about to be written, as `late_files` will find them."""
-    files = [trees.memory_file(trees.plain_name(n), copies[n], zip_encoding) for n in copies]
+    files = [trees.memory_file(trees.plain_name(name), data) for name, data in copies.items()]
     return {tuple(file.origin.split("/")[1:]): file for file in files}
 
 
@@ -49,7 +49,7 @@ def lay_over(everyone: list[Work], tree: Tree, layout: str, has_a_roster: bool) 
     folders: dict[str, list[Upload]] = defaultdict(list)
     for parts, file in tree.items():
         attempt = parts[1] if parts[2:] and ATTEMPT.fullmatch(parts[1]) else ""
-        folders[parts[0]].append(Upload(Owner(parts[0]), parts, file, attempt, late=True))
+        folders[parts[0]].append(Upload(Owner(parts[0]), parts, file, attempt, late="yes"))
     known = list(everyone)
     for folder, uploads in folders.items():
         person = named_by(without_archive_ending(folder))

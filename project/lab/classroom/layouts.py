@@ -50,7 +50,7 @@ class Upload(NamedTuple):
     parts: Parts  # as the learner had it
     file: File
     attempt: str = ""
-    late: bool | None = None  # None where the platform does not say
+    late: str = ""  # "yes" or "no", where the platform says
     reply_as: str = ""
     aside: str = ""  # why it is no part of the work
 
@@ -83,7 +83,7 @@ def _upload(layout: str, match: re.Match[str], file: File) -> Upload:
         reply_as = f"{said['reply']}assignsubmission_file_feedback.html"
     elif layout == "Canvas" and said["attempt"]:
         reply_as = canvas_reply(said["reply"], said["rest"])
-    late = bool(said["late"]) if "late" in said else None
+    late = "yes" if said.get("late") else "no" if "late" in said else ""
     aside = "It is a working file, which was not handed in." if said.get("draft") else ""
     parts, attempt = tuple(said["rest"].split("/")), said.get("attempt", "")
     return Upload(Owner(name, id_), parts, file, attempt, late, reply_as, aside)

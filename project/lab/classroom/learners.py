@@ -14,7 +14,6 @@ from project.lab.classroom.people import People, Person, name_key
 
 NOTHING = "nothing was handed in"
 MAYBE_UNMATCHED = "no work was matched to this name, and some work was matched to no one"
-YES_OR_NO = {True: "yes", False: "no", None: ""}
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Learner:
     name: str
     id: str = ""
     team: str = ""  # whose upload this is, if it is a Moodle team's
-    late: bool | None = None  # None where the platform does not say
+    late: str = ""  # "yes" or "no", where that is known
     reply_as: str = ""  # the name under which the platform's bulk upload finds them
     problem: str = ""  # why none of their work could be checked
     unmatched: bool = False  # There is a roster, and this is no one on it for certain.
@@ -84,7 +83,7 @@ def learners_of(
 
 
 def _files(uploads: list[Upload], download: Download, modules: Sequence[int]) -> dict[str, bytes]:
-    return gather("", _attempts(uploads), download.course, modules).files
+    return gather("", _attempts(uploads), download.course, modules, download.zip_encoding).files
 
 
 def _read(
@@ -92,14 +91,14 @@ def _read(
 ) -> tuple[Learner, Submission]:
     uploads = [upload for upload in work.uploads if not upload.aside]
     attempts = _attempts(uploads) + _attempts(work.late_uploads)
-    submission = gather(label, attempts, download.course, modules)
+    submission = gather(label, attempts, download.course, modules, download.zip_encoding)
     asides = [upload for upload in work.uploads if upload.aside]
     submission.unused.extend(Unused(u.file.origin, u.aside, bool(attempts)) for u in asides)
 
     origins = [f"{origin}/" for origin in submission.origins.values()]
     every = [*uploads, *work.late_uploads]
     used = [u for u in every if any(o.startswith(f"{u.file.origin}/") for o in origins)] or every
-    late = max((upload.late for upload in used if upload.late is not None), default=None)
+    late = max((upload.late for upload in used), default="")  # One "yes" is enough.
     replies = [upload.reply_as for upload in sorted(uploads, key=_order) if upload.reply_as]
     problem = submission.problem if work.uploads or work.late_uploads else absent
     person, reply_as = work.person, replies[-1] if replies else ""

@@ -26,6 +26,7 @@ from project.lab.classroom.sheets import (
 
 Json = dict[str, Any]
 MARK = ["learner", "learner_id", "exercise", "mark", "comment", "work"]  # and then its sheet
+LATE = {True: "yes", False: "no", None: ""}
 
 
 class Migrated(NamedTuple):
@@ -53,7 +54,7 @@ def migrate(stored: Json, report: Path) -> Migrated:
     for learner, entry in zip(learners, stored["entries"], strict=True):
         folder = f"{folder_of(learner.name, learner.id)}/attempt-1"
         attempts |= {f"{folder}/{path}": data for path, data in _late_work(entry).items()}
-    return Migrated(replace(record, late_files=sizes(as_tree(attempts, ""))), sheets, attempts)
+    return Migrated(replace(record, late_files=sizes(as_tree(attempts))), sheets, attempts)
 
 
 def _learner(entry: Json) -> Learner:
@@ -70,7 +71,7 @@ def _learner(entry: Json) -> Learner:
         label=learner["label"],
         name=learner["name"],
         id=learner["id"],
-        late=True if entry["replaced"] and not entry["absorbed"] else learner["late"],
+        late="yes" if entry["replaced"] and not entry["absorbed"] else LATE[learner["late"]],
         reply_as=reply_as,
         problem=MAYBE_UNMATCHED if is_in_doubt else submission["problem"],
         unmatched=bool(notes) and not is_in_doubt,
@@ -99,9 +100,8 @@ def _unmerged(own: list[Entry], remembered: list[Entry], record: Record) -> list
     """Markers' marks were merged into marks.csv. Any that nobody has changed there go back."""
 
     def place(entry: Entry) -> tuple[str, str]:
-        return entry.cells["learner"] or ids.get(entry.cells["learner_id"], ""), entry.cells[
-            "exercise"
-        ]
+        label = entry.cells["learner"] or ids.get(entry.cells["learner_id"], "")
+        return label, entry.cells["exercise"]
 
     ids = {learner.id: learner.label for learner in record.learners}
     earlier: dict[tuple[str, str], list[Entry]] = defaultdict(list)

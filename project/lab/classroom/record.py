@@ -4,6 +4,7 @@ It holds no mark and no work, and each run of `compare` writes it afresh.
 """
 
 import json
+import os
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -23,7 +24,8 @@ class Record:
     late_files: dict[str, int] = field(default_factory=dict)  # each with its size
 
     def as_bytes(self) -> bytes:
-        return json.dumps({"format": FORMAT} | asdict(self)).encode()
+        """Each path is made absolute, since the next command may run in another folder."""
+        return json.dumps({"format": FORMAT} | asdict(self), default=os.path.abspath).encode()
 
 
 def record_in(fields: dict[str, Any]) -> Record:

@@ -6,7 +6,6 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from project.lab.checker.intake.trees import CLUTTER
-from project.lab.classroom.learners import YES_OR_NO
 from project.lab.classroom.marks import Line, Place, as_text, number_in
 from project.lab.classroom.record import Record
 from project.lab.classroom.tables import (
@@ -117,7 +116,7 @@ def sheet_rows(
     rows = []
     for line in record.lines:
         learner = learners[line.learner]
-        row = _cells(line) | {"learner_id": learner.id, "late": YES_OR_NO[learner.late]}
+        row = _cells(line) | {"learner_id": learner.id, "late": learner.late}
         entries = [entry for entry in typed.get(line.place, []) if entry.sheet == SHEET]
         rows += [row | _typed_cells(entry, line) for entry in entries] or [row]
     rows += [entry.cells | {"note": NOT_COUNTED} for entry in uncounted if entry.sheet == SHEET]

@@ -47,9 +47,8 @@ from project.support.textfiles import read_text
 from project.support.writing import locked
 
 # What --learner takes from the last run, unless it is given again.
-REMEMBERED_FILES = ["roster", "course"]
-REMEMBERED_FLAGS = ["roster_name", "roster_id", "zip_encoding", "module", "timeout"]
-REMEMBERED_FLAGS += ["with_solutions"]
+REMEMBERED = ["roster", "roster_name", "roster_id", "zip_encoding"]
+REMEMBERED += ["course", "module", "timeout", "with_solutions"]
 
 Class = list[tuple[Learner, Submission]]
 
@@ -134,8 +133,9 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
         for e in exercises
         for row in rows
     ]
-    sizes = late.sizes(late.late_files(out, "") | late.as_tree(copies, ""))
-    record = Record(download.layout, learners, lines, _given(paths, arguments), sizes)
+    sizes = late.sizes(late.late_files(out) | late.as_tree(copies))
+    given = {"paths": paths} | {name: getattr(arguments, name) for name in REMEMBERED}
+    record = Record(download.layout, learners, lines, given, sizes)
     marking = _marking(out, record, earlier)  # Someone may have been marking meanwhile.
 
     written = report_folder.written_in(out)
@@ -158,21 +158,15 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
     say(f"To give marks, fill in {out / SHEET}, then run: {QUAY} marks {options.quoted(str(out))}")
 
 
-def _given(paths: list[Path], arguments: options.Arguments) -> dict[str, Any]:
-    flags = vars(arguments)
-    given = {name: flags[name] and os.path.abspath(flags[name]) for name in REMEMBERED_FILES}
-    given |= {name: flags[name] for name in REMEMBERED_FLAGS}
-    return given | {"paths": [os.path.abspath(path) for path in paths]}
-
-
 def _recall(given: dict[str, Any], arguments: options.Arguments) -> list[Path]:
     """Fill in the flags that were left out, and give the class's paths."""
     again = "run compare on the whole class once, and then add this attempt"
     if not given:
         raise ValueError(f"an earlier release wrote this report; {again}")
-    flags = vars(arguments)
-    flags |= {name: flags[name] or (given[name] and Path(given[name])) for name in REMEMBERED_FILES}
-    flags |= {name: flags[name] or given[name] for name in REMEMBERED_FLAGS}
+    for name in REMEMBERED:
+        if given[name] and not getattr(arguments, name):
+            is_a_path = name in ("roster", "course")
+            setattr(arguments, name, Path(given[name]) if is_a_path else given[name])
     for path in [*given["paths"], arguments.roster, arguments.course]:
         if path and not os.path.exists(path):
             raise ValueError(f"the report was made from {path}, which is gone; {again}")
@@ -183,13 +177,13 @@ def _collect(
     paths: list[Path], attempt: list[Path], course: Course, arguments: options.Arguments
 ) -> tuple[Download, Class, dict[str, bytes]]:
     """The class, and the copies of a new attempt, which are written only if all goes well."""
-    roster, encoding = _roster(arguments), arguments.zip_encoding
+    roster = _roster(arguments)
     not_work = [path for path in (arguments.out, arguments.roster) if path]
-    download = read_download(paths, course, roster, encoding, not_work)
-    work, tree = work_by_learner(download, roster), late.late_files(arguments.out, encoding)
+    download = read_download(paths, course, roster, arguments.zip_encoding, not_work)
+    work, tree = work_by_learner(download, roster), late.late_files(arguments.out)
     late.lay_over(work, tree, download.layout, bool(roster))
     copies = late.new_attempt(attempt, arguments.learner, work, download.layout) if attempt else {}
-    late.lay_over(work, late.as_tree(copies, encoding), download.layout, bool(roster))
+    late.lay_over(work, late.as_tree(copies), download.layout, bool(roster))
     modules = {exercise.module for exercise in course.select(arguments.module)}
     return download, learners_of(work, download, sorted(modules)), copies
 

@@ -53,7 +53,7 @@ def run(arguments: options.Arguments) -> None:
 
 
 def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
-    if late.sizes(late.late_files(folder, "")) != record.late_files:
+    if late.sizes(late.late_files(folder)) != record.late_files:
         raise ValueError(
             f"{folder / late.LATE} has changed; run compare again, which keeps the marks"
         )

@@ -7,7 +7,6 @@ from urllib.parse import quote
 from project.lab.checker.checking.written import written_answer
 from project.lab.checker.exercises import Exercise, Status
 from project.lab.checker.intake.workbook import Submission
-from project.lab.classroom.learners import YES_OR_NO
 from project.lab.classroom.names import page_names
 from project.lab.classroom.results import ClassResults, Result, other_causes
 from project.lab.classroom.tables import MOST_IN_A_CELL
@@ -71,7 +70,7 @@ def results_rows(results: ClassResults) -> list[list[object]]:
         learner, submission = row.learner, row.submission
         statuses = [str(verdict.status) for verdict in row.verdicts.values()] or [""] * len(ids)
         notes = " | ".join([*submission.notes, *submission.overlooked, *row.private_notes])
-        about = [learner.label, learner.id, YES_OR_NO[learner.late], statuses.count(Status.PASSED)]
+        about = [learner.label, learner.id, learner.late, statuses.count(Status.PASSED)]
         rows.append([learner.label, *statuses, learner.problem, *about, notes[:MOST_IN_A_CELL]])
     return rows
 
@@ -177,7 +176,7 @@ def _learner(row: Result, file: str) -> Markup:
     counts = [f"{statuses.count(s)} {s.replace('_', ' ')}" for s in SIGNS if s in statuses]
     result = f": {row.learner.problem or ', '.join(counts)}. "
     hand_back = tag("a", "Page to hand back", href=f"{FEEDBACK}/{file}")
-    notes = [*(["Late."] if row.learner.late else []), *row.submission.notes, *row.private_notes]
+    notes = ["Late."] * (row.learner.late == "yes") + row.submission.notes + row.private_notes
     lines = [tag("p", note, class_="soft") for note in notes]
     return tag("div", tag("p", _link(row, file), result, hand_back), lines, class_="claim")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from project.lab.checker.intake.trees import REPORT_RECORD
 from project.lab.checker.intake.workbook import Submission
-from project.lab.classroom.learners import YES_OR_NO, Learner
+from project.lab.classroom.learners import Learner
 from project.lab.classroom.marks import Earned, as_text, total_of
 from project.lab.classroom.migration import migrate
 from project.lab.classroom.names import page_names
@@ -101,9 +101,7 @@ def marked_files(
         files[name] = with_marks(pages[name], marks[learner.label])
         points, out_of, unmarked = total_of(marks[learner.label])
         figures = [as_text(points) if points or not unmarked else "", as_text(out_of)]
-        rows.append(
-            [learner.label, learner.id, *figures, " ".join(unmarked), YES_OR_NO[learner.late]]
-        )
+        rows.append([learner.label, learner.id, *figures, " ".join(unmarked), learner.late])
     return files | {TOTALS: csv_bytes(rows)}
 
 

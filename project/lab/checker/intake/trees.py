@@ -18,7 +18,7 @@ from typing import IO
 MAX_ARCHIVE_BYTES = 300_000_000  # all of one learner's archives, as packed; a tar as unpacked
 MAX_DEPTH = 16
 CLUTTER = re.compile(
-    r"\..*|~\$.*|__MACOSX|__pycache__|node_modules|venv|site-packages|Thumbs\.db|desktop\.ini"
+    r"\..*|~\$.*|__MACOSX|__pycache__|node_modules|v?env|site-packages|Thumbs\.db|desktop\.ini"
 )
 ARCHIVE = re.compile(r"(.+?)\.(zip|rar|7z|tgz|tar(-\d+)?(\.\w+)?)", re.IGNORECASE)
 REPORT_RECORD = ".quay-report.json"  # A folder that holds this is a class report.
@@ -34,7 +34,6 @@ class File:
     read: Callable[[int], bytes] = bytes  # at most this many bytes
     trouble: str = ""  # why it cannot be read
     clutter: bool = False  # An empty folder, or a tool's, such as .git. It is never read.
-    zip_encoding: str = ""  # what --zip-encoding said, in case this is a zip
 
     def content(self, most: int = MAX_ARCHIVE_BYTES) -> bytes:
         if self.trouble:
@@ -54,27 +53,27 @@ def files_in(tree: Tree) -> Tree:
 
 def list_tree(path: Path, zip_encoding: str = "") -> Tree:
     if os.path.isdir(path):
-        return dict(_walk(path, (), set(), zip_encoding))
+        return dict(_walk(path, (), set()))
     return _archive_tree(path, path.name, "", zip_encoding)
 
 
-def unpack(archive: File) -> Tree:
+def unpack(archive: File, zip_encoding: str) -> Tree:
     source = io.BytesIO(archive.content())
-    return _archive_tree(source, archive.origin, f"{archive.origin}/", archive.zip_encoding)
+    return _archive_tree(source, archive.origin, f"{archive.origin}/", zip_encoding)
 
 
-def memory_file(origin: str, data: bytes, zip_encoding: str = "") -> File:
-    return File(origin, len(data), lambda most: data[:most], zip_encoding=zip_encoding)
+def memory_file(origin: str, data: bytes) -> File:
+    return File(origin, len(data), lambda most: data[:most])
 
 
-def disk_file(path: Path, origin: str, zip_encoding: str = "") -> File:
+def disk_file(path: Path, origin: str) -> File:
     def read(most: int) -> bytes:
         with path.open("rb") as file:
             return file.read(most)
 
     if not os.path.isfile(path):
         return File(origin, trouble=f"unreadable: {origin} is not an ordinary file")
-    return File(origin, path.stat().st_size, read, zip_encoding=zip_encoding)
+    return File(origin, path.stat().st_size, read)
 
 
 def plain_name(name: str) -> str:
@@ -83,9 +82,7 @@ def plain_name(name: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _walk(
-    folder: Path, parts: Parts, above: set[str], encoding: str
-) -> Iterator[tuple[Parts, File]]:
+def _walk(folder: Path, parts: Parts, above: set[str]) -> Iterator[tuple[Parts, File]]:
     """`above` holds the folders that a link must not lead back into."""
     origin = "/".join(parts) or folder.name
     try:
@@ -95,7 +92,7 @@ def _walk(
         return
     if parts and REPORT_RECORD in names:
         return
-    if parts and (not names or "pyvenv.cfg" in names):
+    if parts and not names:
         yield (*parts, "*"), File(origin, clutter=True)
         return
     above = above | {os.path.realpath(folder)}
@@ -104,24 +101,21 @@ def _walk(
         if CLUTTER.fullmatch(name):
             yield here, File("/".join(here), clutter=True)
         elif not os.path.isdir(path):
-            yield here, disk_file(path, "/".join(here), encoding)
+            yield here, disk_file(path, "/".join(here))
         elif len(here) > MAX_DEPTH:
             yield here, File("/".join(here), trouble="too large: it is nested too deeply")
         elif not any(Path(top).is_relative_to(os.path.realpath(path)) for top in above):
-            yield from _walk(path, here, above, encoding)
+            yield from _walk(path, here, above)
 
 
 def _archive_tree(source: Path | IO[bytes], name: str, prefix: str, encoding: str) -> Tree:
-    members = _members(source, name, encoding)
-    marks = (path.rpartition("/") for path, _, _ in members)
-    environments = {folder for folder, _, last in marks if last == "pyvenv.cfg"}
     tree: Tree = {}
-    for path, size, read in members:
+    for path, size, read in _members(source, name, encoding):
         parts = tuple(plain_name(part) for part in path.split("/") if part not in ("", ".", ".."))
         origin = prefix + "/".join(parts)
         if not parts:
             continue
-        if depth := _depth_of_clutter(parts, environments):
+        if depth := _depth_of_clutter(parts):
             tree[parts[:depth]] = File(prefix + "/".join(parts[:depth]), clutter=True)
         elif ".." in path.split("/") or re.match("/|[A-Za-z]:/", path):
             tree[parts] = File(origin, trouble=f"unsafe: the member {path} points outside {name}")
@@ -130,15 +124,12 @@ def _archive_tree(source: Path | IO[bytes], name: str, prefix: str, encoding: st
         elif parts in tree:
             tree[parts] = File(origin, trouble=f"ambiguous: {name} holds {path} twice")
         else:
-            tree[parts] = File(origin, size, read, zip_encoding=encoding)
+            tree[parts] = File(origin, size, read)
     return tree
 
 
-def _depth_of_clutter(parts: Parts, environments: set[str]) -> int:
-    for depth, part in enumerate(parts, start=1):
-        if CLUTTER.fullmatch(part) or (environments and "/".join(parts[:depth]) in environments):
-            return depth
-    return 0
+def _depth_of_clutter(parts: Parts) -> int:
+    return next((depth for depth, part in enumerate(parts, 1) if CLUTTER.fullmatch(part)), 0)
 
 
 def _members(source: Path | IO[bytes], name: str, encoding: str) -> list[Member]:
@@ -189,7 +180,7 @@ def _tar_members(source: Path | IO[bytes], name: str) -> Iterator[Member]:
         for member in archive:  # It can only be read in order, so read it now.
             if member.offset_data + member.size > MAX_ARCHIVE_BYTES:
                 raise ValueError(f"too large: {name} unpacks to over {MAX_ARCHIVE_BYTES:,} bytes")
-            wanted = member.isfile() and not _depth_of_clutter(Path(member.name).parts, set())
+            wanted = member.isfile() and not _depth_of_clutter(Path(member.name).parts)
             content = archive.extractfile(member) if wanted else None
             file = memory_file(member.name, content.read() if content else b"")
             yield member.name + "/" * member.isdir(), file.size, file.read

@@ -102,11 +102,13 @@ def read_submission(path: Path, course: Course, modules: Sequence[int]) -> Submi
     return gather(name, [trees.list_tree(path)], course, modules)
 
 
-def gather(name: str, attempts: list[Tree], course: Course, modules: Sequence[int]) -> Submission:
+def gather(
+    name: str, attempts: list[Tree], course: Course, modules: Sequence[int], zip_encoding: str = ""
+) -> Submission:
     """`attempts` has the earliest first. `modules` are those that were set, if that is known."""
     found = Submission(name, course=course)
     versions: dict[str | None, list[Saved]] = defaultdict(list)
-    for saved in _read(attempts, found):
+    for saved in _read(attempts, zip_encoding, found):
         versions[path_of(saved.parts, _text(saved.data), course, modules)].append(saved)
     others = versions.pop(None, [])
     for path, files in versions.items():
@@ -118,12 +120,12 @@ def gather(name: str, attempts: list[Tree], course: Course, modules: Sequence[in
     return replace(found, problem=next(causes, EMPTY))
 
 
-def _read(attempts: list[Tree], found: Submission) -> list[Saved]:
+def _read(attempts: list[Tree], zip_encoding: str, found: Submission) -> list[Saved]:
     """Latest first, so that it is an earlier attempt that goes past a limit."""
     kept: list[Saved] = []
     archives: list[int] = []
     for number in reversed(range(len(attempts))):
-        tree = _unpacked(attempts[number], archives, found)
+        tree = _unpacked(attempts[number], zip_encoding, archives, found)
         texts = {parts for parts, file in tree.items() if _is_text(parts, file.size, found.course)}
         size = sum(min(tree[parts].size, MAX_BYTES) for parts in texts)
         size += sum(len(saved.data or b"") for saved in kept)
@@ -155,7 +157,7 @@ def _is_text(parts: Parts, size: int, course: Course) -> bool:
     return is_small_text or bool(paths_named(parts[-1], course))
 
 
-def _unpacked(tree: Tree, archives: list[int], found: Submission) -> Tree:
+def _unpacked(tree: Tree, zip_encoding: str, archives: list[int], found: Submission) -> Tree:
     """Without the lab, and with each archive opened as a folder. `archives` gathers their sizes."""
     opened: Tree = {}
     waiting = list(_without_the_lab(tree, found).items())
@@ -169,7 +171,7 @@ def _unpacked(tree: Tree, archives: list[int], found: Submission) -> Tree:
         try:
             if len(archives) > MAX_ARCHIVES or sum(archives) > trees.MAX_ARCHIVE_BYTES:
                 raise ValueError(f"too large: {file.origin} is past the limit on archives")
-            inside = _without_the_lab(trees.unpack(file), found)
+            inside = _without_the_lab(trees.unpack(file, zip_encoding), found)
             waiting += [((*parts, *inner), inside[inner]) for inner in inside]
         except ValueError as error:
             found.unused.append(Unused(file.origin, str(error)))

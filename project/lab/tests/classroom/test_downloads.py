@@ -90,9 +90,9 @@ class LayoutTests(Case):
                     "lindbo_8_text.html": b"<p>hi",
                 },
                 {
-                    "okaforada": (TWO, "7", True),
-                    "anon aB3": (TWO, "aB3", True),
-                    "lindbo": (None, "8", False),
+                    "okaforada": (TWO, "7", "yes"),
+                    "anon aB3": (TWO, "aB3", "yes"),
+                    "lindbo": (None, "8", "no"),
                 },
             ),
             (
@@ -100,7 +100,7 @@ class LayoutTests(Case):
                     "Participant_5_assignsubmission_file_/answers.md": TWO,
                     "Participant_5_assignsubmission_onlinetext_/onlinetext.html": b"<p>",
                 },
-                {"Participant 5": (TWO, "5", None)},
+                {"Participant 5": (TWO, "5", "")},
             ),
             (
                 {
@@ -108,14 +108,14 @@ class LayoutTests(Case):
                     BLACKBOARD(6, "b.zip"): TWO,
                     "L_ao_attempt_2026-10-06-14-02-11.txt": b"Name: Ada Okafor (ao)",
                 },
-                {"Ada Okafor": (TWO, "ao", None)},
+                {"Ada Okafor": (TWO, "ao", "")},
             ),
             (
                 {"e/submission_1/answers.md": TWO, "e/submission_metadata.yml": METADATA},
                 {
-                    "Zo\u00eb Marsh": (TWO, "1001", None),
-                    "Bo O'Lind": (TWO, "bo@example.edu", None),
-                    "Cy": (None, "", None),
+                    "Zo\u00eb Marsh": (TWO, "1001", ""),
+                    "Bo O'Lind": (TWO, "bo@example.edu", ""),
+                    "Cy": (None, "", ""),
                 },
             ),
             (
@@ -124,11 +124,11 @@ class LayoutTests(Case):
                     "Submitted files/Ada/Lab 1/Version 10/answers.md": TWO,
                     "Working files/Bo/Lab 1/answers.md": ONE,
                 },
-                {"Ada": (TWO, "", None), "Bo": (None, "", None)},
+                {"Ada": (TWO, "", ""), "Bo": (None, "", "")},
             ),
             (
                 {"li_7_1_answers.md": ONE, "li_8_2_answers.md": TWO, "cy.zip": ONE},
-                {"li (7)": (ONE, "7", False), "li (8)": (TWO, "8", False), "cy": (ONE, "", None)},
+                {"li (7)": (ONE, "7", "no"), "li (8)": (TWO, "8", "no"), "cy": (ONE, "", "")},
             ),
         ]:
             self.assertEqual(self.rows(files), expected)
@@ -286,7 +286,7 @@ class WorkbookTests(Case):
     def test_limits_and_trouble_are_each_learners_own(self):
         self.enterContext(mock.patch("project.lab.checker.intake.workbook.MAX_FILES", 5))
         many = {f"{number}.py": b"" for number in range(9)}
-        files = {f"{who}/{SLOT}": ONE for who in ("ada", "bo", "cy")} | {"ada/env/pyvenv.cfg": b""}
+        files = {f"{who}/{SLOT}": ONE for who in ("ada", "bo", "cy")}
         files |= {f"{top}/{name}": b"" for top in ("ada/.venv", "ada/env", "bo") for name in many}
         folder, listdir = write_folder(scratch(self), files), os.listdir
 
