@@ -4,12 +4,13 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
-from project.lab.checker.checking.written import written_answer
+from project.lab.checker.checking.written import other_text, written_answer
 from project.lab.checker.exercises import Exercise, Status
 from project.lab.checker.intake.workbook import Submission
 from project.lab.classroom.names import page_names
 from project.lab.classroom.results import ClassResults, Result, other_causes
 from project.lab.classroom.tables import MOST_IN_A_CELL
+from project.lab.views.feedback import OTHER_TEXT
 from project.lab.views.page import Markup, details, html_table, join, meter, page, tag
 from project.lab.views.text import counted
 
@@ -209,4 +210,13 @@ def _written(results: ClassResults, solutions: Submission) -> Markup:
             left = tag("div", reference, rubric, class_="panel pinned")
             both = tag("div", left, tag("div", given), class_="columns")
             blocks.append(details(f"{exercise.id}: {exercise.title} ({len(given)})", both))
+    paths = dict.fromkeys(e.path for e in results.exercises if e.kind == "written")
+    others = [
+        answer(f"{row.learner.label}, {path}", text)
+        for row in results.rows
+        for path in paths
+        if (text := other_text(row.submission, path))
+    ]
+    if others:
+        blocks.append(details(f"{OTHER_TEXT} ({len(others)})", others))
     return join(blocks)
