@@ -1,4 +1,4 @@
-"""Write a copy of the lab for a class: no solutions, and a workbook that git tracks.
+"""Write a copy of the lab without its solutions: for a class, or for an autograder.
 
 The lab's own files are known by name, so nothing that was saved among them is ever handed out.
 After you add or remove one, refresh the list from the top of a clone:
@@ -6,16 +6,20 @@ After you add or remove one, refresh the list from the top of a clone:
     git ls-files project docs > project/lab/classroom/data/lab-files.txt
 """
 
+import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from project.lab.checker.exercises import Course
 from project.lab.checker.lessons import differences, with_note
 from project.lab.checker.packing import pack
 from project.lab.checker.starters import starters
+from project.lab.classroom.autograder import COURSE, SETTINGS
+from project.lab.classroom.zipping import zip_bytes
 from project.lab.places import CARRIED, DOCS, EXAMPLE, PACKAGE
 from project.support.textfiles import read_text
-from project.support.writing import put_all
+from project.support.writing import put, put_all
 
 DATA = Path(__file__).parent / "data"
 LAB_FILES = DATA / "lab-files.txt"
@@ -29,6 +33,8 @@ FOR_GIT = {
 SOLUTIONS_IN_A_WHEEL = 'solutions = "project/bundled/solutions"\n'  # a line of pyproject.toml
 NO_SOLUTIONS = "This copy has no solutions. Where a page names one, ask your instructor."
 HAS_A_WORKBOOK = "Your workbook is already in `workbook/`, and git tracks it."
+SCRIPTS = {"setup.sh": "gradescope-setup.sh", "run_autograder": "gradescope-run.sh"}
+SECONDS_IN_ALL = 540  # of the ten minutes that Gradescope allows by default
 
 
 def require_a_place(folder: Path) -> None:
@@ -42,7 +48,6 @@ def require_a_place(folder: Path) -> None:
 
 
 def write_handout(folder: Path, course: Course) -> None:
-    require_a_place(folder)
     files = lab_files()
     files |= {name: (DATA / source).read_bytes() for name, source in FOR_GIT.items()}
     notes = {f"docs/lesson-{n}.md": [*differences(course, n), NO_SOLUTIONS] for n in range(1, 6)}
@@ -59,29 +64,23 @@ def write_handout(folder: Path, course: Course) -> None:
     put_all({folder / name: content for name, content in files.items()})
 
 
+def write_bundle(path: Path, course: Course, modules: Sequence[int], seconds: float) -> None:
+    """For Gradescope. It was written from their documents, and not tried on the live platform."""
+    files = {name: (DATA / file).read_text("utf-8").encode() for name, file in SCRIPTS.items()}
+    settings = {"modules": list(modules), "timeout": seconds, "seconds_in_all": SECONDS_IN_ALL}
+    files[SETTINGS] = json.dumps(settings, indent=1).encode()
+    files |= {f"{COURSE}/{name}": data for name, data in pack(course, with_hidden=True).items()}
+    put(path, zip_bytes(files | lab_files()))
+
+
 def lab_files() -> dict[str, bytes]:
     """By their names in a clone. A file that was deleted from this copy stays out."""
-    paths = {name: _source(name) for name in _listed()}
+    paths = {name: _source(name) for name in [*AT_THE_TOP, *read_text(LAB_FILES).splitlines()]}
     return {
         name: path.read_bytes()
         for name, path in paths.items()
         if path.is_file() and not any(map(path.is_relative_to, WITH_ANSWERS))
     }
-
-
-def left_out() -> list[Path]:
-    """What else lies among the lab's files, in case someone meant it to be handed out."""
-    listed = set(map(_source, _listed()))
-    expected = [CARRIED, PACKAGE / "bundled/solutions"]
-    return sorted(
-        path
-        for path in {*PACKAGE.rglob("*"), *DOCS.rglob("*")} - listed
-        if path.is_file() and path.suffix != ".pyc" and not any(map(path.is_relative_to, expected))
-    )
-
-
-def _listed() -> list[str]:
-    return [*AT_THE_TOP, *read_text(LAB_FILES).splitlines()]
 
 
 def _source(name: str) -> Path:

@@ -7,19 +7,18 @@ First it proves that the answers pass and the starters do not, which may take a 
 Example: quay handout lab-for-class
 """
 
+from pathlib import Path
+
 from project.lab.checker.answers import obstacles
 from project.lab.checker.checking.check import SECONDS
-from project.lab.checker.exercises import Course, Exercise
+from project.lab.checker.exercises import Course
 from project.lab.checker.packing import pack
-from project.lab.classroom.gradescope import require_a_name, write_bundle
-from project.lab.classroom.handout import left_out, require_a_place, write_handout
+from project.lab.classroom.handout import LAB_FILES, require_a_place, write_bundle, write_handout
 from project.lab.cli import options
 from project.lab.cli.options import Arguments, Parser
 from project.lab.places import SOLUTIONS
 from project.lab.views.console import Refused, say, warn
 from project.lab.views.text import paragraph
-
-MOST_NAMED = 5
 
 
 def configure(parser: Parser) -> None:
@@ -39,47 +38,46 @@ def run(arguments: Arguments) -> None:
     if bool(arguments.folder) == bool(arguments.gradescope):
         raise ValueError("give a folder for a handout, or else --gradescope FILE.zip")
     if arguments.gradescope:
-        return _autograder(course, arguments)
+        _autograder(arguments.gradescope, course, arguments)
+    else:
+        _handout(arguments.folder, course, arguments)
+    say(f"A file that you added to the lab is left out, unless it is named in {LAB_FILES}")
+
+
+def _handout(folder: Path, course: Course, arguments: Arguments) -> None:
     if arguments.module:
         raise ValueError("--module is for --gradescope; a course file can drop a handout's modules")
-    require_a_place(arguments.folder)
+    require_a_place(folder)
     carried = pack(course)  # It may refuse, which is better said before the proof than after.
-    if not arguments.skip_proof:
-        _prove(course, course.select(), arguments)
-    write_handout(arguments.folder, course)
-    say(f"Wrote {arguments.folder}. Zip it, or commit it to a new repository.")
+    _prove(course, arguments)
+    write_handout(folder, course)
+    say(f"Wrote {folder}. Zip it, or commit it to a new repository.")
     say("Do not push it over a clone of the lab: that history holds the solutions.")
     if carried:
         say(paragraph(f"From your course's folder it carries: {', '.join(carried)}."))
-    _name_what_was_left_out()
 
 
-def _autograder(course: Course, arguments: Arguments) -> None:
+def _autograder(path: Path, course: Course, arguments: Arguments) -> None:
     exercises = course.select(arguments.module)
-    require_a_name(arguments.gradescope)
-    if not arguments.skip_proof:
-        _prove(course, exercises, arguments)
-    write_bundle(arguments.gradescope, course, arguments.module or [], arguments.timeout)
+    if path.suffix.lower() != ".zip":
+        raise ValueError(f"Gradescope takes a zip, so {path} must end in .zip")
+    if path.exists():
+        raise ValueError(f"{path} exists; remove it, or choose another name")
+    _prove(course, arguments)
+    write_bundle(path, course, arguments.module or [], arguments.timeout)
     points = sum(course.points(e) for e in exercises if e.kind != "written")
-    say(f"Wrote {arguments.gradescope}. On Gradescope, set the autograder's points to {points:g}.")
+    say(f"Wrote {path}. On Gradescope, set the autograder's points to {points:g}.")
     if len({exercise.module for exercise in exercises}) > 1:
         say("Several modules may not fit in its ten minutes. --module chooses one.")
-    _name_what_was_left_out()
 
 
-def _name_what_was_left_out() -> None:
-    if paths := left_out():
-        say("These are not the lab's own files, so they were left out:")
-        for path in paths[:MOST_NAMED]:
-            say(f"  {path}")
-        if paths[MOST_NAMED:]:
-            say(f"  and {len(paths) - MOST_NAMED} more")
-
-
-def _prove(course: Course, exercises: list[Exercise], arguments: Arguments) -> None:
+def _prove(course: Course, arguments: Arguments) -> None:
+    if arguments.skip_proof:
+        return
     warn("Proving that the answers pass and the starters do not. This may take a few minutes.")
     if not SOLUTIONS.is_dir():
         warn("This copy has no solutions/, so the answers to the lab's exercises go untried.")
+    exercises = course.select(arguments.module)
     found = obstacles(course, exercises, arguments.timeout, with_hidden=bool(arguments.gradescope))
     for obstacle in found:
         warn(f"\n{paragraph(obstacle)}")

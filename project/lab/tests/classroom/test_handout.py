@@ -83,13 +83,12 @@ class LabFilesTests(unittest.TestCase):
         listed = handout.LAB_FILES.read_bytes()
         self.assertEqual(set(listed.split()), set(tracked.stdout.split()), handout.__doc__)
 
-    def test_a_file_that_was_saved_among_the_labs_is_named_and_left_out(self):
+    def test_a_file_that_was_saved_among_the_labs_is_left_out(self):
         saved_there = ["docs/report/marks.csv", "docs/notes.md", "project/access/mine.py"]
         own = ["README.md", "docs/lesson-1.md", "project/workflow.py"]
         lab = write_folder(scratch(self), dict.fromkeys(own + saved_there, b""))
         with mock.patch.multiple(handout, PACKAGE=lab / "project", DOCS=lab / "docs"):
             self.assertEqual(sorted(handout.lab_files()), own)
-            self.assertEqual(handout.left_out(), sorted(lab / name for name in saved_there))
 
     def test_no_answers_are_among_the_files(self):
         names = handout.lab_files()
