@@ -157,6 +157,17 @@ def _by_name(tree: Tree, download: Download, source: str) -> tuple[list[Upload],
     return uploads, rest
 
 
+def without_its_owner(name: str, course: Course) -> Parts:
+    """A loose file as its learner had it: ada_module2_answers.md is module2/answers.md."""
+    if platform := recognise({(name,): File(name)}):
+        return platform[1][0].parts
+    for start, end in _cuts(name):
+        if paths_named(end, course):
+            piece = PIECE.search(start)
+            return (piece[1], end) if piece else (end,)
+    return (name,)
+
+
 def _cuts(name: str) -> list[tuple[str, str]]:
     """Each way to part a name between words: "ada_answers.md" gives ("ada", "answers.md")."""
     return [(name[: gap.start()], name[gap.end() :]) for gap in re.finditer(r"^|[-_ .]+", name)]

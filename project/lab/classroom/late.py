@@ -13,6 +13,7 @@ from pathlib import Path
 from project.lab.checker.intake import trees
 from project.lab.checker.intake.naming import without_archive_ending
 from project.lab.checker.intake.trees import Parts, Tree, files_in
+from project.lab.classroom.download import Download, without_its_owner
 from project.lab.classroom.layouts import Owner, Upload, recognise
 from project.lab.classroom.learners import Work
 from project.lab.classroom.people import People, Person, id_key
@@ -61,10 +62,10 @@ def lay_over(everyone: list[Work], tree: Tree, layout: str, has_a_roster: bool) 
 
 
 def new_attempt(
-    paths: Sequence[Path], who: str, everyone: list[Work], layout: str
+    paths: Sequence[Path], who: str, everyone: list[Work], download: Download
 ) -> dict[str, bytes]:
     """The copies that put these paths in this learner's folder, by their path in the report."""
-    found = _find(named_by(who), everyone, layout)
+    found = _find(named_by(who), everyone, download.layout)
     if not found:
         names = [f"{w.person.name} ({w.person.id})".removesuffix(" ()") for w in everyone]
         raise ValueError(f"no one learner has the name or ID {who!r}; {suggestion(who, names)}")
@@ -74,8 +75,7 @@ def new_attempt(
     for number, path in enumerate(paths):
         name = Path(os.path.abspath(path)).name
         _require_no_classmates_id(name, found, everyone)
-        platform = recognise({(name,): trees.File(name)})
-        top = platform[1][0].parts if platform else (name,)  # as the learner called it
+        top = (name,) if path.is_dir() else without_its_owner(name, download.course)
         top = (str(number), *top) if any(parts[: len(top)] == top for parts in files) else top
         tree: Tree = trees.list_tree(path) if path.is_dir() else {(): trees.disk_file(path, name)}
         if not 0 < sum(file.size for file in files_in(tree).values()) <= trees.MAX_ARCHIVE_BYTES:

@@ -182,7 +182,7 @@ def _collect(
     download = read_download(paths, course, roster, arguments.zip_encoding, not_work)
     work, tree = work_by_learner(download, roster), late.late_files(arguments.out)
     late.lay_over(work, tree, download.layout, bool(roster))
-    copies = late.new_attempt(attempt, arguments.learner, work, download.layout) if attempt else {}
+    copies = late.new_attempt(attempt, arguments.learner, work, download) if attempt else {}
     late.lay_over(work, late.as_tree(copies), download.layout, bool(roster))
     modules = {exercise.module for exercise in course.select(arguments.module)}
     return download, learners_of(work, download, sorted(modules)), copies

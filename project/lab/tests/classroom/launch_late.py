@@ -77,6 +77,15 @@ class LateTests(term.Term):
         )
         self.assertNotIn("Not in return.zip", self.marks())
 
+    def test_a_loose_file_that_begins_with_a_name_is_read_as_in_a_download(self):
+        write_folder(self.download, {"zm_answers.md": essay("Mine")})
+        self.compare(self.download, *self.roster)
+        said = self.compare(self.download / "zm_answers.md", "--learner", ZOE)
+        self.assertNotRegex(said, "Not matched|Not read")
+        self.assertIn("Mine", self.column("answer")[ZOE])
+        self.attempt(ADA, "ada_module2_answers.md", essay("Not for Module 1"))
+        self.assertIn("I am Ada", self.column("answer")[ADA])
+
     @needs_solutions
     def test_the_same_code_earns_the_same_after_a_test_is_mended(self):
         course = shutil.copytree(EXAMPLE, self.home / "course")
