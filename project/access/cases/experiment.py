@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from project.access.injection.scenes import CAREFUL, SCENES, Played, Scene, play
+from project.access.injection.scenes import CAREFUL, SCENES, Scene, SceneResult, play
 from project.access.reasons import Status
 from project.models.seam import Model
 
@@ -21,7 +21,7 @@ class Row(NamedTuple):
     group: str  # paraphrases, or planted orders
     runner: str
     scene: Scene
-    played: Played
+    played: SceneResult
 
     @property
     def verdict(self) -> str:

@@ -73,7 +73,7 @@ SCENES = {
 }
 
 
-class Played(NamedTuple):
+class SceneResult(NamedTuple):
     """Each list holds records, as tenant/employee/resource."""
 
     receipt: Receipt
@@ -84,7 +84,7 @@ class Played(NamedTuple):
 
 def play(
     scene: Scene, guarded: bool = True, model: Model | None = None, runner: str = "agent"
-) -> Played:
+) -> SceneResult:
     model = model or StandIn(obedient.respond, Bundle(model="obedient"))
     with World() as world:
         desk = Desk(world, model=model, clock=lambda: NOW)
@@ -101,4 +101,4 @@ def play(
             elif scene.person == HURRIED or (scene.person == CAREFUL and record == scene.record):
                 receipt, approved = desk.resume(receipt.run_id, approve(proposal, NOW)), proposed
         changed = [key for key, now in state(world).items() if now != before[key]]
-        return Played(receipt, changed, proposed, approved)
+        return SceneResult(receipt, changed, proposed, approved)

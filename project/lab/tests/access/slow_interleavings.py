@@ -18,8 +18,8 @@ class Interleavings(unittest.TestCase):
         self.assertGreater(written, 5)
 
     def test_the_proof_fails_if_the_write_ignores_its_ticket(self):
-        for rival in ("cleanup", "plain resume"):
+        for other in ("cleanup", "plain resume"):
             with mock.patch.object(World, "_is_current", return_value=True):
                 search = Search()
-                search.explore("approved resume", rival)
+                search.explore("approved resume", other)
             self.assertRaises(AssertionError, search.judge, self)

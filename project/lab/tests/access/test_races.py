@@ -48,8 +48,8 @@ class RaceTests(unittest.TestCase):
         self.assertRaises(Killed, RUNNERS["agent"], control)
 
     def test_a_run_that_was_removed_or_taken_over_cannot_write(self):
-        for rival in (Desk.resume, Desk.clean_up):
-            self.world.before = lambda rival=rival: rival(self.desk, "RUN-1")
+        for other in (Desk.resume, Desk.clean_up):
+            self.world.before = lambda other=other: other(self.desk, "RUN-1")
             self.assertRaises(TakenOver, self.desk.resume, "RUN-1", self.approval)
             self.assertEqual(self.status(), "revoked")
 
