@@ -154,8 +154,12 @@ class Promises:
 
     def test_a_finished_workbook_still_passes(self):
         modules = [word for number in "1234" for word in ("--module", number)]
-        ran = quay("check", self.release / "solutions", *modules)
-        self.assertEqual(ran.code, 0, ran.out)
+        empty = self.folder / "empty"
+        empty.mkdir()
+        set_then = {row["id"] for row in self.then("check", empty, "--json").json["exercises"]}
+        for row in quay("check", self.release / "solutions", *modules, "--json").json["exercises"]:
+            right = "self_review" if row["kind"] == "written" else "passed"
+            self.assertEqual(row["status"], right if row["id"] in set_then else "not_started", row)
 
 
 class FirstRelease(Promises, unittest.TestCase):
