@@ -16,7 +16,7 @@ from project.lab.checker.intake.naming import MODULE, module_of, paths_named, wi
 from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree, files_in
 from project.lab.checker.intake.workbook import Unused
 from project.lab.classroom.layouts import Owner, Upload, recognise
-from project.lab.classroom.people import People, Person, words_in
+from project.lab.classroom.people import People, words_in
 
 PLAIN = "a folder or an archive for each learner"
 PIECE = re.compile(rf"(?i)(?:^|[-_ .]+)(workbook|{MODULE.pattern})$")  # as in ada_module1.zip
@@ -24,7 +24,10 @@ PIECE = re.compile(rf"(?i)(?:^|[-_ .]+)(workbook|{MODULE.pattern})$")  # as in a
 
 @dataclass
 class Download:
+    """A class's files, and what the instructor said about reading them."""
+
     course: Course
+    modules: Sequence[int]  # those that were set
     roster: People
     zip_encoding: str
     layout: str = PLAIN
@@ -32,15 +35,8 @@ class Download:
     unused: list[Unused] = field(default_factory=list)  # files that are no learner's
 
 
-def read_download(
-    paths: Sequence[Path],
-    course: Course,
-    roster: Sequence[Person],
-    zip_encoding: str,
-    not_work: Sequence[Path],
-) -> Download:
+def add_paths(download: Download, paths: Sequence[Path], not_work: Sequence[Path]) -> None:
     """Each path holds several learners, or is one learner's. `not_work` may lie among them."""
-    download = Download(course, People(roster), zip_encoding)
     names = [trees.plain_name(Path(os.path.abspath(path)).name) for path in paths]
     singles: Tree = {}
     for name, path in zip(names, paths, strict=True):
@@ -53,7 +49,7 @@ def read_download(
                 singles |= {(name, *parts): file for parts, file in inside.items()}
             continue
         try:
-            tree = trees.list_tree(path, zip_encoding) if ARCHIVE.fullmatch(name) else {}
+            tree = trees.list_tree(path, download.zip_encoding) if ARCHIVE.fullmatch(name) else {}
         except ValueError:
             if len(paths) == 1:
                 raise
@@ -61,7 +57,6 @@ def read_download(
         if not _add_class(download, name, tree, is_the_class=False):
             singles[name,] = trees.disk_file(path, name)
     _add(download, singles, "", {})
-    return download
 
 
 def _without(others: Sequence[Path], folder: Path, tree: Tree) -> Tree:

@@ -45,7 +45,7 @@ def sizes(tree: Tree) -> dict[str, int]:
     return {file.origin: file.size for file in tree.values()}
 
 
-def lay_over(everyone: list[Work], tree: Tree, layout: str, has_a_roster: bool) -> None:
+def lay_over(everyone: list[Work], tree: Tree, download: Download) -> None:
     """A folder that is no one's gets a row of its own."""
     folders: dict[str, list[Upload]] = defaultdict(list)
     for parts, file in tree.items():
@@ -54,11 +54,11 @@ def lay_over(everyone: list[Work], tree: Tree, layout: str, has_a_roster: bool) 
     known = list(everyone)
     for folder, uploads in folders.items():
         person = named_by(without_archive_ending(folder))
-        found = _find(person, known, layout)
+        found = _find(person, known, download.layout)
         for work in found:
             work.late_uploads += uploads
         if not found:
-            everyone.append(Work(person, [], uploads, unmatched=has_a_roster))
+            everyone.append(Work(person, [], uploads, unmatched=bool(download.roster.everyone)))
 
 
 def new_attempt(

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from project.lab.checker.intake.trees import Tree
@@ -46,7 +45,8 @@ class Work:
     unmatched: bool = False
 
 
-def work_by_learner(download: Download, roster: Sequence[Person]) -> list[Work]:
+def work_by_learner(download: Download) -> list[Work]:
+    roster = download.roster.everyone
     by_owner: dict[Owner, list[Upload]] = defaultdict(list)
     for upload in download.uploads:
         by_owner[upload.owner].append(upload)
@@ -63,40 +63,41 @@ def work_by_learner(download: Download, roster: Sequence[Person]) -> list[Work]:
     return sorted(everyone, key=lambda work: (work.unmatched, work.person.name.casefold()))
 
 
-def learners_of(
-    everyone: list[Work], download: Download, modules: Sequence[int]
-) -> list[tuple[Learner, Submission]]:
-    for work in [w for w in everyone if w.late_uploads and not (w.uploads or w.unmatched)]:
-        # Unmatched work that was copied to a learner's late folder is theirs, and needs no row.
-        first = min(work.late_uploads, key=_order).attempt
-        later = [upload for upload in work.late_uploads if upload.attempt != first]
-        copied = _files([u for u in work.late_uploads if u.attempt == first], download, modules)
-        for other in everyone:
-            if other.unmatched and copied and copied == _files(other.uploads, download, modules):
-                work.uploads, work.late_uploads = other.uploads, later
-                everyone = [rest for rest in everyone if rest is not other]
-                break
+def learners_of(everyone: list[Work], download: Download) -> list[tuple[Learner, Submission]]:
+    everyone = _without_the_settled(everyone, download)
     is_in_doubt = download.unused or any(work.unmatched for work in everyone)
     absent = MAYBE_UNMATCHED if is_in_doubt else NOTHING
     pairs = zip(everyone, _labels(everyone), strict=True)
-    return [_read(work, label, absent, download, modules) for work, label in pairs]
+    return [_read(work, label, absent, download) for work, label in pairs]
 
 
-def _files(uploads: list[Upload], download: Download, modules: Sequence[int]) -> dict[str, bytes]:
-    return gather("", _attempts(uploads), download.course, modules, download.zip_encoding).files
+def _without_the_settled(everyone: list[Work], download: Download) -> list[Work]:
+    """Unmatched work that was copied to a learner's late folder is theirs, and needs no row."""
+    for work in [w for w in everyone if w.late_uploads and not (w.uploads or w.unmatched)]:
+        first = min(work.late_uploads, key=_order).attempt
+        later = [upload for upload in work.late_uploads if upload.attempt != first]
+        copied = _gather("", download, [u for u in work.late_uploads if u.attempt == first]).files
+        for other in everyone:
+            if other.unmatched and copied and copied == _gather("", download, other.uploads).files:
+                work.uploads, work.late_uploads = other.uploads, later
+                everyone = [rest for rest in everyone if rest is not other]
+                break
+    return everyone
 
 
-def _read(
-    work: Work, label: str, absent: str, download: Download, modules: Sequence[int]
-) -> tuple[Learner, Submission]:
+def _gather(name: str, download: Download, *layers: list[Upload]) -> Submission:
+    attempts = [attempt for uploads in layers for attempt in _attempts(uploads)]
+    return gather(name, attempts, download.course, download.modules, download.zip_encoding)
+
+
+def _read(work: Work, label: str, absent: str, download: Download) -> tuple[Learner, Submission]:
     uploads = [upload for upload in work.uploads if not upload.aside]
-    attempts = _attempts(uploads) + _attempts(work.late_uploads)
-    submission = gather(label, attempts, download.course, modules, download.zip_encoding)
+    every = [*uploads, *work.late_uploads]
+    submission = _gather(label, download, uploads, work.late_uploads)
     asides = [upload for upload in work.uploads if upload.aside]
-    submission.unused.extend(Unused(u.file.origin, u.aside, bool(attempts)) for u in asides)
+    submission.unused.extend(Unused(u.file.origin, u.aside, bool(every)) for u in asides)
 
     origins = [f"{origin}/" for origin in submission.origins.values()]
-    every = [*uploads, *work.late_uploads]
     used = [u for u in every if any(o.startswith(f"{u.file.origin}/") for o in origins)] or every
     late = max((upload.late for upload in used), default="")  # One "yes" is enough.
     replies = [upload.reply_as for upload in sorted(uploads, key=_order) if upload.reply_as]

@@ -26,7 +26,7 @@ class People:
     """A list in which to look someone up. Each person is known by their place in it."""
 
     def __init__(self, people: Sequence[Person], layout: str = "") -> None:
-        self._people = people
+        self.everyone = people
         self._is_moodles = layout == "Moodle"  # There, a team's number may be a person's too.
         self._has_teams = self._is_moodles and any(person.team for person in people)
         self._places: dict[tuple[str, str], set[int]] = defaultdict(set)
@@ -48,7 +48,7 @@ class People:
         if numbered and (named or (id_ and self._is_moodles)):
             found = {p for p in numbered if p in named or self._is_anonymous(name, p)}
         else:
-            found = numbered or {p for p in named if not (by_id_alone and self._people[p].id)}
+            found = numbered or {p for p in named if not (by_id_alone and self.everyone[p].id)}
         return list(found) if len(found) == 1 else []
 
     def with_id(self, id_: str) -> set[int]:
@@ -73,11 +73,11 @@ class People:
         """As written, or else in another order. Accents may be dropped, but not changed."""
         alike = self._places["spelling", _unaccented(name_key(name))]
         return self._places["name", name_key(name)] or {
-            place for place in alike if _accents_agree(name, self._people[place].name)
+            place for place in alike if _accents_agree(name, self.everyone[place].name)
         }
 
     def _is_anonymous(self, name: str, place: int) -> bool:
-        theirs = not self._has_teams and ANONYMOUS.fullmatch(self._people[place].name)
+        theirs = not self._has_teams and ANONYMOUS.fullmatch(self.everyone[place].name)
         return bool(theirs or ANONYMOUS.fullmatch(name))
 
 

@@ -23,12 +23,12 @@ from project.lab.checker.exercises import Course, Exercise
 from project.lab.checker.intake.trees import REPORT_RECORD
 from project.lab.checker.intake.workbook import Submission
 from project.lab.classroom import late
-from project.lab.classroom.download import Download, read_download
+from project.lab.classroom.download import Download, add_paths
 from project.lab.classroom.learners import Learner, learners_of, work_by_learner
 from project.lab.classroom.likeness import likenesses
 from project.lab.classroom.marking import Marking
 from project.lab.classroom.marks import as_text, by_learner, line_of
-from project.lab.classroom.people import Person
+from project.lab.classroom.people import People, Person
 from project.lab.classroom.record import RECORD, Record
 from project.lab.classroom.results import ClassResults, Result
 from project.lab.classroom.roster import parse_roster
@@ -37,7 +37,7 @@ from project.lab.cli import options
 from project.lab.places import QUAY, SOLUTIONS
 from project.lab.views import report_folder
 from project.lab.views.class_report import FEEDBACK
-from project.lab.views.console import progress, say, warn
+from project.lab.views.console import progress, say
 from project.lab.views.csvfile import csv_bytes
 from project.lab.views.marks_summary import listed, name_all, name_the_doubtful
 from project.lab.views.report_folder import GRADEBOOK, RETURN, TOTALS
@@ -124,7 +124,6 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
     lines = [line_of(e.id, 0, submission, None) for e in exercises for _, submission in everyone]
     _marking(out, Record(download.layout, learners, lines), earlier)  # before the long wait
 
-    warn(f"Layout: {download.layout}")
     reference = answers.reference(course)
     rows = _check(everyone, exercises, reference, arguments)
     results = ClassResults(exercises, rows, download.layout, download.unused)
@@ -177,15 +176,14 @@ def _collect(
     paths: list[Path], attempt: list[Path], course: Course, arguments: options.Arguments
 ) -> tuple[Download, Class, dict[str, bytes]]:
     """The class, and the copies of a new attempt, which are written only if all goes well."""
-    roster = _roster(arguments)
-    not_work = [path for path in (arguments.out, arguments.roster) if path]
-    download = read_download(paths, course, roster, arguments.zip_encoding, not_work)
-    work, tree = work_by_learner(download, roster), late.late_files(arguments.out)
-    late.lay_over(work, tree, download.layout, bool(roster))
+    modules = sorted({exercise.module for exercise in course.select(arguments.module)})
+    download = Download(course, modules, People(_roster(arguments)), arguments.zip_encoding)
+    add_paths(download, paths, [path for path in (arguments.out, arguments.roster) if path])
+    work = work_by_learner(download)
+    late.lay_over(work, late.late_files(arguments.out), download)
     copies = late.new_attempt(attempt, arguments.learner, work, download) if attempt else {}
-    late.lay_over(work, late.as_tree(copies), download.layout, bool(roster))
-    modules = {exercise.module for exercise in course.select(arguments.module)}
-    return download, learners_of(work, download, sorted(modules)), copies
+    late.lay_over(work, late.as_tree(copies), download)
+    return download, learners_of(work, download), copies
 
 
 def _roster(arguments: options.Arguments) -> list[Person]:

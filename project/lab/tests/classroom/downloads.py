@@ -5,8 +5,9 @@ import tarfile
 import zipfile
 
 from project.lab.checker.course_file import lab_course
-from project.lab.classroom.download import read_download
+from project.lab.classroom.download import Download, add_paths
 from project.lab.classroom.learners import learners_of, work_by_learner
+from project.lab.classroom.people import People
 from project.lab.classroom.roster import parse_roster
 
 PEOPLE = [("Ada", "Okafor"), ("Bo", "Lind"), ("Zo\u00eb", "Marsh")]
@@ -15,8 +16,9 @@ PEOPLE = [("Ada", "Okafor"), ("Bo", "Lind"), ("Zo\u00eb", "Marsh")]
 def read_class(*paths, roster="", modules=(), encoding=""):
     """The download, and each learner with their submission. No check is run."""
     people = parse_roster(roster, "roster") if roster else []
-    download = read_download(paths, lab_course(), people, encoding, [])
-    return download, learners_of(work_by_learner(download, people), download, modules)
+    download = Download(lab_course(), modules, People(people), encoding)
+    add_paths(download, paths, [])
+    return download, learners_of(work_by_learner(download), download)
 
 
 def zipped(files):
