@@ -1,4 +1,4 @@
-"""Module 4's demo: six designs on the same incident, offline."""
+"""Module 4's demo: six designs on the same incident, with the stand-in and a recorded model."""
 
 from importlib.util import find_spec
 
@@ -8,9 +8,11 @@ if not __package__ and find_spec("_launch"):  # Started from inside project/: se
 from project.incidents.fixtures import load
 from project.incidents.runner import PATTERNS, run_pattern
 from project.incidents.stand_in import respond
+from project.lab.views.bundles import bundle_text
 from project.lab.views.console import guarded, say
 from project.lab.views.text import heading, paragraph, table
 from project.models.offline import StandIn
+from project.models.recording import Replay
 from project.models.seam import STAND_IN_NOTICE
 
 
@@ -32,6 +34,11 @@ def main() -> None:
 
     say(heading("3. What each concluded"))
     say(table([], [(r.pattern, (r.answer or "").splitlines()[-2]) for r in results]))
+
+    model = Replay()
+    real = [run_pattern(name, incident, model) for name in PATTERNS]
+    say(f"{heading('4. The same designs with a real model')}\n{bundle_text(model.bundle)}\n")
+    say(table([], [(r.pattern, f"{r.status}: {r.detail}" if r.detail else r.status) for r in real]))
 
 
 if __name__ == "__main__":
