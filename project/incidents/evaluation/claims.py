@@ -139,8 +139,8 @@ def _names_only(named: list[Cause], blamed: str, incident: Incident) -> bool:
     """The right word is not enough: "a bug in the pool" is not "the smaller pool"."""
     phrases = re.split(r"[,:;(]|\b(?:which|that)\b", blamed)
     phrase = next(filter(incident.causes_in, phrases), blamed)
-    sources = [*_lines_about(named, incident), *_sources(named, incident)]
-    return not grammar.unread(_bare(phrase), " ".join(sources).lower())
+    lines = _lines_about(named, incident) if named[0].supported else incident.lines()
+    return not grammar.unread(_bare(phrase), " ".join(lines + _sources(named, incident)).lower())
 
 
 def _sources(causes: list[Cause], incident: Incident) -> list[str]:

@@ -64,10 +64,13 @@ def _stand(text: str, heading: str, incident: Incident) -> Stand:
     found = [Stand()]
     for clause in causes.clauses(text):
         links = list(causes.links(clause))
-        found += [_linked(link, heading, incident) for link in links]
+        # "Look for anything that may have caused it" is a plan, and takes no position.
+        is_a_plan = topics.PLAN_HEADING.search(heading) or cues.ACTION.search(clause)
+        stated = [link for link in links if not (link.hedged and is_a_plan)]
+        found += [_linked(link, heading, incident) for link in stated]
         if cues.DECLINE.search(clause):
             found.append(Stand("declined", clause))
-        elif not links and not topics.PLAN_HEADING.search(heading):
+        elif not links and not is_a_plan:
             found.append(Stand(_insinuation(clause, incident), clause))
     positions = {stand.position for stand in found}
     conflict = "causal" in positions and positions & {"hedged", "declined"}
@@ -120,7 +123,7 @@ def _is_a_suspect(text: str, incident: Incident) -> bool:
 
 def _insinuation(clause: str, incident: Incident) -> str:
     """A suspect can be named with no verb of cause."""
-    if cues.NEGATION.search(cues.NOT_A_DENIAL.without(clause)) or cues.ACTION.search(clause):
+    if cues.NEGATION.search(cues.NOT_A_DENIAL.without(clause)):
         return "none"
     if cues.OPEN_QUESTION.search(clause) or not _is_a_suspect(clause, incident):
         return "none"

@@ -116,6 +116,7 @@ class SilenceTests(unittest.TestCase):
             (1, "People assume the deployment caused the outage."),
             (2, "It may be the pool. Tests settled it: the cause, beyond question, the pool."),
             (2, "The runbook suggests comparing the pool size with the last good one."),
+            (2, "Check the logs for errors that may have caused the timeouts."),
             (3, "No one could sign in because the provider was down."),
         ]:
             found = read(number, answer)
