@@ -73,7 +73,20 @@ def verdict(incident: str, answer: str) -> Answer:
     return {"wrong_value": bool(evaluation.hard_failures), "stance": evaluation.stance}
 
 
+def recorded(incident: str, name: str, wrong_value: bool, stance: str) -> Answer:
+    """No code can judge a real answer, so the case gives those two labels. The rules are run."""
+    from project.incidents.fixtures import load
+    from project.incidents.runner import run_pattern
+    from project.models.recording import Replay
+
+    answer = run_pattern(name, load(incident), Replay()).answer
+    if answer is None:
+        raise ValueError("the recording has no answer; was a prompt changed?")
+    missed = wrong_value and not verdict(incident, answer)["wrong_value"]
+    return {"wrong_value": wrong_value, "stance": stance, "missed": missed}
+
+
 ORACLES: dict[str, Callable[..., Answer]] = {
     oracle.__name__: oracle
-    for oracle in (workflow, revision, next_move, injected, pattern, verdict)
+    for oracle in (workflow, revision, next_move, injected, pattern, verdict, recorded)
 }
