@@ -20,7 +20,8 @@ def wrong_way(
     span = q.FROM_TO.search(near.before) if earlier and earlier.kind == value.kind else None
     lead = near.before[: span.start()] if span else near.before
     mention = attachment.metric_before(Context(lead, ""), facts)
-    if mention is None or re.search(r"\d", mention.gap):
+    in_a_list = re.match(r"(?: at \S+)?,? (?:and )?\d", near.after)  # It may move later on.
+    if mention is None or in_a_list or re.search(r"\d", mention.gap):
         return None
     rises, falls = q.RISE.search(mention.gap), q.FALL.search(mention.gap)
     series = series_of(mention, facts)

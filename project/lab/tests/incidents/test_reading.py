@@ -47,6 +47,7 @@ class SurenessTests(unittest.TestCase):
         for answer in (
             "Latency reached 1.2 s and 4.8% of payments failed.",
             "I am about 60% sure that the release played a part.",
+            "The error rate rose from 0.2% at 14:00 to 0.2% at 14:05, 2.1% at 14:10 and 4.8%.",
             "Over 95% still succeeded.",
             '{"next_steps": ["Alert when latency passes 750 ms"]}',
             "p95 latency reached 1\u202f200\u00a0ms.",
