@@ -18,7 +18,7 @@ Rows = dict[str, list[Row]]  # by effect
 
 # How a reply says that it is one page of several. These match a name's letters alone.
 HAS_MORE = re.compile(r"x?((has)?more\w*|hasnext(page)?|(is)?truncated)")
-NEXT = re.compile(r"x?(next(page|cursor|token|url|uri|link|offset|marker|continuation)*|cursor)")
+NEXT = re.compile(r"x?(next(?!id$|number$).*|continuation.*|cursor)")
 TOTAL = re.compile(r"x?(total(count|items|results|size|elements|records|entries)?|count)")
 PAGES = re.compile(r"x?(totalpages|pages|pagecount|lastpage)")
 PAGE_SIZE = re.compile(r"x?(limit|perpage|pagesize|maxresults)")

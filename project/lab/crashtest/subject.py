@@ -32,7 +32,8 @@ SETTLE_SECONDS = 0.5  # for a service that answers first, and does the work a mo
 WHY = {
     Status.CHANGED: "If a field may rightly differ, list the others in the effect's fields.",
     Status.LOST: "Yet it exited 0, so a queue would not deliver the job again.",
-    Status.STUCK: "Each later delivery failed, though a key made it safe to send this again.",
+    Status.STUCK: "Each later delivery failed, though the request has a key and is safe to repeat."
+    " If a lock of the agent's runs out in time, give its seconds as `lease`.",
     Status.GAVE_UP: "It said so by its exit code.",
 }
 
