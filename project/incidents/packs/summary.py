@@ -51,6 +51,8 @@ def summarise(manifest: Json, rows: list[Row]) -> list[Group]:
                 )
                 for key in QUALITY + COSTS + SUBSTANCE + UNREAD
             }
+            if any(m["grounding"] is None and m["unchecked_sentences"] for m in finished):
+                figures["grounding"] = Figure(None, 0)  # The easy answers' mean would flatter it.
             statuses, notice = Counter(map(_status, cells)), bundle_from(bundle).notice
             groups.append(Group(bundle["name"], pattern, statuses, figures, notice or ""))
     return groups

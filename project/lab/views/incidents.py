@@ -80,9 +80,11 @@ def unchecked_text(*evaluations: dict[str, Any]) -> str:
 def coverage_text(rows: list[Row], bundle: str) -> str:
     """What must stand beside one bundle's figures."""
     found = [row["evaluation"] for row in rows if row["evaluation"] and row["name"] == bundle]
-    silent = sum(evaluation["stance"] == "no_position" for evaluation in found)
+    stances = sum(evaluation["stance"] == "no_position" for evaluation in found)
+    causes = sum(evaluation.get("cause") == "none" for evaluation in found)
     text = f"In {counted(len(found), 'finished answer')}, the rules left {unchecked_text(*found)}."
-    return text + (f" They gave no verdict on the stance of {silent}." if silent else "")
+    silence = f" They gave no verdict on the certainty of {stances}, or on the cause of {causes}."
+    return text + (silence if stances or causes else "")
 
 
 def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:

@@ -39,6 +39,7 @@ COUNTS = {  # Each of these links to the cells that it counts.
     "right_cause": "right cause",
     "aligned": "as certain as the evidence",
     "no_position": "no verdict on certainty",
+    "none_cause": "no verdict on the cause",
     "all": "all cells",
 }
 TITLES = {
@@ -62,6 +63,7 @@ HEADLINES = ["hard_failures", "overclaimed", "right_cause", "key_evidence", "mod
 KEY = (
     "Each figure is a share of the finished answers, or a mean over them. One that rests on fewer"
     " gives their number, n. With repeats, [low, high] and a bar's line give the 95% interval."
+    " A design has no grounding figure if an answer of its own was read too little to be scored."
 )
 
 
@@ -202,7 +204,7 @@ def _design(group: Group, rows: list[Row], incidents: dict[str, Incident]) -> Ma
     for key in filter(counts.get, COUNTS):
         text, anchor = f"{_title(key)}: {counts[key]}", _anchor(group, key)
         headings.append(tag("h4", f"{group.pattern}, {text}", id=anchor, class_=key))
-        if key in (*FAULTS, "no_position", "all"):
+        if key in (*FAULTS, "no_position", "none_cause", "all"):
             links.append(tag("a", text, href=f"#{anchor}", class_="fault" * (key in FAULTS)))
     return tag(
         "section",

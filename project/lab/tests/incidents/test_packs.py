@@ -179,6 +179,13 @@ class PackTests(unittest.TestCase):
             self.assertEqual(report.count(f'id="{target}"'), 1, target)
         self.assertNotRegex(report.partition("<h2>Routes")[0], r"n=1|\d\.\d{4}")
 
+    def test_a_design_has_no_grounding_figure_while_one_of_its_answers_went_unread(self):
+        said = ["Errors hit 4.8%.", "Errors hit 4.8%. It was bad. Dogs barked."]
+        server = serve(self, replies(*map(chat, said)))
+        self.benchmark(*TINY, "--repeat", 2, *flags("chat", server))
+        self.assertEqual([r["evaluation"]["grounding"]["score"] for r in self.rows()], [1, None])
+        self.assertEqual(self.summary()[0]["grounding"], "")
+
     def test_wilsons_interval(self):
         figure = _figure([True] * 2 + [False] * 8, intervals=True)
         self.assertEqual([round(value, 3) for value in figure], [0.2, 10, 0.057, 0.51])
