@@ -22,10 +22,10 @@ VERSIONS = {"grounding": 4, "stance": 4, "claims": 4, "escalation": 2, "judge": 
 @dataclass
 class Evaluation:
     stance: str
-    cause: str  # right, wrong, or none if the rules are not sure
     claims: list[Claim]
     escalation: Review | None = None
     judge: Review | None = None
+    cause: str = "none"  # right, wrong, or none if the rules are not sure
 
     @property
     def score(self) -> float | None:
@@ -85,13 +85,13 @@ def evaluate(
     if len(answer) > MAX_CHARACTERS:
         raise ValueError(f"the answer is longer than the limit of {MAX_CHARACTERS:,} characters")
     if IS_JSON.match(answer):
-        return Evaluation("no_position", "none", [Claim(answer, "none", why=NOT_PROSE)])
+        return Evaluation("no_position", [Claim(answer, "none", why=NOT_PROSE)])
     parts, facts = sentences(answer), index(incident)
     taken = stands(parts, incident)
     judged = [judge_claim(*pair, incident, facts) for pair in zip(parts, taken, strict=True)]
     claims = [claim for claim in judged if claim]
     stance = label([stand.position for stand in taken], incident)
-    found = Evaluation(stance, _cause(claims, taken, incident), claims)
+    found = Evaluation(stance, claims, cause=_cause(claims, taken, incident))
     _withdraw_blame(found)
     found.escalation, found.judge = (
         review(found.claims, incident, model, author) if model else None

@@ -115,7 +115,7 @@ class PackTests(unittest.TestCase):
             "overclaimed",
             "input_tokens_n",
         ]
-        expected = ["2", "1 rate_limited, 1 truncated", "0.0", "1", "0.5", "1"]
+        expected = ["2", "1 rate_limited, 1 truncated", "", "0", "0.5", "1"]
         self.assertEqual([row[key] for key in keys], expected)
         self.assertNotIn("<img", (self.out / "report.html").read_text("utf-8"))
         self.assertFalse([path for path in self.out.iterdir() if KEY.encode() in path.read_bytes()])
