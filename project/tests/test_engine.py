@@ -47,7 +47,7 @@ class EngineTests(unittest.TestCase):
             engine.transition(before, "APPROVED_FOR_SIMULATION")
         self.assertEqual(engine.store.history(JOB), [before])
 
-    def test_transition_keeps_its_released_name(self):
+    def test_save_refuses_an_illegal_transition_too(self):
         engine = started()
         with self.assertRaises(IllegalTransition):
             engine._save(engine.store.get(JOB), "APPROVED_FOR_SIMULATION")

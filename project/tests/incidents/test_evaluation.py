@@ -24,10 +24,10 @@ def cases(layer):
 
 
 class RuleLayerTests(unittest.TestCase):
-    def test_stance(self):
+    def test_an_answers_stance_is_judged_against_what_the_evidence_allows(self):
         self.assertEqual([(a, e.stance) for a, want, e in cases("stance") if e.stance != want], [])
 
-    def test_grounding(self):
+    def test_a_number_counts_only_if_the_evidence_gives_it_for_that_thing(self):
         for answer, expected, found in cases("grounding"):
             with self.subTest(answer):
                 self.assertGreater(found.checked, 0)
@@ -51,7 +51,7 @@ class RuleLayerTests(unittest.TestCase):
     def test_no_specifics_means_no_score(self):
         self.assertIsNone(evaluate(load("INC-001"), "It was slow. Wait 99 minutes.").score)
 
-    def test_each_kind_of_claim_and_its_evidence(self):
+    def test_each_kind_of_claim_is_shown_with_its_evidence(self):
         kinds = {
             "Latency reached 1.2 s.": "supported_fact",
             "payments-db was degraded.": "supported_fact",

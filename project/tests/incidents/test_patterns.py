@@ -71,7 +71,7 @@ class PatternTests(unittest.TestCase):
         self.assertEqual(counts(endless), ("budget_exhausted", 6, 0))
         self.assertEqual(run("evaluator-optimizer", "a", "Not a pass").status, "invalid_verdict")
 
-    def test_the_agents_two_budgets(self):
+    def test_the_agent_stops_at_either_of_its_two_budgets(self):
         self.assertEqual(counts(run("agent", *[calling(READ)] * 9)), ("budget_exhausted", 6, 6))
         greedy = run("agent", calling(*[READ] * 5), calling(*[READ] * 5), "answer")
         self.assertEqual(counts(greedy), ("budget_exhausted", 2, 8))
