@@ -45,7 +45,8 @@ class Case(unittest.TestCase):
             else data
             for name, data in files.items()
         }
-        self.download, rows = read_class(write_zip(scratch(self) / "class.zip", packed), **more)
+        download, rows = read_class(write_zip(scratch(self) / "class.zip", packed), **more)
+        self.unused = download.unused  # The download itself holds the zip open.
         return rows
 
     def rows(self, files):
@@ -167,7 +168,7 @@ class LayoutTests(Case):
         rows = self.read(files | {"answers_cy.md": TWO}, roster="Ada\nBo Lind")
         left = {x.label: s.unread(1) for x, s in rows}
         self.assertEqual(left, {"Ada": ["ada_essay.docx"], "Bo Lind": ["Bo Lind.pdf"]})
-        self.assertEqual([file.origin for file in self.download.unused], ["answers_cy.md"])
+        self.assertEqual([file.origin for file in self.unused], ["answers_cy.md"])
 
     def test_several_paths_are_sections_or_learners(self):
         files = {"A/ada/answers.md": ONE, "A/jo/answers.md": ONE, "B/jo/answers.md": TWO}
