@@ -51,7 +51,7 @@ def fill_gradebook(
     for place, (number, person) in enumerate(people.items()):
         was = table.rows[number - 1].cell(column)
         if place not in matched:
-            notices.append(f"{person.name}: left as it was, being no one in the report")
+            notices.append(f"{person}: left as it was, since they are not in the report")
             continue
         learner, total = sure[matched[place]]
         if was.upper() in EXCUSED or total.unmarked:

@@ -16,7 +16,7 @@ from project.lab.checker.intake.trees import Parts, Tree, files_in
 from project.lab.classroom.download import Download, without_its_owner
 from project.lab.classroom.layouts import Owner, Upload, recognise
 from project.lab.classroom.learners import Work
-from project.lab.classroom.people import People, Person, id_key
+from project.lab.classroom.people import People, Person, id_key, words_in
 from project.support.tables import suggestion
 
 LATE = "late"
@@ -67,8 +67,10 @@ def new_attempt(
     """The copies that put these paths in this learner's folder, by their path in the report."""
     found = _find(named_by(who), everyone, download.layout)
     if not found:
-        names = [f"{w.person.name} ({w.person.id})".removesuffix(" ()") for w in everyone]
-        raise ValueError(f"no one learner has the name or ID {who!r}; {suggestion(who, names)}")
+        names = [str(work.person) for work in everyone if not work.unmatched]
+        alike = [name for name in names if {*words_in(who)} <= {*words_in(name)}]
+        advice = suggestion(who, alike or names)
+        raise ValueError(f"no one learner has the whole name or the ID {who!r}; {advice}")
     person = Person(found[0].person.team) if found[1:] else found[0].person
 
     files: dict[Parts, bytes] = {}

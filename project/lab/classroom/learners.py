@@ -73,16 +73,22 @@ def learners_of(everyone: list[Work], download: Download) -> list[tuple[Learner,
 
 def _without_the_settled(everyone: list[Work], download: Download) -> list[Work]:
     """Unmatched work that was copied to a learner's late folder is theirs, and needs no row."""
-    for work in [w for w in everyone if w.late_uploads and not (w.uploads or w.unmatched)]:
-        first = min(work.late_uploads, key=_order).attempt
-        later = [upload for upload in work.late_uploads if upload.attempt != first]
-        copied = _gather("", download, [u for u in work.late_uploads if u.attempt == first]).files
-        for other in everyone:
-            if other.unmatched and copied and copied == _gather("", download, other.uploads).files:
-                work.uploads, work.late_uploads = other.uploads, later
+    for work in [work for work in everyone if not work.unmatched]:
+        for attempt in dict.fromkeys(u.attempt for u in sorted(work.late_uploads, key=_order)):
+            copies = [upload for upload in work.late_uploads if upload.attempt == attempt]
+            theirs = (w for w in everyone if w.unmatched and _are_same(copies, w.uploads, download))
+            if other := next(theirs, None):
+                late = max(upload.late for upload in other.uploads)
+                work.late_uploads = [u for u in work.late_uploads if u.attempt != attempt]
+                work.late_uploads += [u._replace(late=late) for u in copies if work.uploads]
+                work.uploads = work.uploads or other.uploads
                 everyone = [rest for rest in everyone if rest is not other]
-                break
     return everyone
+
+
+def _are_same(copies: list[Upload], uploads: list[Upload], download: Download) -> bool:
+    files = _gather("", download, copies).files
+    return bool(files) and files == _gather("", download, uploads).files
 
 
 def _gather(name: str, download: Download, *layers: list[Upload]) -> Submission:

@@ -34,6 +34,14 @@ class Marking:
             self._place(entry)
         self.earned = [self._earned(line) for line in record.lines]
 
+    def marked(self) -> set[str]:
+        return {
+            f"{learner}, {exercise}, in {entry.sheet}"
+            for (learner, exercise), entries in self.typed.items()
+            for entry in entries
+            if entry.mark
+        }
+
     def _place(self, entry: Entry) -> None:
         cells, is_marked = entry.cells, bool(entry.mark or entry.comment)
         exercise = self._exercises.get(cells["exercise"].casefold())
@@ -89,6 +97,10 @@ class Marking:
             return Earned(line, line.automatic, comment, changed)
 
         about, points = f"{line.learner}, {line.exercise}", number_in(marks[0].mark)
+        if len(sheets := sorted({entry.sheet for entry in marks})) > 1:
+            advice = "If one is an earlier version of another, delete it"
+            notice = f"{' and '.join(sheets)} mark some of the same work. {advice}"
+            self.notices += [] if notice in self.notices else [notice]
         if len({entry.mark for entry in marks}) > 1:
             sides = " and ".join(f"{entry.mark} in {entry.where}" for entry in marks)
             self.errors.append(f"{about}: marks disagree, {sides}. Yours in {SHEET} would win")

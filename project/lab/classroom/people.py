@@ -21,6 +21,9 @@ class Person(NamedTuple):
     def id(self) -> str:
         return self.ids[0] if self.ids else ""
 
+    def __str__(self) -> str:
+        return f"{self.name} ({self.id})" if self.id else self.name
+
 
 class People:
     """A list in which to look someone up. Each person is known by their place in it."""

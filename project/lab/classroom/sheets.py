@@ -63,10 +63,12 @@ def sheets_in(report: Path) -> dict[str, Path]:
 
 
 def place_in_markers(path: PurePath) -> str:
-    """Every copy begins life as marks.csv, so that name takes its folder's too: ann-marks.csv."""
-    return (
-        f"{MARKERS}/{path.parent.name}-{SHEET}" if path.name == SHEET else f"{MARKERS}/{path.name}"
-    )
+    """A browser saves Ann's second sheet as "ann (1).csv", which is still ann.csv.
+
+    Every copy begins life as marks.csv, so that name takes its folder's too: ann-marks.csv.
+    """
+    name = re.sub(r" ?\(\d\)(?=\.\w+$)", "", path.name)
+    return f"{MARKERS}/{path.parent.name}-{path.name}" if name == SHEET else f"{MARKERS}/{name}"
 
 
 def read_sheets(sheets: dict[str, Path]) -> list[Entry]:

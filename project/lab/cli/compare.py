@@ -149,6 +149,8 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
     _summarise(results)
     points = as_text(sum(map(course.points, exercises)))
     say(f"Totals are out of {points}, from {counted(len(exercises), 'exercise')}.")
+    if gone := earlier and _gone(earlier, record):
+        say(paragraph(f"No longer in the report: {', '.join(gone)}."))
     name_the_doubtful(marking)
     name_all("To correct before the marks can be added up", marking.errors)
     name_all("Out of date, and so removed", sorted(stale & {TOTALS, GRADEBOOK, RETURN}))
@@ -214,6 +216,15 @@ def _marking(out: Path, record: Record, earlier: Record | None) -> Marking:
             " have left or have another name now, change their rows in those sheets."
         )
     return marking
+
+
+def _gone(earlier: Record, record: Record) -> list[str]:
+    """The learners and exercises that a forgotten path, --roster or --course would leave out."""
+    now = People([learner.person for learner in record.learners], record.layout)
+    before = [x.label for x in earlier.learners if not (x.unmatched or now.find(x.name, x.id))]
+    before += [line.exercise for line in earlier.lines]
+    kept = {name for line in record.lines for name in line.place}
+    return [name for name in dict.fromkeys(before) if name not in kept]
 
 
 def _check(

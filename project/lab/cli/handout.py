@@ -12,7 +12,7 @@ from pathlib import Path
 from project.lab.checker.answers import obstacles
 from project.lab.checker.checking.check import SECONDS
 from project.lab.checker.exercises import Course
-from project.lab.checker.packing import pack
+from project.lab.checker.packing import COURSE_FILE, pack
 from project.lab.classroom.handout import LAB_FILES, require_a_place, write_bundle, write_handout
 from project.lab.cli import options
 from project.lab.cli.options import Arguments, Parser
@@ -55,6 +55,7 @@ def _handout(folder: Path, course: Course, arguments: Arguments) -> None:
     say("Do not push it over a clone of the lab: that history holds the solutions.")
     if carried:
         say(paragraph(f"From your course's folder it carries: {', '.join(carried)}."))
+        say(f"Its {COURSE_FILE} is a new one, without your hidden checks and comments.")
 
 
 def _autograder(path: Path, course: Course, arguments: Arguments) -> None:

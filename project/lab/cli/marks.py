@@ -73,6 +73,8 @@ def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
         files[GRADEBOOK] = book.content
     stale = (report_folder.written_in(folder) & {GRADEBOOK}) - files.keys()
     copies = {name: path.read_bytes() for name, path in named.items()}
+    replaced = {name: path for name, path in sheets_in(folder).items() if name in named}
+    earlier = Marking(record, read_sheets(replaced))
     save_folder(folder / REPORT_RECORD, files, stale, copies)
 
     done = sum(not total.unmarked for _, total in totals)
@@ -81,6 +83,8 @@ def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
     pairs = zip(marking.earned, earned, strict=True)
     name_the_unmarked("Not marked, and counted as 0", [was for was, now in pairs if was != now])
     name_the_doubtful(marking)
+    withdrawn = sorted(earlier.marked() - marking.marked())
+    name_all("Marked in a sheet's earlier version, and no longer", withdrawn)
     unread = {*folder.glob("marks*")} - {folder / SHEET, *named.values()}  # such as marks.xlsx
     name_all(f"Not read, being neither {SHEET} nor in {MARKERS}/", sorted(map(str, unread)))
     name_all(f"Not in {RETURN}", left_out)

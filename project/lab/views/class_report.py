@@ -36,6 +36,7 @@ class Failure(NamedTuple):
 
 def class_report(results: ClassResults, solutions: Submission) -> bytes:
     failures = [(e, found) for e in results.exercises if (found := _failures(results, e))]
+    failures.sort(key=lambda pair: -results.count(pair[0], Status.FAILED))  # to break a tie
     failures.sort(key=lambda pair: (pair[0].stretch, -len(pair[1][0].names)))
     files = [quote(name) for name in page_names(row.learner.label for row in results.rows)]
     rows = list(zip(results.rows, files, strict=True))

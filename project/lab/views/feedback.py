@@ -150,7 +150,7 @@ def _written(verdict: Verdict, reference: Submission | None, private: bool) -> M
     ]
     length = verdict.message.partition("\n")[0]
     doubt = tag("p", verdict.doubt) if verdict.doubt not in length else None
-    return join(tag("p", length), doubt, rubric, tag("div", panels, class_="columns"))
+    return join(doubt, tag("p", length), rubric, tag("div", panels, class_="columns"))
 
 
 def _code(path: str, submission: Submission, reference: Submission) -> Markup:

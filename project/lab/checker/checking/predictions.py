@@ -22,9 +22,7 @@ from project.lab.checker.intake.workbook import Submission
 
 
 def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
-    path, sections = exercise.path, parse(text_of(submission, exercise.path))
-    own = [sections.get(word(case.name), Section(0)) for case in exercise.cases]
-    misplaced = "" if all(section.entries for section in own) else _misplaced(exercise, submission)
+    path, (own, misplaced) = exercise.path, _sections(exercise, submission)
     if not any(section.entries for section in own):
         message = f"Fill in its sections of {path}."
         message += "" if all(section.line for section in own) else " The init command adds them."
@@ -66,6 +64,18 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
         misses=misses,
         troubles=unread + blanks,
     )
+
+
+def _sections(exercise: Exercise, submission: Submission) -> tuple[list[Section], str]:
+    """Each case's section, from the latest attempt that fills it, and where a blank's may be."""
+    own, misplaced = {word(case.name): Section(0) for case in exercise.cases}, ""
+    for version in submission.versions(exercise.path):
+        sections = parse(text_of(version, exercise.path))
+        own |= {name: sections[name] for name in own if name in sections and not own[name].entries}
+        if all(section.entries for section in own.values()):
+            break
+        misplaced = misplaced or _misplaced(exercise, version)
+    return list(own.values()), misplaced
 
 
 def _misplaced(exercise: Exercise, submission: Submission) -> str:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from project.lab.checker.checking.workfiles import text_of
-from project.lab.checker.exercises import Exercise, Status, Unreadable, Verdict
+from project.lab.checker.exercises import Course, Exercise, Status, Unreadable, Verdict
 from project.lab.checker.inifile import word
 from project.lab.checker.intake.workbook import Submission
 from project.lab.checker.sections import Page, read_page, without_comments
@@ -25,7 +25,9 @@ def check_written(exercise: Exercise, submission: Submission) -> Verdict:
     if answer and own >= enough:
         message = f"Words: {count} (aim for {aim})."
         message += rubric and f" Check that you covered:{rubric}"
-        return Verdict(exercise, Status.SELF_REVIEW, message, answer=answer)
+        doubt = "" if _answer(exercise, submission) else _unread_text(exercise, submission)
+        doubt = doubt and f"This answer is an earlier attempt's. {doubt}"
+        return Verdict(exercise, Status.SELF_REVIEW, message, doubt=doubt, answer=answer)
 
     message = f"Write {aim} words under '## {exercise.id}' in {exercise.path}."
     page = _page(submission, exercise.path)
@@ -35,11 +37,18 @@ def check_written(exercise: Exercise, submission: Submission) -> Verdict:
         but = f", but only {own} without repeats and the question's text" if count >= enough else ""
         message = f"Words: {count}{but}, which is far too few to count as done. {message}"
     message += rubric and f" Cover:{rubric}"
-    doubt = "" if answer else _unread_text(exercise, submission)
+    doubts = (_unread_text(exercise, version) for version in submission.versions(exercise.path))
+    doubt = "" if answer else next(filter(None, doubts), "")
     return Verdict(exercise, Status.NOT_STARTED, message, doubt=doubt, answer=answer)
 
 
 def written_answer(exercise: Exercise, submission: Submission) -> str:
+    """From the latest attempt that has one."""
+    answers = (_answer(exercise, version) for version in submission.versions(exercise.path))
+    return next(filter(None, answers), "")
+
+
+def _answer(exercise: Exercise, submission: Submission) -> str:
     return without_comments(_page(submission, exercise.path).sections.get(word(exercise.id), ""))
 
 
@@ -48,10 +57,17 @@ def other_text(submission: Submission, path: str) -> str:
     course = submission.course
     if path not in course.by_path:
         return ""
-    try:
-        page = _page(submission, path)
-    except Unreadable:  # Each of its exercises says why.
-        return ""
+    asked = [exercise for exercise in course.exercises if exercise.path == path]
+    texts = []
+    with suppress(Unreadable):  # Each of its exercises says why.
+        for version in submission.versions(path):
+            texts.append(_other_text(_page(version, path), course, path))
+            if not (asked := [exercise for exercise in asked if not _answer(exercise, version)]):
+                break
+    return "\n".join(dict.fromkeys(texts)).strip()
+
+
+def _other_text(page: Page, course: Course, path: str) -> str:
     asked = {word(exercise.id) for exercise in course.exercises if exercise.path == path}
     texts = [page.other]
     for name, section in page.sections.items():
@@ -74,7 +90,7 @@ def _unread_text(exercise: Exercise, submission: Submission) -> str:
         return "Text on the line of its heading is not read, nor is text between <!-- and -->."
     if page.own_headings:
         shown = " or ".join(f"'{heading[:60]}'" for heading in page.own_headings[-3:])
-        return f"Your answer may be under {shown}, which names no exercise."
+        return f"Your answer may be under a heading that names no exercise, such as {shown}."
     if len(page.other.split(maxsplit=TITLE_WORDS)) > TITLE_WORDS:
         return f"{exercise.path} has text that is under no exercise's heading."
     answers = map(without_comments, page.sections.values())

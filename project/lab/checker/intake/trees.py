@@ -148,7 +148,8 @@ def _members(source: Path | IO[bytes], name: str, encoding: str) -> list[Member]
             raise
         if name.lower().endswith((".rar", ".7z")):
             raise ValueError(f"unsupported: {name} is not a zip or a tar; use a zip") from None
-        raise ValueError(f"corrupt: {name} cannot be read as a zip or a tar ({error})") from None
+        why = str(error).partition(":\n")[0]  # tarfile goes on to list each way that it tried.
+        raise ValueError(f"corrupt: {name} cannot be read as a zip or a tar ({why})") from None
 
 
 def _zip_members(source: Path | IO[bytes], encoding: str) -> Iterator[Member]:

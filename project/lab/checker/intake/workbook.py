@@ -2,6 +2,7 @@
 
 Every file ends in one of two places: the submission's `files`, or its `unused`, with a reason.
 Where several attempts hold the same file, the latest one with work in it is read.
+An answer or a predicted case that it lacks is then looked for in the earlier ones.
 """
 
 import os
@@ -33,6 +34,7 @@ TEXT_ENDINGS = (".md", ".txt", ".ini", ".cfg", ".py", ".json", ".csv", ".toml", 
 NEVER_HELPERS = ("workflow.py", "engine.py", "checkpoints.py", "answers.md", "predictions.ini")
 
 EMPTY = "empty: no work was found in it"
+NONE_READ = "not read: none of its files is one that the lab can check"
 NOT_WORK = "No exercise has a file of that name there. Copy any work into the exercise's own file."
 COPY_THE_TEXT = "Only plain text is read. Copy your answers into answers.md, under their headings."
 ADVICE = {
@@ -57,6 +59,12 @@ class Submission:
     unused: list[Unused] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # how it was read, where that is not obvious
     course: Course = field(default_factory=lab_course, repr=False)  # what it was read for
+    earlier: dict[str, list[bytes]] = field(default_factory=dict)  # by path, the latest first
+
+    def versions(self, path: str) -> list["Submission"]:
+        """This, and then this with each earlier attempt's file at that path."""
+        earlier = self.earlier.get(path, [])
+        return [self, *(replace(self, files=self.files | {path: data}) for data in earlier)]
 
     def text(self, path: str) -> str:
         read = python_text if path.endswith(".py") else decode
@@ -92,7 +100,7 @@ def read_workbook(path: Path, course: Course | None = None) -> Submission:
     if MODULE.fullmatch(path.name) and path.is_dir() and not any(path.glob("module?")):
         raise ValueError(f"{path} is one module; name the workbook that holds it: {path.parent}")
     found = read_submission(path, course or lab_course(), ())
-    if found.problem not in ("", EMPTY):
+    if found.problem not in ("", EMPTY, NONE_READ):
         raise ValueError(found.problem)
     return replace(found, problem="")
 
@@ -117,7 +125,7 @@ def gather(
     if found.files.keys() & course.by_path.keys():
         return found
     causes = (file.why for file in found.unused if re.match(r"[a-z ]+: ", file.why))
-    return replace(found, problem=next(causes, EMPTY))
+    return replace(found, problem=next(causes, NONE_READ if found.overlooked else EMPTY))
 
 
 def _read(attempts: list[Tree], zip_encoding: str, found: Submission) -> list[Saved]:
@@ -202,8 +210,10 @@ def _choose(path: str, versions: list[Saved], found: Submission) -> None:
         found.unused.extend(Unused(origin, why) for origin in (best.origin, *tied))
         return
     found.files[path], found.origins[path] = best.data or b"", best.origin
-    if any(saved.attempt < best.attempt for saved in others):
-        found.notes.append(f"{best.origin} was read in place of an earlier attempt's {path}.")
+    if earlier := sorted((s for s in others if s.attempt < best.attempt), key=claim, reverse=True):
+        found.earlier[path] = [saved.data or b"" for saved in earlier]
+        rest = " Any answer that it leaves out stands." if path.endswith((".md", ".ini")) else ""
+        found.notes.append(f"{best.origin} was read in place of an earlier attempt's {path}.{rest}")
     for saved in versions:
         is_routine = saved not in others or saved.attempt < best.attempt
         why = f"{best.origin} was read for {path}. Keep your work in one file."

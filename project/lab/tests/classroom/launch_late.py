@@ -41,9 +41,31 @@ class LateTests(term.Term):
         self.attempt(JO, "answers.md", essay("Second"))
         self.assertIn("Second", self.column("answer")[JO])
         self.attempt("1002", "answers.md", answer("Only this", "m1-model"))
-        self.assertEqual(self.column("answer")[JO], "")
+        self.assertIn("Second", self.column("answer")[JO])
+        self.assertIn("Only this", self.column("answer", "m1-model")[JO])
         notes = {row["learner"]: row["notes"] for row in term.rows_of(self.out / "results.csv")}
         self.assertIn("attempt-2/answers.md was read in place of an earlier", notes[JO])
+
+    def test_a_predicted_case_that_a_later_attempt_leaves_out_stands(self):
+        before, heading, last = solutions()["module1/predictions.ini"].rpartition(b"[two-steps]")
+        self.attempt(ADA, "predictions.ini", before + heading + b"\ncalls = 7")
+        self.assertEqual(self.column("automatic", "m1-traces")[ADA], "0.75")
+        self.attempt(ADA, "predictions.ini", heading + last)
+        self.assertEqual(self.column("automatic", "m1-traces")[ADA], "1")
+
+    def test_text_under_no_heading_is_not_passed_over_in_either_attempt(self):
+        self.attempt(ADA, "answers.md", b"## Truth, again\n" + b"My second thoughts. " * 9)
+        self.assertIn("I am Ada", self.column("answer")[ADA])
+        self.assertRegex(self.column("note")[ADA], "earlier attempt's.*no exercise's heading")
+        self.attempt(ADA, "answers.md", answer("Only this", "m1-model"))
+        self.assertEqual(self.column("automatic", "m1-new-id")[ADA], "")
+        self.assertIn("My second thoughts", self.page("Ada-Okafor.html"))
+
+    def test_an_unreadable_attempt_costs_only_the_answers_that_it_may_hold(self):
+        self.attempt(ZOE, "answers.md", essay("Mine") + b"caf\xe9")
+        self.attempt(ZOE, "answers.md", essay("Again"))
+        self.assertIn("Again", self.column("answer")[ZOE])
+        self.assertEqual(self.column("automatic", "m1-model")[ZOE], "")
 
     def test_a_folder_that_the_instructor_made_counts_if_it_names_someone(self):
         files = {f"late/{who}/answers.md": essay(who) for who in ("Marsh, Zo\u00eb", "Jo Li")}
@@ -55,7 +77,7 @@ class LateTests(term.Term):
         for name, who, cause in [
             ("lijo_1003_99_answers.md", ADA, "the ID of Jo Li"),
             ("1004 fixed.zip", ADA, "the ID of Zo"),
-            ("answers.md", "Jo Li", r"try .*Jo Li \(100"),
+            ("answers.md", "Jo Li", r"try Jo Li \(100.\), Jo Li \(100.\)$"),
         ]:
             path = write_folder(self.home, {name: essay("Mine")}) / name
             self.refused(cause, "compare", path, "--learner", who, "--out", self.out)
@@ -76,6 +98,20 @@ class LateTests(term.Term):
             ("Mine" in self.column("answer")[ZOE], self.column("late")[ZOE]), (True, "no")
         )
         self.assertNotIn("Not in return.zip", self.marks())
+
+    def test_unmatched_work_can_be_given_to_a_learner_who_has_other_work(self):
+        write_folder(self.download, {"ao_answers.md": answer("My other file", "m1-model")})
+        self.compare(self.download, *self.roster)
+        said = self.compare(self.download / "ao_answers.md", "--learner", ADA)
+        self.assertNotRegex(said, "Not matched|No longer")
+        self.assertIn("I am Ada", self.column("answer")[ADA])
+        self.assertIn("My other file", self.column("answer", "m1-model")[ADA])
+        self.assertNotEqual(self.column("late")[ADA], "yes")
+
+    def test_a_run_that_leaves_out_a_flag_says_what_the_report_has_lost(self):
+        self.compare(self.download, *self.roster, "--course", EXAMPLE / "course.toml")
+        said = " ".join(self.compare(self.download).split())
+        self.assertIn(f"No longer in the report: {ZOE}, ethics, outages,", said)
 
     def test_a_loose_file_that_begins_with_a_name_is_read_as_in_a_download(self):
         write_folder(self.download, {"zm_answers.md": essay("Mine")})

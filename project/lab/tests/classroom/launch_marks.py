@@ -177,10 +177,21 @@ class MarkerTests(Case):
         self.compare(self.download, *self.roster)
         said = self.marks(self.mark({JO: {"mark": "1"}}, self.ann))
         self.assertIn(f"left out of the total:\n  {ADA}: m1-truth", said)
+        self.assertRegex(said, f"no longer:\n  {ADA}, m1-truth, in markers/ann.csv\n\\S")
         self.assertEqual((self.totals()[ADA], self.totals()[JO]), ("", "1"))
         (self.out / "markers/ann.csv").unlink()
         self.marks()
         self.assertEqual(self.totals()[JO], "")
+
+    def test_a_sheet_that_a_browser_renamed_replaces_its_earlier_version(self):
+        self.marks(self.mark({ADA: {"mark": "1"}, JO: {"mark": "1"}}, self.ann))
+        self.marks(self.mark({JO: {"mark": "0.5"}}, self.home / "ann (1).csv"))
+        self.assertEqual((self.totals()[ADA], self.totals()[JO]), ("", "0.5"))
+
+    def test_sheets_that_mark_the_same_work_are_named(self):
+        self.marks(self.mark({ADA: {"mark": "1"}, JO: {"mark": "1"}}, self.ann))
+        said = self.marks(self.mark({JO: {"mark": "1"}}, self.home / "ann-final.csv"))
+        self.assertIn("markers/ann-final.csv and markers/ann.csv mark some of the same", said)
 
     def test_copies_that_kept_the_name_do_not_replace_each_other(self):
         for marker, learner in [("ann", ADA), ("raj", JO)]:

@@ -194,6 +194,12 @@ class LayoutTests(Case):
                 rows = self.read(dict.fromkeys(named, ONE) | {nameless: TWO})
                 self.assertCountEqual([s.files[SLOT] for _, s in rows], [ONE, ONE, TWO])
 
+    def test_work_that_cannot_be_read_is_not_called_empty_and_its_cause_is_one_line(self):
+        files = {"ada/answers.md": ONE, "bo/essay.docx": b"words", "cy.tar.gz": b"cut short"}
+        _, bo, cy = [x.problem for x, _ in read_class(write_folder(scratch(self), files))[1]]
+        self.assertRegex(bo, "^not read: ")
+        self.assertRegex(cy, r"\Acorrupt: .*\Z")
+
     def test_someone_with_an_empty_folder_has_a_row(self):
         folder = write_folder(scratch(self), {"ada/answers.md": ONE})
         (folder / "bo").mkdir()
