@@ -11,7 +11,7 @@ from project.lab.checker.intake.trees import ARCHIVE, Parts
 
 MODULE = re.compile(r"module[ _-]?0?(\d)", re.IGNORECASE)
 # Windows hides known endings, so people save "answers.md.txt" without knowing it.
-HIDDEN_ENDING = re.compile(r"(?i)(\.(?:md|ini|py|json))\.(?:txt|\1)$")
+HIDDEN_ENDING = re.compile(r"(?i)(\.(?:md|ini|py|json))(?:\.txt|\1)$")
 COPY_MARKS = re.compile(r"(?i)^copy of |( ?\(\d+\)|[- ]\d+|( -)? copy)+(?=\.\w+$)")
 # Every starter opens with its module: "# Module 2 answers", or """m2-stretch.
 TITLE = re.compile(r"(?i)\W*m(?:odule )?(\d)\b")
@@ -20,7 +20,7 @@ TITLE = re.compile(r"(?i)\W*m(?:odule )?(\d)\b")
 def spellings(name: str) -> list[str]:
     """The name as it is, and as it may have been before it was copied."""
     name = HIDDEN_ENDING.sub(r"\1", name.strip())
-    return [name, COPY_MARKS.sub("", name)]
+    return [name, HIDDEN_ENDING.sub(r"\1", COPY_MARKS.sub("", name))]
 
 
 def paths_named(name: str, course: Course) -> list[str]:

@@ -30,6 +30,18 @@ class FeedbackTests(unittest.TestCase):
     def page(self, name):
         return (self.out / name).read_text("utf-8")
 
+    def test_a_doubt_does_not_part_the_rubric_from_its_lead_in(self):
+        work = answer(f"{PROSE}\n## My evidence\n{PROSE}")
+        self.compare({"ada/answers.md": work, "bo/answers.md": work})
+        page = self.page("feedback/ada.html")
+        self.assertIn("a heading that names no exercise, such as", page)
+        self.assertNotRegex(page, r"Cover:</p>\s*<p")
+
+    def test_where_causes_tie_the_exercise_that_more_learners_failed_is_retaught_first(self):
+        files = {"ada/test_bounds.py": b"def test(): assert 0", "bo/test_conflict.py": b"def ("}
+        report = self.compare(files | {"cy/test_conflict.py": b"import nowhere"})
+        self.assertLess(report.index("Lesson 1, m1-conflict"), report.index("Lesson 1, m1-bounds"))
+
     @needs_solutions
     def test_a_page_holds_every_mistake_and_nothing_of_anyone_else(self):
         files = {f"{who}/answers.md": answer(PROSE) for who in ("quilla", "zebedee")}
