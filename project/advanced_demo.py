@@ -63,7 +63,7 @@ def main() -> None:
         say(paragraph(f"IllegalTransition: {error}", 2))
     show(engine)
 
-    engine = begin("4. The baseline", "Nothing fails. The label of EX-001 says 1927.")
+    engine = begin("4. An undisturbed run", "Nothing fails. The label of EX-001 says 1927.")
     job = engine.run(JOB)
     say(f"\n  It waits in {job['phase']} with a draft. You predict its history in lesson 2.")
 

@@ -27,6 +27,6 @@ def run(arguments: options.Arguments) -> None:
         say(f"  {folder / name}")
     for path, name in add_new_questions(folder, course):
         say(f"  {folder / path}: added {name} at the end")
-    say(f"Wrote {counted(len(new), 'file')}, and kept {len(shown) - len(new)} as found.")
+    say(f"Wrote {counted(len(new), 'file')}, and left {len(shown) - len(new)} that already existed.")
     same = options.workbook_argument(arguments) + options.course_argument(arguments)
     say(f"Next: {QUAY} check{same} --module {course.exercises[0].module}")

@@ -62,7 +62,7 @@ def as_in_module_one(job: Job, outcome: Event) -> None:
     reason, reads = _module_one(job)
     made, given = len(job.sent(Ask.READ)), outcome.data.get("reason")
     if made != reads:
-        detail = f"Its catalogue reads came to {made}, where Module 1 would make {reads}."
+        detail = f"Catalogue reads: it made {made}, and Module 1 would make {reads}."
         raise Breach("not-module-one", detail, outcome)
     if given != reason:
         owed = f"stop with {reason}" if reason else "draft"
