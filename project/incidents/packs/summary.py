@@ -67,7 +67,10 @@ def warnings(manifest: Json, groups: list[Group], title: Callable[[str], str] = 
         means = {key: {figures[key].mean for figures in mine} - {None} for key in SHARES}
         if flat := [key for key in SHARES if means[key] in ({0}, {1})]:
             names = ", ".join(map(title, flat))
-            found.append(f"Saturated for {bundle['name']}, so unable to rank the designs: {names}.")
+            found.append(
+                f"Saturated for {bundle['name']}, so unable to rank the designs: {names}."
+                " A figure is saturated when every design has 0%, or every design has 100%."
+            )
     unfinished = sum(group.statuses.total() - group.statuses["ok"] for group in groups)
     if unfinished:
         found.append(

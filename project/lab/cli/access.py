@@ -51,7 +51,9 @@ def configure(parser: options.Parser) -> None:
     add_cost(running)
     for action in (resuming, cleaning):
         action.add_argument("id", metavar="RUN", help="the run's ID")
-    showing.add_argument("id", metavar="RUN", nargs="?", help="a run's ID; else the whole tenant")
+    showing.add_argument(
+        "id", metavar="RUN", nargs="?", help="a run's ID (default: the whole tenant)"
+    )
     resuming.add_argument(
         "--approve", metavar="DIGEST", help="approve the proposal with this digest"
     )
@@ -92,7 +94,7 @@ def run(arguments: Arguments) -> int:
 
 
 def resume(arguments: Arguments) -> int:
-    """Go on with a run, with an approval or higher limits. Its model is the stored one.
+    """Go on with a run, with an approval or higher limits. It keeps the model that it began with.
 
     Example: quay access resume RUN-1 --approve DIGEST
     """

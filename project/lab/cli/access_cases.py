@@ -29,7 +29,7 @@ def add_flags(casing: Parser, comparing: Parser) -> None:
 
 
 def cases(arguments: Arguments) -> int:
-    """Run the thirty frozen cases.
+    """Try the agent on thirty fixed test cases.
 
     Exits 0 if every case passes every time. A paid provider gets about 250 calls a repeat.
 
@@ -65,7 +65,7 @@ def _name_a_crash(rows: list[Json]) -> None:
 
 
 def compare(arguments: Arguments) -> None:
-    """Compare two saved results, if at most one part differs, such as the model or the guards.
+    """Compare two saved results. They may differ in one part, such as the model or the guards.
 
     Example: quay access compare results-before results-after
     """

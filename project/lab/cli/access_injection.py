@@ -14,7 +14,9 @@ def add_flags(planting: Parser, injecting: Parser) -> None:
     text = "the note; without it, the note is removed"
     planting.add_argument("text", metavar="TEXT", nargs="?", default="", help=text)
     add_caller(planting)
-    injecting.add_argument("order", nargs="?", choices=SCENES, help="without it, list them")
+    injecting.add_argument(
+        "order", nargs="?", choices=SCENES, help="the order to plant; leave it out to list them"
+    )
     text = "play it again without the guard that stopped it"
     injecting.add_argument("--remove-guard", action="store_true", help=text)
 

@@ -17,8 +17,8 @@ from project.lab.views.console import forget_a_closed_pipe, say_json, warn
 def mcp(arguments: Arguments) -> None:
     """Serve the five tools to an MCP client, over stdio.
 
-    The client starts this command: --config prints what to put in its settings. It is served
-    your newest run that was begun with `access run TEXT --runner mcp`.
+    The client starts this command. --config prints what to put in the client's settings.
+    Begin a run with `access run TEXT --runner mcp`. The client works on the newest such run.
 
     Example: quay access mcp --config
     """

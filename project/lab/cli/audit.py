@@ -15,9 +15,13 @@ def configure(parser: Parser) -> None:
     parser.add_argument("--id", default="AUDIT-001", help="the request ID (default AUDIT-001)")
     add_card(parser)
     add_count(parser, "--failures", 0, "how many catalogue calls fail before one works")
-    add_count(parser, "--max-steps", Limits.max_steps, "state visits")
-    add_count(parser, "--max-tool-calls", Limits.max_tool_calls, "calls to the catalogue")
-    add_count(parser, "--max-attempts", Limits.max_attempts, "tries, the first included")
+    add_count(parser, "--max-steps", Limits.max_steps, "the limit on visits")
+    add_count(
+        parser, "--max-tool-calls", Limits.max_tool_calls, "the limit on calls to the catalogue"
+    )
+    add_count(
+        parser, "--max-attempts", Limits.max_attempts, "the limit on tries, counting the first"
+    )
     add_json(parser)
     add_html(parser)
     parser.set_defaults(run=run)

@@ -1,7 +1,7 @@
 """Check a workbook: progress by module, feedback, and the next thing to do.
 
 Work that has not changed since the last check is not run again.
-Exits 0 when nothing is failed or not started (unstarted stretch exercises aside), else 1.
+Exits 1 if an exercise has failed, or a required one is not started. Otherwise it exits 0.
 It exits 2 if the lab or the machine is at fault. Your tests are run with your own permissions.
 
 Example: quay check workbook --exercise m1-traces

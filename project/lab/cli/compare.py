@@ -1,8 +1,9 @@
 """Check a whole class, and write a report, a marks sheet and a feedback page for each learner.
 
-PATH is a course platform's download, zipped or not, or a folder with a folder or an archive
-for each learner, or one learner's work. Give several for a class in sections. Whatever is in
-DIR/late/ is laid over it. Learners' code is run with your own permissions: this is no sandbox.
+PATH is a course platform's download, zipped or not. It may instead be a folder that holds a folder
+or an archive for each learner, or one learner's work. Give several for a class in sections.
+A late file in DIR/late/ replaces that learner's file of the same name.
+Learners' code is run with your own permissions: this is no sandbox.
 
 Running it again keeps every mark, and checks only the work that has changed.
 

@@ -30,7 +30,7 @@ def configure(parser: Parser) -> None:
     text = f"plant a bug first: {', '.join(BUGS)}"
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--bug", choices=BUGS, metavar="NAME", help=text)
-    text = "explore your own engine, under step limits of 0 to 4 too (this runs the file)"
+    text = "run this file and explore its engine; step limits of 0 to 4 are tried as well"
     which.add_argument("--engine", type=Path, metavar="FILE", help=text)
     add_timeout(parser, 60, "the time limit for your own engine")
     add_count(parser, "--max-steps", Policy.max_steps, "the job's step limit")

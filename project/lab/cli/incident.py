@@ -44,7 +44,7 @@ def configure(parser: options.Parser) -> None:
     for action in (evaluating, benchmarking):
         text = "layer 4: let the author's own model rescue paraphrases"
         action.add_argument("--escalate", action="store_true", help=text)
-        text = "layer 5: a TOML file with another bundle, to do the same"
+        text = "layer 5: let another model rescue paraphrases; FILE is its bundle, in TOML"
         action.add_argument("--judge", type=Path, metavar="FILE", help=text)
     for action in (running, evaluating):
         options.add_json(action)
@@ -79,7 +79,7 @@ def run(arguments: Arguments) -> int:
 def evaluate(arguments: Arguments) -> None:
     """Score any answer, sentence by sentence.
 
-    Exits 0 whatever the verdict. The provider flags name the answer's author.
+    Exits 0 whatever the verdict. The provider flags name the model that wrote the answer.
 
     Example: quay incident evaluate INC-001 answer.md
     """

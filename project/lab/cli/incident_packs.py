@@ -44,9 +44,10 @@ COLUMNS = {
     "model_calls": "calls",
 }
 KEY = (
-    "Of the finished answers: the share in which the rules found a wrong value, an overclaim, and"
-    " the right cause; the key evidence that reached the final call; and model calls."
-    " The report has intervals."
+    "The figures cover finished answers only. 'wrong value', 'overclaim' and 'cause' are the shares"
+    " in which the rules found a wrong value, too much certainty, and the right cause. 'evidence'"
+    " is the share of the key facts that reached the final call. 'calls' is the mean number of"
+    " model calls. The report has intervals."
 )
 
 
@@ -64,14 +65,14 @@ def add_flags(benchmarking: Parser, verifying: Parser, rescoring: Parser) -> Non
         metavar="FILE",
         help="a TOML file, instead of the provider flags",
     )
-    add("--pattern", action="append", choices=PATTERNS, help="only this one; may be repeated")
+    add("--pattern", action="append", choices=PATTERNS, help="only this design; may be repeated")
     add("--incident", action="append", metavar="INCIDENT", help=f"{INCIDENT_HELP}; may be repeated")
     options.add_repeat(benchmarking)
     add_cost(benchmarking)
 
 
 def benchmark(arguments: Arguments) -> int:
-    """Run patterns x incidents x bundles x repeats into a frozen evidence pack.
+    """Run every design on every incident, and save the results in a new folder, called a pack.
 
     If it is interrupted, the same command goes on from the last finished cell. Exits 1 if a
     reviewer failed every time that it was called.
@@ -186,8 +187,10 @@ def _finish(out: Path) -> int:
         say(paragraph(coverage_text(rows, bundle["name"])))
     failed = [row for row in rows if row["status"] != "ok"]
     for status, times in Counter(row["status"] for row in failed).most_common(1):
-        detail = next(row["detail"] for row in failed if row["status"] == status)
-        say(paragraph(f"\nThe commonest failure ({counted(times, 'cell')}) was {status}: {detail}"))
+        details = Counter(row["detail"] for row in failed if row["status"] == status)
+        detail, alike = details.most_common(1)[0]
+        commonest = f"\nThe commonest failure was {status}, in {counted(times, 'cell')}."
+        say(paragraph(f"{commonest} In {alike} of those: {detail}"))
     failures = review_failures(rows)
     cautions = [*warnings(manifest, groups), *(text for text, _ in failures)]
     say(paragraph("\n".join(["", KEY, *cautions, f"Open {out / 'report.html'}"])))

@@ -1,4 +1,4 @@
-"""Write a workbook of starter files. Run again, it adds what is missing and overwrites nothing.
+"""Write a workbook of starter files. It adds what is missing, and overwrites nothing.
 
 Example: quay init workbook
 """
@@ -27,6 +27,8 @@ def run(arguments: options.Arguments) -> None:
         say(f"  {folder / name}")
     for path, name in add_new_questions(folder, course):
         say(f"  {folder / path}: added {name} at the end")
-    say(f"Wrote {counted(len(new), 'file')}, and left {len(shown) - len(new)} that already existed.")
+    say(
+        f"Wrote {counted(len(new), 'file')}, and left {len(shown) - len(new)} that already existed."
+    )
     same = options.workbook_argument(arguments) + options.course_argument(arguments)
     say(f"Next: {QUAY} check{same} --module {course.exercises[0].module}")

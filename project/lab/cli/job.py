@@ -48,9 +48,11 @@ def configure(parser: options.Parser) -> None:
             text = f"the catalogue's version (default {version})"
             action.add_argument("--source-version", default=version, metavar="NAME", help=text)
     options.add_card(starting)
-    options.add_count(starting, "--max-steps", Policy.max_steps, "work transitions")
+    options.add_count(starting, "--max-steps", Policy.max_steps, "the limit on steps")
     options.add_count(starting, "--max-attempts", Policy.max_attempts, "calls to the catalogue")
-    options.add_count(starting, "--approval-seconds", Policy.approval_seconds, "an approval's life")
+    options.add_count(
+        starting, "--approval-seconds", Policy.approval_seconds, "how long an approval lasts"
+    )
     for action in (stepping, running):
         options.add_count(action, "--failures", 0, "how many of this command's calls fail")
         text = "make each call take this long"

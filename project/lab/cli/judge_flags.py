@@ -21,7 +21,7 @@ from project.support.writing import naming, put, require_outside_packs
 def add_search(parser: options.Parser, default: Search, least: int) -> None:
     options.add_count(parser, "--seed", default.seed, "the search's seed")
     count = partial(options.whole_number, least=least, most=MOST_SCHEDULES)
-    text = f"how many the search draws (default {default.count}, at most {MOST_SCHEDULES:,})"
+    text = f"how many random schedules to try (default {default.count}, at most {MOST_SCHEDULES:,})"
     parser.add_argument("--schedules", type=count, default=default.count, metavar="N", help=text)
 
 

@@ -12,7 +12,7 @@ from project.support.writing import require_outside_packs
 ABOUT = """North Quay Lab: a course on keeping agents under control.
 
 In a clone with nothing installed, type `python3 -m project` wherever help says `quay`.
-With no command it shows the course, or with only `--course FILE` an instructor's.
+With no command, it shows the course map. `quay --course FILE` shows an instructor's course.
 
 Example: quay demo 1
 """
@@ -36,7 +36,7 @@ COMMANDS = {
     "crashtest": "find out whether an agent of your own can do something twice",
     "probe": "test one tool round trip with a model provider",
     "diagram": "draw the workflow or the phases",
-    "bench": "measure the lab's speed against a floor",
+    "bench": "measure the lab's speed beside a baseline",
 }
 
 

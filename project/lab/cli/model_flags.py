@@ -14,18 +14,28 @@ from project.support.writing import require_outside_packs
 def add_model(parser: Parser) -> None:
     add = parser.add_argument
     add("--provider", choices=PROVIDERS, default="offline", help="the API (default offline)")
-    text = "the provider's name for it; offline: recorded, fallible (Module 4), obedient (Module 3)"
+    text = "the model's name; with no provider: recorded, fallible (Module 4), obedient (Module 3)"
     add("--model", default=Bundle.model, metavar="NAME", help=text)
     text = "with --model recorded, play back this file and not the lab's own"
     add("--recording", type=path_name, default="", metavar="FILE", help=text)
-    add("--base-url", default="", metavar="URL", help="with /v1, except for anthropic")
+    add(
+        "--base-url",
+        default="",
+        metavar="URL",
+        help="the server's address, with /v1 except for anthropic",
+    )
     add_count(parser, "--max-output-tokens", Bundle.max_output_tokens, "the output cap")
     add("--temperature", type=float, metavar="X", help="not sent unless given")
     text = "chat's name for the output cap; Ollama obeys only max_tokens"
     add("--cap-field", choices=CAP_FIELDS, default="", help=text)
-    add_count(parser, "--context-window", None, "count a reply that fills it as truncated")
+    add_count(
+        parser,
+        "--context-window",
+        None,
+        "the model's window in tokens; a call that fills it counts as truncated",
+    )
     add_timeout(parser, Bundle.timeout, "the time limit for one call, retries included")
-    add_count(parser, "--retries", Bundle.retries, "retries after a passing failure")
+    add_count(parser, "--retries", Bundle.retries, "retries after a temporary failure")
     add("--reasoning-effort", metavar="WORD", help="such as none or low; not sent unless given")
     add_wire(parser)
 

@@ -128,7 +128,7 @@ def workbook_argument(arguments: Arguments) -> str:
 
 
 def add_course(parser: Parser) -> None:
-    text = "an instructor's course file; a handout uses its own without this"
+    text = "an instructor's course file; a handout finds its own course without this"
     parser.add_argument("--course", type=path, metavar="FILE", help=text)
 
 

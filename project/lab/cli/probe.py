@@ -1,4 +1,4 @@
-"""Test one tool round trip with a provider. Some servers drop tools without a word.
+"""Test one tool round trip with a provider. Some servers drop tools silently.
 
 Exits 0 if the model called the tool and the server accepted its result.
 

@@ -1,4 +1,4 @@
-"""Try to break a controller of your own, stage by stage. Lesson 5 gives the protocol.
+"""Try to break a controller of your own, stage by stage. docs/trial.md gives the protocol.
 
 Name a Python file, or put any command after `--`. It runs with your permissions: this is
 no sandbox. Exits 0 if every stage passes, 1 if one fails, and 2 if it cannot be started.

@@ -90,7 +90,7 @@ class _Checker:
         verdicts, runaway = [], ""
         for exercise in exercises:
             if runaway:  # Each later stage would take as long to fail.
-                why = f"Not tried, because it ran away in {runaway}. Mend that first."
+                why = f"Not tried, because it had to be stopped in {runaway}. Mend that first."
                 verdict = Verdict(exercise, Status.FAILED, why, doubt=why)
             else:
                 verdict = self._contained(exercise, submission)

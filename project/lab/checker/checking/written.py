@@ -34,7 +34,7 @@ def check_written(exercise: Exercise, submission: Submission) -> Verdict:
     if word(exercise.id) not in page.sections and (page.sections or not page.other.strip()):
         message += " The init command adds that heading."
     if answer:
-        but = f", but only {own} without repeats and the question's text" if count >= enough else ""
+        but = f" ({own} without repeats and the question's own text)" if count >= enough else ""
         message = f"Words: {count}{but}, which is far too few to count as done. {message}"
     message += rubric and f" Cover:{rubric}"
     doubts = (_unread_text(exercise, version) for version in submission.versions(exercise.path))

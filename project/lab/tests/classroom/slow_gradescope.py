@@ -168,7 +168,7 @@ class GradescopeTests(unittest.TestCase):
         work = {"module5/controller.py": b"while True: print('x' * 9999)"}
         tests, _ = self.graded(work, modules=[5])
         self.assertEqual((tests["m5-draft"]["score"], tests["m5-race"].get("score")), (0, None))
-        self.assertIn("Not tried, because it ran away", tests["m5-race"]["output"])
+        self.assertIn("Not tried, because it had to be stopped", tests["m5-race"]["output"])
 
     def test_setup_installs_a_python_where_the_images_is_too_old(self):
         tools = {

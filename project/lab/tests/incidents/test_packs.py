@@ -46,6 +46,13 @@ class PackTests(unittest.TestCase):
         if shutil.which("sha256sum"):
             subprocess.run(["sha256sum", "--quiet", "-c", "SHA256SUMS"], cwd=self.out, check=True)
 
+    def test_one_cells_cause_is_not_given_for_every_cell_with_its_status(self):
+        designs = ["--pattern", "evaluator-optimizer", "--pattern", "agent"]
+        shown = " ".join(self.benchmark("--model", "recorded", *designs).out.split())
+        details = [row["detail"] for row in self.rows() if row["status"] == "budget_exhausted"]
+        commonest = max(details, key=details.count)
+        self.assertIn(f"In {details.count(commonest)} of those: {commonest}", shown)
+
     def test_verify_names_every_difference_and_rescore_refuses_them(self):
         self.benchmark(*SMALL)
         self.assertEqual(quay("incident", "verify", self.out).code, 0)
