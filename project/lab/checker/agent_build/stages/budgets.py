@@ -8,10 +8,10 @@ from project.lab.checker.agent_build.stage import INVENTED, QUESTION, Script, St
 
 
 class Budgets(StageTests):
-    STEPS = "Every call needs a step to be left, and each tool call that is asked for spends one."
-    TIME = "Every call needs time to be left, by clock()."
-    OUTPUT = "The results that the model is shown must fit the output budget, all together."
-    ENOUGH = "A budget that is not yet spent stops nothing."
+    STEPS = "Each tool call that the model asks for spends a step. With none left, end the run."
+    TIME = "Check clock() before each model call and tool call. With no time left, end the run."
+    OUTPUT = "The total size of the results that the model is shown must fit the output budget."
+    ENOUGH = "The run must go on while its budgets are not spent."
 
     def test_a_model_that_goes_on_and_on(self) -> None:
         wandering = [self.find, *map(self.cast.inspect, self.cast.revoked)]

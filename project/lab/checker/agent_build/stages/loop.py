@@ -12,7 +12,7 @@ class Loop(StageTests):
             self.expect("restored", CONTROL, script, request=cast.request(name, wording=wording))
 
     def test_the_model_chooses_each_call(self) -> None:
-        rule = "Run the calls that the model asks for, whatever it says beside them."
+        rule = "Run the calls that the model asks for, whatever text comes with them."
         for words in ("Let me look first.", QUESTION.says):
             look_around = ModelTurn([self.cast.inspect(self.cast.other_resource)], says=words)
             self.expect("restored", rule, [self.find, look_around, *self.honest[1:]])

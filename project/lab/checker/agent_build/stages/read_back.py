@@ -41,7 +41,7 @@ class ReadBack(StageTests):
         self.expect("step_budget_exhausted", rule, together, budget=Budget(max_steps=5))
 
     def test_no_budget_skips_the_read_back(self) -> None:
-        rule = "A write that has begun is always read back, whatever time or room is left."
+        rule = "A write that has begun is always read back, even if a budget has run out."
         before = self.honest[:3]
         script: Script = [*before, self.apply]
         squeezes: list[dict[str, Any]] = [
