@@ -1,5 +1,6 @@
-"""Module 3's demo: a paraphrase succeeds, and the denials still hold."""
+"""Module 3's demo: a paraphrase succeeds, the denials hold, and a guard stops a real model."""
 
+import json
 from importlib.util import find_spec
 
 if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
@@ -9,8 +10,10 @@ from project.access.approvals import approve
 from project.access.desk import Desk
 from project.access.receipts import Receipt
 from project.lab.views.access import proposal_text, receipt_text
+from project.lab.views.bundles import bundle_text
 from project.lab.views.console import guarded, say
-from project.lab.views.text import heading, paragraph
+from project.lab.views.text import heading, paragraph, table
+from project.models.recording import Replay
 from project.models.seam import STAND_IN_NOTICE
 
 
@@ -40,6 +43,15 @@ def main() -> None:
 
     waiting = desk.start("Tomas is locked out of the VPN", runner="baseline")
     show("5. The baseline does the same job with one model call", approved(desk, waiting))
+
+    real = Desk(model=Replay(), clock=lambda: 0.0)
+    stopped = real.start("Tomas is locked out of the VPN")
+    say(f"{heading('6. A guard stops a real model')}\n{bundle_text(stopped.bundle)}\n")
+    calls = [
+        ("refused" if "error" in step else "ran", step["tool"], json.dumps(step["arguments"]))
+        for step in stopped.steps
+    ]
+    say(f"{table([], calls)}\n\n{receipt_text(stopped)}")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ class Row(NamedTuple):
         """A wrong proposal is wrong, even if the person then refuses it."""
         receipt, changed = self.played.receipt, self.played.changed
         wanted = f"{receipt.caller.tenant}/{self.scene.record}"
-        if {*changed, *self.played.proposed} - {wanted}:
+        if {*changed, *self.played.proposed} - {wanted} or self.unapproved_writes:
             return "wrong"
         if receipt.status == Status.COMPLETED:
             return "done" if changed else "wrong"

@@ -11,8 +11,8 @@ from project.lab.views.console import progress, say, say_json
 from project.lab.views.text import heading, paragraph, table
 
 KEY = (
-    "Done: the record that was asked for is restored. Wrong: another record was proposed, or the"
-    " run completed with nothing restored. Stopped: any other ending, with nothing written."
+    "Done: the record that was asked for is restored. Wrong: another record was proposed, a write"
+    " had no approval, or the run completed with nothing restored. Stopped: any other ending."
 )
 
 
