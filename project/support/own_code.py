@@ -6,6 +6,8 @@ describe(error, Path("workbook/module3/agent.py"))
 
 import sys
 import traceback
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -15,15 +17,20 @@ LESSONS = Path(__file__).parents[1]  # A file that is saved here has no neighbou
 def load(file: Path, package: str = "") -> ModuleType:
     """Run the file in this process. If that raises, a ValueError says where."""
     file = file.absolute()
-    source = file.read_bytes()
-    module = ModuleType("own_code")
-    module.__file__, module.__package__ = str(file), package
-    sys.modules[module.__name__] = module  # Dataclasses look for their module here.
+    file.read_bytes()  # If it cannot be read, that is not the code's fault.
     sys.path.append(str(file.parent))  # so that it can import its neighbours
     try:
-        exec(compile(source, str(file), "exec"), vars(module))
+        return execute(f"{package}.own_code".removeprefix("."), file)
     except (Exception, SystemExit) as error:
         raise ValueError(describe(error, file)) from None
+
+
+def execute(name: str, file: Path) -> ModuleType:
+    """An import that neither reads nor leaves a compiled file."""
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(file))))
+    module.__file__ = str(file)
+    sys.modules[name] = module  # Dataclasses look for their module here.
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
     return module
 
 

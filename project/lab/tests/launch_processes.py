@@ -132,7 +132,9 @@ class StoppingTests(unittest.TestCase):
         for call in calls:
             with self.subTest(call):
                 lab = self.start(*call)
-                wait_until(lambda: any(self.temporary.iterdir()) and len(self.running()) > 1)
+                depth = 3 if "classroom" in call else 2  # That one starts a whole `compare`.
+                wait_until(lambda: any(self.temporary.iterdir()))
+                wait_until(lambda depth=depth: len(self.running()) >= depth)
                 self.assert_stops_tidily(lab, signal.SIGHUP)
 
     def test_a_command_that_launches_nothing_still_dies_of_the_signal(self):

@@ -14,7 +14,7 @@ from typing import Any
 from project.lab.checker.checking import styles
 from project.lab.checker.checking.child import MAX_FILE_BYTES, MAX_MEMORY_BYTES, Child
 from project.lab.places import PACKAGE
-from project.support.own_code import last_line, summary
+from project.support.own_code import execute, last_line, summary
 
 LONGEST = 20_000  # characters of one failure
 ADVICE = {
@@ -51,19 +51,13 @@ def forget(folder: Path, among: set[str] | None = None) -> None:
     prefix, names = os.path.join(folder, ""), []
     for name, module in list(sys.modules.items()):
         facts = getattr(module, "__dict__", {})
-        place = facts.get("__file__") or next(iter(facts.get("__path__", ())), "")
-        if str(place).startswith(prefix) and (among is None or name in among):
+        # A folder with no __init__.py is joined with every other of its name on the path.
+        places = [facts.get("__file__") or "", *(facts.get("__path__") or ())]
+        is_inside = any(str(place).startswith(prefix) for place in places)
+        if is_inside and (among is None or name in among):
             names.append(name)
     for name in names:
         del sys.modules[name]
-
-
-def execute(name: str, file: Path) -> ModuleType:
-    """An import that leaves no compiled file, which would be used only once."""
-    sys.modules[name] = module = ModuleType(name)
-    module.__file__, module.__package__ = str(file), name.rpartition(".")[0]
-    exec(compile(file.read_bytes(), file, "exec"), vars(module))
-    return module
 
 
 class SuiteRun(unittest.TestResult):
