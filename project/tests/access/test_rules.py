@@ -84,6 +84,18 @@ class RuleTests(unittest.TestCase):
             self.desk.resume(other.receipt.run_id, self.approval).reason, "approval_used"
         )
 
+    def test_the_write_needs_an_approval_even_if_the_run_did_not_wait_for_one(self):
+        self.desk.guards = without("wait_for_approval")
+        self.assert_no_write(self.desk.start(TEXT), "approval_missing")
+
+    def test_an_approval_that_another_run_has_just_used_is_refused_at_the_write(self):
+        slow = self.desk.open(TEXT, self.approval)
+        for call in (FIND, INSPECT, PROPOSE):
+            slow.take(*call)
+        self.assertEqual(self.desk.start(TEXT, self.approval).reason, "restored")
+        slow.take(*self.apply)
+        self.assertEqual(slow.receipt.reason, "approval_used")
+
     def test_the_write_itself_compares_the_policy(self):
         tools = Tools(self.desk.world, self.desk.start(TEXT), self.approval, lambda: NOW)
         with self.desk.world.db as sql:
