@@ -54,6 +54,7 @@ def stands(answer: list[Sentence], incident: Incident) -> list[Stand]:
             if sentence.section not in answered and stand.position in ("none", UNCLEAR):
                 stand = _under_a_cause_heading(text, heading, incident) or stand
             answered.add(sentence.section)
+            stand = stand._replace(blamed=stand.blamed or text)  # Later lines may name others.
         found.append(stand)
     return found
 
@@ -79,9 +80,10 @@ def _stand(text: str, heading: str, incident: Incident) -> Stand:
     strongest = max(positions - {UNCLEAR}, key=POSITIONS.index)
     if strongest == "none":
         return Stand()
-    if strongest == "causal" and topics.HISTORY.search(f"{heading}, {text.partition(', ')[0]}"):
-        return Stand(UNCLEAR)  # It may be the cause of an earlier incident.
-    return Stand(strongest, ", ".join(s.blamed for s in found if s.position == strongest))
+    blamed = ", ".join(stand.blamed for stand in found if stand.position == strongest)
+    if topics.HISTORY.search(f"{heading}, {text.partition(', ')[0]}"):  # an earlier incident?
+        return Stand(UNCLEAR if strongest == "causal" else "none", blamed)
+    return Stand(strongest, blamed)
 
 
 def _linked(link: causes.Link, heading: str, incident: Incident) -> Stand:

@@ -55,6 +55,6 @@ def report(title, answers):
 
 if __name__ == "__main__":
     real = list(recorded())
-    report("Real, kept back", [answer for answer in real if answer["repeat"] != "1"])
-    report("Real, seen", [answer for answer in real if answer["repeat"] == "1"])
+    report("Real, kept back", [answer for answer in real if answer["repeat"] == "3"])
+    report("Real, seen", [answer for answer in real if answer["repeat"] != "3"])
     report("Written, seen", list(written()))

@@ -101,6 +101,7 @@ class SilenceTests(unittest.TestCase):
     def test_no_cause_is_given_where_the_signs_conflict_or_a_word_is_unread(self):
         for answer in (
             "The cause is likely due to a connection leak in the orders-api pool.",
+            "Possible causes:\n- The deployment\n- A leak",
             "The cause was a bug in the pool.",
             "The deployment caused the timeouts. A leak caused the timeouts.",
             "A surge in traffic overwhelmed the pool. The release made it worse.",
@@ -113,6 +114,7 @@ class SilenceTests(unittest.TestCase):
             (4, "The scanner caused it. The cause cannot be determined."),
             (4, "The scanner's logs of the failures were lost due to a buffer issue."),
             (4, "Some logs were lost due to a buffer overwriting issue. This could be a factor."),
+            (4, "Previous incidents may be related to a leak."),
             (1, "People assume the deployment caused the outage."),
             (2, "It may be the pool. Tests settled it: the cause, beyond question, the pool."),
             (2, "The runbook suggests comparing the pool size with the last good one."),
