@@ -7,7 +7,7 @@ from project.incidents.fixtures import INCIDENT_IDS, load
 from project.incidents.runner import PATTERNS, run_pattern
 from project.models.recording import Replay, digest
 
-REPEATS = 2
+REPEATS = 3
 
 
 class Watched(Replay):
