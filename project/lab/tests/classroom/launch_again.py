@@ -10,13 +10,18 @@ from project.lab.checker.intake.trees import REPORT_RECORD as RECORD
 from project.lab.tests.checker.classroom import write_folder
 from project.lab.tests.classroom.downloads import answer, zipped
 from project.lab.tests.support import quay, scratch
+from project.support.writing import LOCK
 
 WORK = answer("one")
 
 
 def contents(folder):
     files = [p for p in folder.rglob("*") if p.is_file() and ".cache" not in p.parts]
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in files
+        if path.name != LOCK
+    }
 
 
 class Case(unittest.TestCase):
