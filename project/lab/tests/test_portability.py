@@ -98,6 +98,8 @@ class InterruptTests(unittest.TestCase):
         self.assert_interrupted_promptly("project.incidents.runs.Run.ask", run)
 
     def test_ctrl_c_does_not_wait_for_a_learners_tests(self):
+        self.enterContext(mock.patch.object(Runner, "lab"))  # No test runs, so copy no lab.
+
         def check():
             work = Submission("x", {"module1/test_bounds.py": b"x = 1"})
             with self.assertRaises(KeyboardInterrupt):
