@@ -4,6 +4,7 @@ import _thread
 import contextlib
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -69,6 +70,9 @@ class InterruptTests(unittest.TestCase):
     def assert_interrupted_promptly(self, target, action):
         first, released = threading.Lock(), threading.Event()
         self.addCleanup(released.set)
+        # A script's background job begins with Ctrl-C ignored.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.addCleanup(signal.signal, signal.SIGINT, before)
 
         def slow_work(*arguments):
             if first.acquire(blocking=False):
