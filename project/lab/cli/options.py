@@ -93,6 +93,23 @@ def add_html(parser: Parser) -> None:
     parser.add_argument("--html", metavar="FILE", help="also write the run as one offline page")
 
 
+class Actions:
+    """A command's actions. Each is a function, which gives it its name and its help."""
+
+    def __init__(self, command: Parser) -> None:
+        self._choices = command.add_subparsers(title="actions", metavar="ACTION", required=True)
+
+    def add(self, handler: Handler, *shared_flags: Callable[[Parser], None]) -> Parser:
+        """As in `add(show, add_json, add_html)`. Put the action's own flags on the result."""
+        doc = handler.__doc__ or ""
+        name, summary = handler.__name__.rstrip("_"), doc.partition("\n")[0]
+        parser = self._choices.add_parser(name, help=summary, **parser_settings(doc))
+        parser.set_defaults(run=handler)
+        for add_flags in shared_flags:
+            add_flags(parser)
+        return parser
+
+
 def add_actions(parser: Parser, *handlers: Handler) -> list[Parser]:
     """Give a command one action for each function, named after it and helped by its docstring."""
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
