@@ -34,16 +34,18 @@ def require_valid(schema: Schema, value: Any, path: str = "") -> None:
 
 def mistakes(schema: Schema, value: Any, path: str = "") -> list[str]:
     """Every mistake in the value, each beginning with the path of its key."""
-    if "description" in schema:
-        wrong = f"{path} must be {schema['description']}, and not {value!r:.60}"
-        return [wrong] if problems(schema, value) else []
+    if not schema:  # Anything will do, or else the caller looks at it later.
+        return []
     outer = {keyword: schema[keyword] for keyword in schema if keyword not in INNER}
     found = problems(outer, value, path or "the file")
+    if found and "description" in schema:
+        return [f"{path} must be {schema['description']}, and not {value!r:.60}"]
     if isinstance(value, dict) and not found:
         found += _in_table(schema, value, f"{path}." if path else "")
     if isinstance(value, list) and not found:
         for index, item in enumerate(value):
-            found += mistakes(schema.get("items", {}), item, f"{path}[{index}]")
+            label = item.get("name", index) if isinstance(item, dict) else index
+            found += mistakes(schema.get("items", {}), item, f"{path}[{label!r:.60}]")
     return found
 
 

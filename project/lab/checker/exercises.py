@@ -16,7 +16,6 @@ from project.support.tables import suggestion
 
 DATA = Path(__file__).resolve().parent / "data"
 WORKBOOK_FORMAT = 1
-NO_MODULE = 0  # An error hides an exercise's module, so every choice of modules includes it.
 
 
 class Status(StrEnum):
@@ -35,7 +34,7 @@ class Case:
 
     name: str
     prompt: str
-    given: dict[str, Any]  # the oracle's arguments
+    given: dict[str, Any] = field(default_factory=dict)  # the oracle's arguments
     ideas: dict[str, str] = field(default_factory=dict)  # by "field" or "field=wrong answer"
     command: str | list[str] = ""  # with no oracle: what is run
 
@@ -68,9 +67,11 @@ class Exercise:
     # tests: the bugs that it is judged on, and the template that it starts from
     bugs: list[Bug] = field(default_factory=list)
     starter: str = ""
-    examples: list[dict[str, Any]] = field(default_factory=list)  # schema: "arguments", "valid"
+    # schema: the arguments that it must accept, and those that it must refuse
+    good: list[Any] = field(default_factory=list)
+    bad: list[Any] = field(default_factory=list)
     # written
-    words: tuple[int, int] = (0, 0)
+    words: Sequence[int] = (1, 300)  # the least and the most
     rubric: list[str] = field(default_factory=list)
     # build: the trial's stage that judges it, or none for the explorer. It has a starter too.
     stage: str = ""
@@ -82,7 +83,7 @@ class Exercise:
     added: bool = False
     needs: list[str] = field(default_factory=list)  # further files that a handout must carry
     hidden_checks: int = 0  # how many of its bugs or groups were left out of this copy
-    fault: str = ""  # an error in its table, which keeps it from being checked
+    fault: str = ""  # the errors in its table, one a line, which keep it from being checked
 
     @property
     def path(self) -> str:
@@ -99,8 +100,8 @@ class Exercise:
             return hint_of(survivor)
         parts: list[Bug | Group] = [*self.bugs, *self.groups]
         hints = {part.name: part.hint or self.task for part in parts}
-        for number, bad in enumerate([e for e in self.examples if not e["valid"]], start=1):
-            hints[f"bad example {number}"] = f"It must refuse {json.dumps(bad['arguments'])}"
+        for number, arguments in enumerate(self.bad, start=1):
+            hints[f"bad example {number}"] = f"It must refuse {json.dumps(arguments)}"
         return hints.get(survivor, "A schema allows whatever it does not forbid.")
 
     def idea(self, case: Case, name: str, wrong: object) -> str:
@@ -169,7 +170,11 @@ class Course:
     dropped: tuple[Exercise, ...] = ()
     file: Path | None = None  # None for the lab's own
     answers: Path | None = None  # the instructor's workbook, which may not exist
-    errors: tuple[str, ...] = ()
+
+    @property
+    def errors(self) -> list[str]:
+        faults = [(e.id, line) for e in self.added for line in e.fault.splitlines()]
+        return [f"{self.file}: exercise {name!r}: {line}" for name, line in faults]
 
     @cached_property
     def added(self) -> list[Exercise]:
@@ -196,11 +201,10 @@ class Course:
         self, modules: Sequence[int] | None = None, exercise_id: str | None = None
     ) -> list[Exercise]:
         """The exercises of these modules, or of all. With an ID, only that one."""
-        known = sorted({exercise.module for exercise in self.exercises} - {NO_MODULE})
+        known = sorted({exercise.module for exercise in self.exercises})
         for module in set(modules or []) - set(known):
             raise ValueError(f"there is no module {module}; try {', '.join(map(str, known))}")
-        wanted = [*(modules or known), NO_MODULE]
-        chosen = [exercise for exercise in self.exercises if exercise.module in wanted]
+        chosen = [exercise for exercise in self.exercises if exercise.module in (modules or known)]
         if not exercise_id:
             return chosen
         exercise = self.by_word.get(word(exercise_id))

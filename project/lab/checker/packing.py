@@ -9,9 +9,9 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from project.lab.checker.course_file import COURSE_FORMAT, read_toml
+from project.lab.checker.course_file import Table, read_toml
 from project.lab.checker.exercises import DATA, Course, Exercise, Group
-from project.lab.checker.kinds import Table
+from project.lab.checker.keys import COURSE_FORMAT
 
 COURSE_FILE = "course.toml"
 MOST_BYTES = 20_000_000

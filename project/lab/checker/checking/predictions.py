@@ -1,6 +1,7 @@
 """A `prediction` exercise is compared with real runs. Feedback names only the first difference."""
 
 import json
+import re
 from contextlib import suppress
 from functools import cache
 from itertools import zip_longest
@@ -119,6 +120,8 @@ def _as_printed(exercise: Exercise, case: Case) -> Answer:
         if trouble:
             raise ValueError(trouble)
         return {name: value_in(output, name, field) for name, field in exercise.fields.items()}
+    except re.error as error:
+        raise CannotCheck(f"pattern {error.pattern!r} is no regular expression: {error}") from None
     except (ValueError, OSError) as error:
         raise CannotCheck(f"cases {case.name!r}: command {error}") from None
 

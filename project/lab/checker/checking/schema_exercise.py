@@ -57,12 +57,10 @@ def _verdict(exercise: Exercise, schema: Any) -> Verdict:
 
 def _examples(exercise: Exercise, schema: Any) -> tuple[list[Any], list[tuple[str, Any]]]:
     """The good arguments, and the bad ones with what is wrong with each."""
-    if not exercise.examples:
+    if not exercise.good:
         good = [{**GOOD, name: value} for name, values in ALLOWED.items() for value in values]
         return good, list(_bad_arguments(schema))
-    good = [example["arguments"] for example in exercise.examples if example["valid"]]
-    bad = [example["arguments"] for example in exercise.examples if not example["valid"]]
-    return good, [(f"bad example {n}", arguments) for n, arguments in enumerate(bad, start=1)]
+    return exercise.good, [(f"bad example {n}", bad) for n, bad in enumerate(exercise.bad, start=1)]
 
 
 def _bad_arguments(schema: Any) -> Iterator[tuple[str, Any]]:

@@ -49,7 +49,6 @@ class LoadingTests(unittest.TestCase):
     def test_an_error_names_the_exercise_and_the_key_and_costs_only_that_exercise(self):
         for key, changes in [
             ("task", {"task": None}),
-            ("kind", {"kind": "essay"}),
             ("tilte", {"tilte": "x"}),
             ("hints", {"hints": "x"}),
             ("words", {"words": [9, 1]}),
@@ -58,13 +57,11 @@ class LoadingTests(unittest.TestCase):
             ("given", {**ORACLE, "cases": [{"name": "c", "given": {"yeer": 1}}]}),
             ("name", {**ORACLE, "cases": [{"name": "two-steps"}]}),
             ("command", {"kind": "prediction", "cases": [{"name": "c"}]}),
-            ("command", {"kind": "prediction", "cases": [{"name": "c", "command": "echo 'a"}]}),
-            ("fields.n.pattern", {**PRINTED, "fields": {"n": {"pattern": "("}}}),
             ("fields.n.patern", {**PRINTED, "fields": {"n": {"patern": "a"}}}),
             ("hiden", {**CODE, "groups": [{"name": "Shown", "hiden": True}]}),
             ("bad", {"kind": "schema", "good": [{}], "bad": []}),
             ("bugs", {"kind": "tests"}),
-            ("find", {"kind": "tests", "bugs": [{**BUG, "find": "2999"}]}),
+            ("the bug b cannot be planted", {"kind": "tests", "bugs": [{**BUG, "find": "2999"}]}),
             ("file", {"kind": "tests", "bugs": [{**BUG, "file": "nowhere.py"}]}),
             ("file", {"kind": "tests", "file": "tool.json"}),
             ("good", {"kind": "schema", "bad": [{}]}),
@@ -79,10 +76,10 @@ class LoadingTests(unittest.TestCase):
             ("tests", {**CODE, "tests": "../checks.py"}),
             ("file", {**CODE, "file": "queue.py"}),
             ("file", {**CODE, "file": "test_bounds.py"}),
-            ("name", {**CODE, "groups": [{"name": "Shwon"}]}),
+            ("groups", {**CODE, "groups": [{"name": "Shwon"}]}),
         ]:
             folder = saved(self, table(**changes))
-            with self.assertRaisesRegex(ValueError, rf"exercise 'ethics': (.*: )?{key} "):
+            with self.assertRaisesRegex(ValueError, rf"exercise 'ethics': (.*: |.*\]\.)?{key} "):
                 load_course(folder)
             course = load_course(folder, despite_errors=True)
             work = {path: text.encode() for path, text in starters(course).items()}
@@ -100,16 +97,35 @@ class LoadingTests(unittest.TestCase):
             with self.assertRaisesRegex(ValueError, told):
                 load_course(saved(self, table(), **top), despite_errors=True)
 
-    def test_an_exercise_with_no_place_or_name_of_its_own_is_still_unchecked_work(self):
-        for changes, name in [
-            ({"module": "one"}, "ethics"),
-            ({"id": None}, "exercise-number-1"),
-            ({"id": "M1 truth"}, "exercise-number-1"),
+    def test_an_exercise_with_no_place_or_name_of_its_own_stops_every_command(self):
+        for changes, told in [
+            ({"module": "one"}, "exercise 'ethics': module must be"),
+            ({"kind": "essay"}, "exercise 'ethics': kind must be"),
+            ({"id": None}, "exercise 1: id is missing"),
+            ({"id": "??"}, "id must have a letter"),
+            ({"id": "M1 truth"}, "id is too like m1-truth"),
         ]:
-            course = load_course(saved(self, table(**changes)), despite_errors=True)
-            chosen = [exercise for exercise in course.select([1]) if exercise.added]
-            (verdict,) = checked(chosen, Submission("x", course=course))
-            self.assertEqual((verdict.exercise.id, verdict.status), (name, "not_checked"))
+            with self.assertRaisesRegex(ValueError, told):
+                load_course(saved(self, table(**changes)), despite_errors=True)
+
+    def test_an_error_in_a_command_or_its_pattern_is_named_when_it_is_run(self):
+        for changes, told in [
+            ({"cases": [{"name": "c", "command": "echo 'a"}]}, "'c': command No closing quotation"),
+            ({"fields": {"output": {"pattern": "("}}}, "pattern '(' is no regular expression"),
+        ]:
+            course = load_course(saved(self, table(**PRINTED | changes)))
+            work = Submission("x", {"module1/predictions.ini": b"[c]\noutput = a"}, course=course)
+            with mock.patch(OUTPUT_OF, return_value=("a", "")):
+                (verdict,) = checked(course.added, work)
+            self.assertEqual(verdict.status, "not_checked")
+            self.assertIn(told, verdict.message)
+
+    def test_an_exercise_with_an_error_costs_nothing_to_one_that_shares_its_files(self):
+        shared = {**CODE, "starter": "start.py", "id": "second", "groups": [{"name": "Extra"}]}
+        folder = saved(self, table(**CODE, starter="start.py", tilte="x"), table(**shared))
+        write_folder(folder, {"checks.py": f"{TESTS}class Extra(Base): pass".encode()})
+        course = load_course(folder, despite_errors=True)
+        self.assertEqual([bool(exercise.fault) for exercise in course.added], [True, False])
 
     def test_an_error_says_what_was_meant_and_one_reading_finds_them_all(self):
         changes = {"tilte": "x", "hints": "x", "groups": [{"name": "Shown", "hiden": True}]}
@@ -118,9 +134,9 @@ class LoadingTests(unittest.TestCase):
         self.assertEqual(
             [line.partition("'ethics': ")[2] for line in str(raised.exception).splitlines()],
             [
+                "groups['Shown'].hiden is not a key here; try hidden, hint",
                 "tilte is not a key here; try title, file",
                 """hints must be a list of texts, such as ["one", "two"], and not 'x'""",
-                "groups 'Shown': hiden is not a key here; try hidden, hint",
             ],
         )
 
@@ -128,7 +144,7 @@ class LoadingTests(unittest.TestCase):
         folder = saved(self, table(kind="schema", good=[{"a": ["DATE"]}], bad=[{}]))
         path = folder / "course.toml"
         path.write_bytes(path.read_bytes().replace(b'"DATE"', b"1999-01-01"))
-        with self.assertRaisesRegex(ValueError, "good must be .* no date"):
+        with self.assertRaisesRegex(ValueError, r"good\[0\].a\[0\] must be a value that JSON"):
             load_course(folder)
 
     def test_a_test_class_that_no_group_lists_is_an_error(self):
@@ -141,7 +157,7 @@ class LoadingTests(unittest.TestCase):
                 load_course(write_folder(saved(self, table(**CODE)), files))
             second = table(**{**CODE, "groups": [{"name": "Extra"}]}, id="second")
             course = load_course(write_folder(saved(self, table(**CODE), second), files))
-            self.assertEqual(course.errors, ())
+            self.assertEqual(course.errors, [])
 
     def test_a_hidden_class_that_was_copied_and_not_moved_is_an_error(self):
         extra = b"class Extra(unittest.TestCase):\n def test_it(self): pass"
