@@ -16,13 +16,11 @@ from typing import Self
 if not __package__ and find_spec("_launch"):  # Started from inside project/: see _launch.py.
     __import__("_launch").join(__name__)
 
-from project.records import Table, is_intact, seal
 from project.snapshots import Phase, Snapshot
-from project.support.database import MEMORY, Database, Format, StoreError
+from project.support.database import MEMORY, Database, Format, StoreError, checksum, is_intact
 
 __all__ = ["Checkpoints", "Snapshot", "StaleRevision", "UnknownRequest"]
 
-JOBS = Table("jobs", "snapshot", key="request_id = ?")
 PHASE_NAMED = {str(phase): phase for phase in Phase}
 # Quicker than json.dumps and json.loads, whose extra checks our own snapshots do not need.
 ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
@@ -61,7 +59,8 @@ class Checkpoints:
 
     def add(self, snapshot: Snapshot) -> Snapshot:
         """Store a new job. If its ID is taken, give the job that holds it instead."""
-        row = (snapshot["request_id"], snapshot["revision"], *seal(ENCODER.encode(snapshot)))
+        text = ENCODER.encode(snapshot)
+        row = (snapshot["request_id"], snapshot["revision"], text, checksum(text))
         with self._db as sql:
             if sql.execute("INSERT OR IGNORE INTO jobs VALUES (?, ?, ?, ?)", row).rowcount:
                 sql.execute("INSERT INTO history VALUES (?, ?, ?, ?)", row)
@@ -78,10 +77,16 @@ class Checkpoints:
     def save(self, snapshot: Snapshot, expected_revision: int) -> Snapshot:
         """Store and return the next revision, or raise and change nothing."""
         saved: Snapshot = {**snapshot, "revision": expected_revision + 1}
-        request_id, sealed = saved["request_id"], seal(ENCODER.encode(saved))
-        row = (request_id, saved["revision"], *sealed)
+        request_id, text = saved["request_id"], ENCODER.encode(saved)
+        row = (request_id, saved["revision"], text, checksum(text))
         with self._db as sql:
-            if not JOBS.save(sql, [request_id], expected_revision, sealed):
+            # The check and the write are one statement, so nobody can come between them.
+            update = sql.execute(
+                "UPDATE jobs SET revision = ?, snapshot = ?, checksum = ?"
+                " WHERE request_id = ? AND revision = ?",
+                (*row[1:], request_id, expected_revision),
+            )
+            if update.rowcount == 0:
                 raise StaleRevision(
                     f"{request_id} is at revision {self.get(request_id)['revision']},"
                     f" not {expected_revision}; reload and reconsider"

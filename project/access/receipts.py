@@ -14,11 +14,9 @@ from project.access.contracts import TOOLS, Access, Budget, Caller, Halt, Propos
 from project.access.reasons import REASONS, STATUSES, Reason, Status
 from project.access.world import REVOKE, TakenOver, Ticket, World
 from project.models.seam import Bundle
-from project.records import Table, is_intact, seal
-from project.support.database import StoreError
+from project.support.database import StoreError, checksum, is_intact
 
 RECEIPT_FORMAT = 1
-RUNS = Table("runs", "record", key="tenant = ? AND run_id = ?")
 CHAIN = list(TOOLS)  # Each tool's result rests on those before it.
 LIMITS = {
     "max_steps": Reason.STEP_BUDGET,
@@ -202,12 +200,15 @@ def new_run_id(world: World, tenant: str) -> str:
 def save(world: World, receipt: Receipt) -> None:
     """Module 2's conditional save, so two resumes cannot both spend one budget."""
     text = json.dumps({**vars(receipt), "revision": receipt.revision + 1}, default=vars)
-    key = (receipt.caller.tenant, receipt.run_id)
+    row = (text, checksum(text), receipt.caller.tenant, receipt.run_id)
+    update = (
+        "UPDATE runs SET record = ?, checksum = ?, revision = revision + 1"
+        " WHERE tenant = ? AND run_id = ? AND revision = ?"
+    )
     with world.db as sql:
         if receipt.revision == 0:
-            row = (*seal(text), *key, receipt.caller.actor)
-            sql.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, 1)", row)
-        elif not RUNS.save(sql, key, receipt.revision, seal(text)):
+            sql.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, 1)", (*row, receipt.caller.actor))
+        elif sql.execute(update, (*row, receipt.revision)).rowcount == 0:
             raise TakenOver(world.db.path, receipt.run_id)
     receipt.revision += 1
 
@@ -242,8 +243,7 @@ def clean_up(world: World, caller: Caller, run_id: str) -> bool:
     The version moves on and the approval stays used, so cleaning up revives no old approval.
     """
     undone = False
-    with world.db as sql:
-        sql.execute("BEGIN IMMEDIATE")  # Lock first, so that the run cannot write in between.
+    with world.db as sql:  # The file is locked, so the run cannot write in between.
         receipt = load(world, caller, run_id)
         sql.execute("DELETE FROM runs WHERE tenant = ? AND run_id = ?", (caller.tenant, run_id))
         for proposal in set(receipt.proposals()):

@@ -102,7 +102,7 @@ class World:
                 " AND ? = (SELECT policy_version FROM tenants WHERE tenant = access.tenant)",
                 (*key, proposal.record_version, proposal.policy_version),
             )
-            # The update has locked the file, so what is read here holds until the commit.
+            # The file is locked, so what is read here holds until the commit.
             if not self._is_current(ticket):
                 raise TakenOver(self.db.path, ticket.run_id)
             if update.rowcount == 0:

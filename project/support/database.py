@@ -7,14 +7,19 @@ reading it.
 import os
 import sqlite3
 import time
+import zlib
 from collections.abc import Sequence
-from contextlib import closing
 from threading import RLock
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 MEMORY = ":memory:"
 BUSY_SECONDS = 30.0
-SETTINGS: dict[str, Any] = {"isolation_level": "IMMEDIATE", "check_same_thread": False}
+ADVICE = {  # for the errors that SQLite's own words do not explain
+    "NOTADB": "it is not a North Quay store; choose another file",
+    "CANTOPEN": "check that the folder exists and that you may write there",
+    "READONLY": "make the file and its folder writable, and any -wal or -shm file there",
+    "CORRUPT": "the file is damaged; restore a copy",
+}
 
 
 class StoreError(OSError):
@@ -28,20 +33,43 @@ class Format(NamedTuple):
     schema: Sequence[str]
 
 
-class _WaitingConnection(sqlite3.Connection):
-    """It waits for a lock in short spells, because Ctrl-C is not heard while SQLite waits."""
+def checksum(text: str) -> int:
+    """It notices accidents. Anyone who can edit the file can also recompute it."""
+    return zlib.crc32(text.encode())
 
-    path: str
 
-    def execute(self, sql: str, values: Any = (), /) -> sqlite3.Cursor:
+def is_intact(text: object, stored_sum: object) -> TypeGuard[str]:
+    return isinstance(text, str) and checksum(text) == stored_sum
+
+
+class Database:
+    connection: sqlite3.Connection
+
+    def __init__(self, path: str | os.PathLike[str], form: Format, create: bool = True) -> None:
+        self.path = os.fspath(path)
+        self._form = form
+        self._lock = RLock()  # Any thread may use the connection, but only one at a time.
+        try:
+            if self.path == MEMORY:
+                self.connection = sqlite3.connect(MEMORY, check_same_thread=False)
+                self._create()
+            else:
+                self._open_file(create)
+        except StoreError:
+            self.close()
+            raise
+
+    def read(self, sql: str, *values: object) -> list[Any]:
+        """It waits for a lock in short spells, because Ctrl-C is not heard while SQLite waits."""
         began, has_said_so = time.monotonic(), False
         while True:
             try:
-                return super().execute(sql, values)
-            except sqlite3.OperationalError as error:
+                with self._lock:
+                    return self.connection.execute(sql, values).fetchall()
+            except sqlite3.Error as error:
                 waited = time.monotonic() - began
-                if "BUSY" not in error.sqlite_errorname or waited > BUSY_SECONDS:
-                    raise
+                if _kind(error) != "BUSY" or waited > BUSY_SECONDS:
+                    raise self._explain(error) from error
                 if isinstance(error.__context__, KeyboardInterrupt):  # It is only tidying up.
                     raise error.__context__ from None
             if waited > 0.5 and not has_said_so:
@@ -52,43 +80,15 @@ class _WaitingConnection(sqlite3.Connection):
                 has_said_so = True
             time.sleep(0.01)
 
-    def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> Literal[False]:
-        try:
-            if error is None and self.in_transaction:
-                self.execute("COMMIT")  # Without a write-ahead log, this waits for readers.
-        finally:
-            self.rollback()  # whatever was not committed
-        return False
-
-
-class Database:
-    def __init__(self, path: str | os.PathLike[str], form: Format, create: bool = True) -> None:
-        self.path = os.fspath(path)
-        self._form = form
-        self.connection: sqlite3.Connection
-        self._lock = RLock()  # Any thread may use the connection, but only one at a time.
-        try:
-            if self.path == MEMORY:
-                self.connection = sqlite3.connect(MEMORY, **SETTINGS)
-                self._create()
-            else:
-                self._open_file(create)
-        except (sqlite3.Error, StoreError) as error:
-            self.close()
-            if isinstance(error, StoreError):
-                raise
-            raise self._explain(error) from None
-
-    def read(self, sql: str, *values: object) -> list[Any]:
-        try:
-            with self._lock:
-                return self.connection.execute(sql, values).fetchall()
-        except sqlite3.Error as error:
-            raise self._explain(error) from error
-
     def __enter__(self) -> sqlite3.Connection:
-        """`with database as sql:` is one transaction. It commits every write in it, or none."""
-        self._lock.acquire()
+        """`with database as sql:` locks the file. It commits every write in it, or none."""
+        with self._lock:
+            try:
+                self.read("BEGIN EXCLUSIVE")  # All the waiting is done here.
+            except KeyboardInterrupt:  # It may have come just as the wait ended.
+                self.connection.rollback()
+                raise
+            self._lock.acquire()  # once more, until the transaction ends
         return self.connection
 
     def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> None:
@@ -110,53 +110,47 @@ class Database:
         self.close()
 
     def _open_file(self, create: bool) -> None:
-        if not create and not os.path.exists(self.path):
+        file = os.path.realpath(self.path)
+        if not create and not os.path.exists(file):
             raise StoreError(f"{self.path}: no such file; check the path")
-        if create and not (os.path.isfile(self.path) and os.path.getsize(self.path)):
+        if create and not (os.path.isfile(file) and os.path.getsize(file)):
             from project.support.writing import require_outside_packs  # slow to import
 
-            require_outside_packs(self.path)
-        if os.path.exists(self.path) and os.path.exists(self.path + "-wal"):
+            require_outside_packs(file)
+        if os.path.exists(file) and os.path.exists(file + "-wal"):
             # Closing a writable connection would fold this log into a stranger's file.
-            with closing(self._connect("ro")) as visitor:
-                self._is_blank(visitor)
-        if self._is_read_only_and_at_rest():
+            self._connect(file, "ro")
+            self._is_blank()
+            self.close()
+        if _is_read_only_and_at_rest(file):
             # Otherwise SQLite leaves read-only -wal and -shm files, which block later writes.
-            self.connection = self._connect("ro&immutable=1")
+            self._connect(file, "ro&immutable=1")
         else:
-            self.connection = self._connect("rwc" if create else "rw")
-        blank = self._is_blank(self.connection)
-        self.connection.execute("PRAGMA synchronous = FULL")
-        if blank and not create:
-            raise StoreError(f"{self.path}: empty, not a {self._form.name}; check the path")
-        if blank:
+            self._connect(file, "rwc" if create else "rw")
+        self.read("PRAGMA synchronous = FULL")
+        if self._is_blank():
+            if not create:
+                raise StoreError(f"{self.path}: empty, not a {self._form.name}; check the path")
             self._create()
         if create:
-            self.connection.execute("PRAGMA journal_mode = WAL")
+            self.read("PRAGMA journal_mode = WAL")
 
-    def _is_read_only_and_at_rest(self) -> bool:
-        """With no log beside it, the file alone holds every commit."""
-        file = os.path.realpath(self.path)
-        has_log = os.path.exists(file + "-wal") or os.path.exists(file + "-journal")
-        return os.path.isfile(file) and not os.access(file, os.W_OK) and not has_log
-
-    def _connect(self, mode: str) -> sqlite3.Connection:
-        from pathlib import Path  # Slow to import, and the demos never open a file.
-        from urllib.parse import quote
+    def _connect(self, file: str, mode: str) -> None:
+        from urllib.parse import quote  # Slow to import, and the demos never open a file.
 
         # Slashes are escaped too, or SQLite takes a network share's server for a URI's host.
-        file = os.fsencode(Path(self.path).absolute())
-        uri = f"file:{quote(file, safe='')}?mode={mode}"
-        connection = _WaitingConnection(uri, timeout=0.1, uri=True, **SETTINGS)
-        connection.path = self.path
-        return connection
+        uri = f"file:{quote(os.fsencode(file), safe='')}?mode={mode}"
+        try:
+            self.connection = sqlite3.connect(uri, timeout=0.1, uri=True, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise self._explain(error) from None
 
-    def _is_blank(self, connection: sqlite3.Connection) -> bool:
+    def _is_blank(self) -> bool:
         """True for a new database, False for one of ours. Anything else raises."""
-        owner, version, tables = connection.execute(
+        [(owner, version, tables)] = self.read(
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
+        )
         # SQLite takes a file of one byte for an empty database, and would overwrite it.
         one_byte = self.path != MEMORY and os.path.getsize(self.path) == 1
         if (owner, version, tables) == (0, 0, 0) and not one_byte:
@@ -171,25 +165,24 @@ class Database:
         return False
 
     def _create(self) -> None:
-        with self as connection:
-            connection.execute("BEGIN IMMEDIATE")
-            if self._is_blank(connection):  # Ask again: another process may have won.
+        with self as sql:
+            if self._is_blank():  # Ask again: another process may have won.
                 for statement in self._form.schema:
-                    connection.execute(statement)
-                connection.execute(f"PRAGMA application_id = {self._form.application_id:d}")
-                connection.execute(f"PRAGMA user_version = {self._form.version:d}")
+                    sql.execute(statement)
+                sql.execute(f"PRAGMA application_id = {self._form.application_id:d}")
+                sql.execute(f"PRAGMA user_version = {self._form.version:d}")
 
     def _explain(self, error: sqlite3.Error) -> StoreError:
-        advice = {
-            "NOTADB": f"it is not a {self._form.name}; choose another file",
-            "CANTOPEN": "check that the folder exists and that you may write there",
-            "READONLY": "make the file and its folder writable, and any -wal or -shm file there",
-            "FULL": "nothing was saved; free some space",
-            "IOERR": "check that the disk is not full",
-            "CORRUPT": "the file is damaged; restore a copy",
-            "BUSY": "another program is holding it; try again",
-        }
-        kind = getattr(error, "sqlite_errorname", "SQLITE_MISUSE").split("_")[1]
-        return StoreError(
-            f"{self.path}: {error}" + (f" ({advice[kind]})" if kind in advice else "")
-        )
+        advice = f" ({ADVICE[_kind(error)]})" if _kind(error) in ADVICE else ""
+        return StoreError(f"{self.path}: {error}{advice}")
+
+
+def _kind(error: sqlite3.Error) -> str:
+    """BUSY, for SQLITE_BUSY_RECOVERY. An error that Python itself raised has no name."""
+    return getattr(error, "sqlite_errorname", "SQLITE_MISUSE").split("_")[1]
+
+
+def _is_read_only_and_at_rest(file: str) -> bool:
+    """With no log beside it, the file alone holds every commit."""
+    has_log = os.path.exists(file + "-wal") or os.path.exists(file + "-journal")
+    return os.path.isfile(file) and not os.access(file, os.W_OK) and not has_log

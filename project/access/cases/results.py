@@ -31,7 +31,6 @@ PARTS = {
         "models/validation.py",
         "models/dispatch.py",
         "models/cost.py",
-        "records.py",
         "support/database.py",
     ],
     "adapters": ["models/*.py"],

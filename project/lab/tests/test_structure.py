@@ -10,12 +10,12 @@ from project.lab.checker.course_file import lab_course
 from project.lab.places import CARRIED, DOCS, PACKAGE, SOLUTIONS
 
 MAY_IMPORT = {
-    **{name: set() for name in ["workflow", "models", "records", "snapshots", "_launch"]},
+    **{name: set() for name in ["workflow", "models", "snapshots", "_launch"]},
     "__init__": set(),
     "support": {"models"},
-    "checkpoints": {"support", "records", "snapshots"},
+    "checkpoints": {"support", "snapshots"},
     "engine": {"workflow", "checkpoints", "support", "snapshots"},
-    "access": {"models", "support", "records", "__version__"},
+    "access": {"models", "support", "__version__"},
     "incidents": {"models", "support"},
 }
 PLUMBING = {f"lab.{file.stem}" for file in (PACKAGE / "lab").glob("*.py")} | {"models", "support"}
