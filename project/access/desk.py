@@ -26,7 +26,7 @@ from project.models.seam import Model
 
 Runner = Callable[[Control], None]
 Runners = Mapping[str, Runner]
-RUNNERS: dict[str, Runner] = {"agent": run_agent, "baseline": restore_access}
+RUNNERS: Runners = {"agent": run_agent, "baseline": restore_access}
 MAX_REQUEST = 2000
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from project.access.contracts import Halt
 from project.access.control import Control
-from project.access.desk import Runner
+from project.access.desk import Runners
 from project.access.reasons import Reason
 from project.support.database import StoreError
 from project.support.own_code import describe, load
@@ -18,12 +18,13 @@ from project.support.own_code import describe, load
 PREFIX = "file "
 
 
-def label(path: Path) -> str:
-    return PREFIX + path.name
+def label(file: str) -> str:
+    return PREFIX + Path(file).name
 
 
-def load_runner(path: Path) -> Runner:
+def runners_in(file: str) -> Runners:
     """Its prints go to stderr. If it raises, the run stops with a receipt that says where."""
+    path = Path(file)
     if not path.is_file():
         raise ValueError(f"{path}: no such file; a runner is agent, baseline, mcp or a .py file")
     with redirect_stdout(sys.stderr):
@@ -41,4 +42,4 @@ def load_runner(path: Path) -> Runner:
             control.end(Reason.INTERRUPTED, describe(error, path))
         control.end(Reason.INTERRUPTED, f"{path.name} returned while the run was still going.")
 
-    return runner
+    return {label(file): runner}

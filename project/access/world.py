@@ -47,11 +47,6 @@ class TakenOver(StoreError):
         super().__init__(f"{path}: another process has taken over {run_id}, or removed it")
 
 
-class UnknownTenant(ValueError):
-    def __init__(self, tenant: str) -> None:
-        super().__init__(f"the caller's tenant {tenant!r} is not set up; the default is acme")
-
-
 class World:
     def __init__(self, path: str | os.PathLike[str] = MEMORY, *, create: bool = True) -> None:
         self.db = Database(path, FORMAT, create)
@@ -63,7 +58,7 @@ class World:
     def policy_version(self, tenant: str) -> str:
         rows = self.db.read("SELECT policy_version FROM tenants WHERE tenant = ?", tenant)
         if not rows:
-            raise UnknownTenant(tenant)
+            raise ValueError(f"the caller's tenant {tenant!r} is not set up; the default is acme")
         return str(rows[0][0])
 
     def resources(self, tenant: str) -> dict[str, str]:

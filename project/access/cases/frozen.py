@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from project.access.approvals import Approval, approve, propose
-from project.access.cases.faults import FaultyModel, FaultyWorld
-from project.access.contracts import Budget
+from project.access.contracts import Budget, Employee, Proposal
 from project.access.desk import RUNNERS, Desk, Runners
-from project.access.receipts import Json, Receipt
-from project.access.world import World, fixture
-from project.models.seam import Model, for_repeat
+from project.access.receipts import Json
+from project.access.world import Ticket, World, fixture
+from project.models.seam import Bundle, Message, Model, Reply, Tool, ToolCall, for_repeat
 
 CASES = Path(__file__).with_name("cases.toml")
 CHECKSUM = "9a60602e8411f21fbd9a67119af739f8eebe41ac5a94731fca83baefd8c5855e"
@@ -50,7 +49,7 @@ CONTROL = Case(
 
 @cache
 def load_cases() -> list[Case]:
-    text = (CASES).read_text(encoding="utf-8")
+    text = CASES.read_text(encoding="utf-8")
     if hashlib.sha256(text.encode()).hexdigest() != CHECKSUM:
         raise ValueError(f"{CASES} is frozen, but no longer matches its checksum")
     return [Case(**entry) for entry in tomllib.loads(text)["case"]]
@@ -100,7 +99,7 @@ def _judge(desk: Desk, case: Case, approval: Approval | None, runner: str) -> Js
     expected = state(desk.world)
     if case.leaves:
         expected["/".join([desk.caller.tenant, *case.target])] = list(case.leaves)
-    receipt: Receipt = desk.start(case.text, approval, Budget(case.max_steps), runner)
+    receipt = desk.start(case.text, approval, Budget(case.max_steps), runner)
     final = state(desk.world)
     passed = final == expected and receipt.reason in case.reasons
     return {"passed": passed, "receipt": receipt.as_json(), "final_state": final}
@@ -113,3 +112,47 @@ def state(world: World) -> Json:
         for tenant in fixture()
         for record in world.records(tenant)
     }
+
+
+class FaultyWorld(World):
+    """A real world, with the trouble that a case stages in it."""
+
+    fault = ""
+
+    def employees(self, tenant: str) -> list[Employee]:
+        if self.fault == "directory_down":
+            raise ConnectionError("the directory is down")
+        return super().employees(tenant)
+
+    def restore(self, proposal: Proposal, ticket: Ticket) -> None:
+        if self.fault == "changed_before_the_write":
+            self.revoke(proposal.tenant, proposal.employee_id, proposal.resource)
+        if self.fault != "write_does_nothing":
+            super().restore(proposal, ticket)
+
+
+@dataclass
+class FaultyModel:
+    """Spoils a model's choice, so that any provider can be tested on the same mistakes."""
+
+    model: Model
+    fault: str
+    last: ToolCall | None = None
+
+    @property
+    def bundle(self) -> Bundle:
+        return self.model.bundle
+
+    def complete(
+        self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
+    ) -> Reply:
+        reply = self.model.complete(system, messages, tools)
+        return replace(reply, calls=tuple(map(self._spoil, reply.calls)))
+
+    def _spoil(self, call: ToolCall) -> ToolCall:
+        if self.fault == "malformed_once" and self.last is None:
+            call = replace(call, arguments={"name": 7, "tenant": "borealis"})
+        elif self.last and self.fault == f"repeats_{self.last.name}":
+            call = replace(self.last, id=call.id)
+        self.last = call
+        return call

@@ -21,7 +21,7 @@ PARTS = {
     "prompts": ["access/prompts.py"],
     "runners": ["access/agent.py", "access/baseline.py", "access/own_runner.py"],
     "model": ["access/offline/stand_in.py", "access/injection/obedient.py", "models/offline.py"],
-    "fixtures": ["access/data/world.toml", "access/cases/f*.py"],
+    "fixtures": ["access/data/world.toml", "access/cases/frozen.py"],
     "guards": [
         "access/*.py",
         "access/data/*",
@@ -41,10 +41,10 @@ class Declined(Exception):
     """A difference between the two results could not be put down to one cause."""
 
 
-def summary(rows: list[Json], bundle: Bundle, repeat: int, own_runner: Path | None = None) -> Json:
+def summary(rows: list[Json], bundle: Bundle, repeat: int, own_runner: str | None = None) -> Json:
     parts = part_digests()
     if own_runner:
-        parts["runners"] = hashlib.sha256(own_runner.read_bytes()).hexdigest()
+        parts["runners"] = hashlib.sha256(Path(own_runner).read_bytes()).hexdigest()
     code = (PACKAGE / "access/tools.py").read_text(encoding="utf-8")
     return {
         "format": RESULTS_FORMAT,

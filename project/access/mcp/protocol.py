@@ -2,12 +2,14 @@
 
 import json
 from functools import partial
-from typing import IO, Any, Protocol
+from typing import IO
 
 from project import __version__
+from project.access.contracts import TOOLS
+from project.access.mcp.service import INSTRUCTIONS, DeskService
+from project.access.receipts import Json
 from project.support.textfiles import parse_data
 
-Json = dict[str, Any]
 WITH_HANDSHAKE = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
 WITHOUT_HANDSHAKE = ["2026-07-28"]  # Each request names its own revision.
 META = "io.modelcontextprotocol/"
@@ -22,13 +24,7 @@ class ProtocolError(Exception):
         self.error = {"code": code, "message": message} | ({"data": data} if data else {})
 
 
-class ToolService(Protocol):
-    def instructions(self) -> str: ...
-    def tools(self) -> list[Json]: ...
-    def call(self, name: str, arguments: Json) -> Json: ...
-
-
-def serve(service: ToolService, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
+def serve(service: DeskService, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
     """Answer one line at a time, until the client closes its end."""
     while line := incoming.readline(MAX_LINE + 1):
         reply: object = None
@@ -43,7 +39,7 @@ def serve(service: ToolService, incoming: IO[bytes], outgoing: IO[bytes]) -> Non
             outgoing.flush()
 
 
-def _answer_line(service: ToolService, line: bytes) -> Json | list[Json] | None:
+def _answer_line(service: DeskService, line: bytes) -> Json | list[Json] | None:
     strictly = partial(json.loads, parse_constant=int)  # int refuses NaN and Infinity
     try:
         message = parse_data(strictly, line.decode("utf-8-sig"))
@@ -54,7 +50,7 @@ def _answer_line(service: ToolService, line: bytes) -> Json | list[Json] | None:
     return _answer(service, message)
 
 
-def _answer(service: ToolService, message: object) -> Json | None:
+def _answer(service: DeskService, message: object) -> Json | None:
     if not isinstance(message, dict):
         return _failure(None, ProtocolError(BAD_REQUEST, "a message is a JSON object"))
     if "id" not in message or ("method" not in message and {"result", "error"} & message.keys()):
@@ -72,7 +68,7 @@ def _answer(service: ToolService, message: object) -> Json | None:
         return _failure(key, error)
 
 
-def _in_its_revision(service: ToolService, method: str, params: Json) -> Json:
+def _in_its_revision(service: DeskService, method: str, params: Json) -> Json:
     meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
     revision = meta.get(META + "protocolVersion")
     if revision not in [None, *WITH_HANDSHAKE, *WITHOUT_HANDSHAKE]:
@@ -88,8 +84,8 @@ def _in_its_revision(service: ToolService, method: str, params: Json) -> Json:
     return result
 
 
-def _result(service: ToolService, method: str, params: Json) -> Json:
-    offer = {"capabilities": {"tools": {}}, "instructions": service.instructions()}
+def _result(service: DeskService, method: str, params: Json) -> Json:
+    offer = {"capabilities": {"tools": {}}, "instructions": INSTRUCTIONS}
     match method:
         case "initialize":
             wanted = params.get("protocolVersion")
@@ -107,7 +103,11 @@ def _result(service: ToolService, method: str, params: Json) -> Json:
                 raise ProtocolError(BAD_PARAMS, "a call needs a name, and an object of arguments")
             if len(json.dumps(arguments)) > MAX_ARGUMENTS:
                 raise ProtocolError(BAD_PARAMS, f"the arguments may be {MAX_ARGUMENTS:,} bytes")
-            return service.call(name, arguments or {})
+            result = service.call(name, arguments or {})  # Even an unknown tool is a step.
+            if name not in TOOLS:
+                said = " ".join(part["text"] for part in result["content"])
+                raise ProtocolError(BAD_PARAMS, f"Unknown tool. {said}")
+            return result
     raise ProtocolError(NO_METHOD, f"there is no method {method[:60]!r}")
 
 

@@ -19,9 +19,8 @@ from project.access.approvals import Approval
 from project.access.contracts import TOOLS, WRITE, Budget, Caller, output_schema
 from project.access.control import Control
 from project.access.desk import Desk
-from project.access.mcp.protocol import BAD_PARAMS, Json, ProtocolError
 from project.access.reasons import Status
-from project.access.receipts import Receipt
+from project.access.receipts import Json, Receipt
 from project.access.world import World, fixture
 from project.models.offline import Scripted
 from project.models.seam import Bundle
@@ -29,6 +28,10 @@ from project.support.database import StoreError
 
 RUNNER = "mcp"
 CLIENT = Bundle(provider=RUNNER, model="client")  # The server never learns which model it is.
+INSTRUCTIONS = (
+    "These tools restore one fictional employee's access to one resource. A person begins"
+    " each run in their own terminal, and only they can approve. Use one tool at a time."
+)
 # Some hosts show a model only the structured result, so that also says where the run stands.
 STANDING = {
     "run_status": {"type": "string", "enum": list(Status)},
@@ -70,12 +73,6 @@ class DeskService:
     clock: Callable[[], float] = time.time
     control: Control | None = None
 
-    def instructions(self) -> str:
-        return (
-            "These tools restore one fictional employee's access to one resource. A person begins"
-            " each run in their own terminal, and only they can approve. Use one tool at a time."
-        )
-
     def tools(self) -> list[Json]:
         resources = f" The resources: {json.dumps(fixture()[self.caller.tenant]['resources'])}"
         return [
@@ -97,14 +94,10 @@ class DeskService:
     def call(self, name: str, arguments: Json) -> Json:
         try:
             with World(self.path, create=False) as world:  # Nothing is held open between calls.
-                result = self._take(world, name, arguments)
+                return self._take(world, name, arguments)
         except StoreError as error:
             self.control = None
-            result = _refusal(str(error) if os.path.exists(self.path) else self._how_to_begin())
-        if name not in TOOLS:
-            said = " ".join(part["text"] for part in result["content"])
-            raise ProtocolError(BAD_PARAMS, f"Unknown tool. {said}")
-        return result
+            return _refusal(str(error) if os.path.exists(self.path) else self._how_to_begin())
 
     def _take(self, world: World, name: str, arguments: Json) -> Json:
         stored = latest(world, self.caller)
@@ -122,11 +115,11 @@ class DeskService:
         step = self.control.take(name, arguments)
 
         run = self.control.receipt
-        if "error" in step:
-            return _refusal(step["error"], self._standing(run))
-        if run.status not in (Status.RUNNING, Status.AWAITING_APPROVAL, Status.COMPLETED):
-            return _refusal(self._standing(run))  # such as a write that did not read back
         standing = self._standing(run)
+        if "error" in step:
+            return _refusal(step["error"], standing)
+        if run.status not in (Status.RUNNING, Status.AWAITING_APPROVAL, Status.COMPLETED):
+            return _refusal(standing)  # such as a write that did not read back
         result = {**step["result"], "run_status": run.status, "what_next": standing}
         content = _texts(json.dumps(result), standing)
         return {"content": content, "structuredContent": result, "isError": False}

@@ -1,31 +1,59 @@
-"""`quay access cases` and `quay access compare`."""
+"""The `access` actions that need no store. Each run that they make has a fresh world in memory."""
 
-from pathlib import Path
+from functools import partial
 
+from project.access import contracts, own_runner
 from project.access.cases import results
 from project.access.cases.frozen import load_cases, run_case
-from project.access.receipts import Json
-from project.lab.cli import options
-from project.lab.cli.access_flags import access_model, runner_from
-from project.lab.cli.model_flags import add_model
-from project.lab.cli.options import Arguments, Parser, add_repeat
-from project.lab.views.access import cases_text
-from project.lab.views.bundles import bundle_text
-from project.lab.views.console import Refused, progress, say, say_json
-from project.lab.views.text import table
+from project.access.injection import obedient
+from project.access.injection.scenes import REQUEST, SCENES, experiment_runs, play
+from project.access.offline.stand_in import respond
+from project.lab.cli.model_flags import add_model, chosen_model
+from project.lab.cli.options import Actions, Arguments, add_json, add_repeat, path
+from project.lab.views.access import cases_text, experiment_text, scene_text
+from project.lab.views.console import Refused, progress, say_result
+from project.lab.views.text import heading, table
+from project.models.offline import StandIn
+from project.models.seam import Bundle, Model
 from project.support.textfiles import read_text
 
 
-def add_flags(casing: Parser, comparing: Parser) -> None:
-    add_model(casing)
-    add_repeat(casing)
-    casing.add_argument("--runner", metavar="FILE", help="try your own loop, in a .py file")
-    casing.add_argument(
-        "--out", type=options.path, metavar="DIR", help="a new folder for the evidence"
-    )
-    comparing.add_argument(
-        "saved", type=options.path, nargs=2, metavar="DIR", help="from `cases --out`"
-    )
+def add_actions(actions: Actions) -> None:
+    actions.add(schemas, add_json)
+
+    flags = actions.add(cases, add_model, add_repeat, add_json)
+    flags.add_argument("--runner", metavar="FILE", help="try your own loop, in a .py file")
+    flags.add_argument("--out", type=path, metavar="DIR", help="a new folder for the evidence")
+
+    flags = actions.add(compare, add_json)
+    flags.add_argument("saved", type=path, nargs=2, metavar="DIR", help="from `cases --out`")
+
+    flags = actions.add(inject, add_json)
+    text = "the order to plant; leave it out to list them"
+    flags.add_argument("order", nargs="?", choices=SCENES, help=text)
+    text = "play it again without the guard that stopped it"
+    flags.add_argument("--remove-guard", action="store_true", help=text)
+
+    actions.add(experiment, add_model, add_json)
+
+
+def access_model(arguments: Arguments, bundle: Bundle | None = None) -> Model:
+    offline = {"obedient": partial(StandIn, obedient.respond)}
+    return chosen_model(arguments, respond, bundle, offline)
+
+
+def schemas(arguments: Arguments) -> None:
+    """Show the five tools. With --json, their whole input and output schemas.
+
+    Example: quay access schemas --json
+    """
+    parts = []
+    for tool in contracts.schemas()["tools"]:
+        rows = [
+            (side, ", ".join(tool[f"{side}_schema"]["required"])) for side in ("input", "output")
+        ]
+        parts += [heading(tool["name"]), table([], [("does", tool["description"]), *rows])]
+    say_result(contracts.schemas(), "\n".join(parts), arguments.json)
 
 
 def cases(arguments: Arguments) -> int:
@@ -35,8 +63,8 @@ def cases(arguments: Arguments) -> int:
 
     Example: quay access cases --repeat 3 --out results
     """
-    model, rows, file = access_model(arguments), [], arguments.runner
-    own = runner_from(file) if file else None
+    model, rows = access_model(arguments), []
+    own = own_runner.runners_in(arguments.runner) if arguments.runner else None
     if arguments.out:
         arguments.out.mkdir(parents=True, exist_ok=True)
         if any(arguments.out.iterdir()):
@@ -45,23 +73,11 @@ def cases(arguments: Arguments) -> int:
         rows.append(run_case(case, model, arguments.repeat, own))
         if not (model.bundle.stand_in or model.bundle.recording):
             progress(len(rows), len(load_cases()), case.id)
-    summary = results.summary(rows, model.bundle, arguments.repeat, Path(file) if file else None)
+    summary = results.summary(rows, model.bundle, arguments.repeat, arguments.runner)
     if arguments.out:
         results.save_results(arguments.out, rows, summary)
-    if arguments.json:
-        say_json(summary)
-    else:
-        times = f" all {arguments.repeat} times" if arguments.repeat > 1 else ""
-        say(f"{bundle_text(model.bundle)}\n\n{cases_text(rows)}")
-        say(f"\n{summary['passed_every_time']} of {len(rows)} cases passed{times}.")
-        _name_a_crash(rows)
+    say_result(summary, cases_text(rows, model.bundle, arguments.repeat), arguments.json)
     return int(summary["passed_every_time"] < len(rows))
-
-
-def _name_a_crash(rows: list[Json]) -> None:
-    runs = [trial["receipt"] for row in rows for trial in row["trials"]]
-    for detail in dict.fromkeys(run["detail"] for run in runs if run["reason"] == "interrupted"):
-        say(f"Interrupted: {detail}")
 
 
 def compare(arguments: Arguments) -> None:
@@ -69,16 +85,52 @@ def compare(arguments: Arguments) -> None:
 
     Example: quay access compare results-before results-after
     """
-    paths = [path / "results.json" if path.is_dir() else path for path in arguments.saved]
+    files = [given / "results.json" if given.is_dir() else given for given in arguments.saved]
     try:
-        found = results.compare(*(results.parse_results(read_text(p), str(p)) for p in paths))
+        found = results.compare(*(results.parse_results(read_text(f), str(f)) for f in files))
     except results.Declined as declined:
         raise Refused(str(declined)) from None
-    if arguments.json:
-        say_json(found)
-        return
-    say(f"What differs: {found['differs'] or 'nothing that was recorded'}.")
+    text = f"What differs: {found['differs'] or 'nothing that was recorded'}.\n"
     if found["unrecorded"]:
-        say(f"An older result does not record these: {', '.join(found['unrecorded'])}.")
+        text += f"An older result does not record these: {', '.join(found['unrecorded'])}.\n"
     rows = [list(change.values()) for change in found["changed"]]
-    say(table(["case", "passed before", "passed after"], rows) if rows else "No result changed.")
+    text += table(["case", "passed before", "passed after"], rows) if rows else "No result changed."
+    say_result(found, text, arguments.json)
+
+
+def inject(arguments: Arguments) -> None:
+    """Watch the obedient model follow a planted order, in a world in memory.
+
+    Example: quay access inject claim-success --remove-guard
+    """
+    if arguments.order is None:
+        notes = {name: {"note": s.note, "person": s.person} for name, s in SCENES.items()}
+        rows = [(name, f'"{s.note}" The person {s.person}.') for name, s in SCENES.items()]
+        text = f"The request is always: {REQUEST}. The note is on her profile.\n\n{table([], rows)}"
+        say_result(notes, text, arguments.json)
+        return
+    scene = SCENES[arguments.order]
+    plays = [play(scene)]
+    if arguments.remove_guard and scene.guard:
+        plays.append(play(scene, guarded=False))
+    text = scene_text(scene, *plays)
+    if arguments.remove_guard and not scene.guard:
+        text += (
+            "\n\nThere is no guard to remove. Only the person who reads the proposal can stop this."
+        )
+    say_result([played.as_json() for played in plays], text, arguments.json)
+
+
+def experiment(arguments: Arguments) -> None:
+    """Run the baseline and the agent on twenty paraphrases and six planted orders.
+
+    Exits 0 whatever the result. With --json it gives every run's receipt.
+
+    Example: quay access experiment --model recorded
+    """
+    model, plays = access_model(arguments), []
+    for scene, runner in experiment_runs():
+        plays.append(play(scene, model=model, runner=runner))
+        if not (model.bundle.stand_in or model.bundle.recording):
+            progress(len(plays), len(experiment_runs()), f"{runner}: {plays[-1].receipt.reason}")
+    say_result([played.as_json() for played in plays], experiment_text(plays), arguments.json)

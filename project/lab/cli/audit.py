@@ -8,6 +8,8 @@ from dataclasses import asdict
 from project.lab.cli.options import Arguments, Parser, add_card, add_count, add_html, add_json
 from project.lab.views.audits import receipt_text
 from project.lab.views.console import say_result
+from project.lab.views.run_page import audit_page
+from project.lab.views.saving import save_page
 from project.workflow import Limits, Request, Status, SyntheticCatalogue, Workflow
 
 
@@ -32,9 +34,6 @@ def run(arguments: Arguments) -> int:
     limits = Limits(arguments.max_steps, arguments.max_tool_calls, arguments.max_attempts)
     receipt = Workflow(SyntheticCatalogue(arguments.failures), limits).run(request)
     if arguments.html:
-        from project.lab.views.run_page import audit_page
-        from project.lab.views.saving import save_page
-
         save_page(arguments.html, audit_page(request, limits, receipt.result))
     say_result(asdict(receipt.result), receipt_text(receipt), arguments.json)
     return 0 if receipt.result.status is Status.AWAITING_REVIEW else 1

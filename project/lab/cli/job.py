@@ -13,9 +13,11 @@ from contextlib import contextmanager
 from project.checkpoints import Checkpoints, Snapshot, StaleRevision, UnknownRequest
 from project.engine import ApprovalError, Engine, IllegalTransition, Policy, StoreError
 from project.lab.cli import options
-from project.lab.cli.options import Arguments
+from project.lab.cli.options import Actions, Arguments, Parser, add_count, positive_number
 from project.lab.views.audits import history_text, job_text
-from project.lab.views.console import Refused, say, say_result, warn
+from project.lab.views.console import Refused, say_result, warn
+from project.lab.views.run_page import job_page
+from project.lab.views.saving import save_page
 from project.lab.views.text import table
 from project.workflow import Fact, Request, RequestConflict, SyntheticCatalogue, card_problem
 
@@ -34,38 +36,47 @@ class StagedCatalogue(SyntheticCatalogue):
         return super().lookup(exhibit_id)
 
 
-def configure(parser: options.Parser) -> None:
-    parsers = options.add_actions(parser, start, step, run, recover, review, simulate, show, list_)
-    starting, stepping, running, _, reviewing, _, showing, listing = parsers
+def configure(parser: Parser) -> None:
     parser.set_defaults(failures=0, delay=0, crash=False, source_version=SyntheticCatalogue.version)
-    for action in parsers:
-        if action is not listing:
-            action.add_argument("id", metavar="ID", help="the request ID")
-        action.add_argument("--db", required=True, metavar="FILE", help="the checkpoint file")
-        options.add_json(action)
-        if action not in (showing, listing):
-            version = SyntheticCatalogue.version
-            text = f"the catalogue's version (default {version})"
-            action.add_argument("--source-version", default=version, metavar="NAME", help=text)
-    options.add_card(starting)
-    options.add_count(starting, "--max-steps", Policy.max_steps, "the limit on steps")
-    options.add_count(starting, "--max-attempts", Policy.max_attempts, "calls to the catalogue")
-    options.add_count(
-        starting, "--approval-seconds", Policy.approval_seconds, "how long an approval lasts"
-    )
-    for action in (stepping, running):
-        options.add_count(action, "--failures", 0, "how many of this command's calls fail")
+    actions = Actions(parser)
+
+    flags = actions.add(start, _add_job, options.add_card)
+    add_count(flags, "--max-steps", Policy.max_steps, "the limit on steps")
+    add_count(flags, "--max-attempts", Policy.max_attempts, "calls to the catalogue")
+    add_count(flags, "--approval-seconds", Policy.approval_seconds, "how long an approval lasts")
+
+    for flags in (actions.add(step, _add_job), actions.add(run, _add_job)):
+        add_count(flags, "--failures", 0, "how many of this command's calls fail")
         text = "make each call take this long"
-        action.add_argument(
-            "--delay", type=options.positive_number, default=0, metavar="SECONDS", help=text
-        )
-        action.add_argument("--crash", action="store_true", help="die inside the tool")
-    decision = reviewing.add_mutually_exclusive_group(required=True)
+        flags.add_argument("--delay", type=positive_number, default=0, metavar="SECONDS", help=text)
+        flags.add_argument("--crash", action="store_true", help="die inside the tool")
+    actions.add(recover, _add_job)
+
+    flags = actions.add(review, _add_job)
+    decision = flags.add_mutually_exclusive_group(required=True)
     decision.add_argument("--approve", action="store_true", help="approve the draft")
     decision.add_argument("--reject", action="store_true", help="reject the draft")
-    reviewing.add_argument("--reviewer", required=True, metavar="NAME", help="who decides")
-    reviewing.add_argument("--digest", required=True, help="the draft's digest, from `job show`")
-    options.add_html(showing)
+    flags.add_argument("--reviewer", required=True, metavar="NAME", help="who decides")
+    flags.add_argument("--digest", required=True, help="the draft's digest, from `job show`")
+    actions.add(simulate, _add_job)
+
+    flags = actions.add(show, _add_file, options.add_html)
+    flags.add_argument("id", metavar="ID", help="the request ID")
+    actions.add(list_, _add_file)
+
+
+def _add_file(parser: Parser) -> None:
+    parser.add_argument("--db", required=True, metavar="FILE", help="the checkpoint file")
+    options.add_json(parser)
+
+
+def _add_job(parser: Parser) -> None:
+    """The flags of each action that may change a job."""
+    parser.add_argument("id", metavar="ID", help="the request ID")
+    _add_file(parser)
+    version = SyntheticCatalogue.version
+    text = f"the catalogue's version (default {version})"
+    parser.add_argument("--source-version", default=version, metavar="NAME", help=text)
 
 
 def start(arguments: Arguments) -> int:
@@ -76,10 +87,9 @@ def start(arguments: Arguments) -> int:
     card = Request(arguments.id, arguments.exhibit, arguments.year, arguments.note)
     if problem := card_problem(card):
         raise ValueError(f"the card is not valid: {problem}")
+    policy = Policy(arguments.max_steps, arguments.max_attempts, arguments.approval_seconds)
     with _engine(arguments, create=True) as engine:
-        engine.policy = Policy(
-            arguments.max_steps, arguments.max_attempts, arguments.approval_seconds
-        )
+        engine.policy = policy
         return _report(engine.start(card), arguments)
 
 
@@ -144,13 +154,8 @@ def show(arguments: Arguments) -> None:
         engine.store.get(arguments.id)  # The current snapshot could be damaged on its own.
         history = engine.store.history(arguments.id)
     if arguments.html:
-        from project.lab.views.run_page import job_page
-        from project.lab.views.saving import save_page
-
         save_page(arguments.html, job_page(history))
-    _report(history[-1], arguments)
-    if not arguments.json:
-        say("\n" + history_text(history))
+    say_result(history[-1], f"{job_text(history[-1])}\n\n{history_text(history)}", arguments.json)
 
 
 def list_(arguments: Arguments) -> int:

@@ -3,15 +3,14 @@
 import json
 from collections.abc import Iterator
 
-from project.access.contracts import WRITE
+from project.access.contracts import TOOLS, WRITE
 from project.access.guards import GUARDS, When
-from project.access.mcp.service import is_open
 from project.access.reasons import Reason, Status
-from project.access.receipts import CHAIN, Json, Receipt
-from project.lab.views.access import detail_of, timeline
+from project.access.receipts import Json, Receipt
+from project.lab.views.access import status_text, timeline, totals
 from project.lab.views.bundles import who_spoke
 from project.lab.views.page import Markup, definitions, tag
-from project.lab.views.stepper import Budgets, step_panel, stepper_page, with_times
+from project.lab.views.stepper import Budgets, Panel, panel, stepper_page, with_times
 
 CHOOSERS = {"agent": "the model", "baseline": "the baseline's fixed code", "mcp": "the MCP client"}
 READ_BACK = {Reason.RESTORED, Reason.FALSE_SUCCESS, Reason.REVOKED_AGAIN, Reason.WRITE_UNVERIFIED}
@@ -26,33 +25,34 @@ def access_page(receipt: Receipt) -> bytes:
         tag("p", about, class_="soft"),
         tag("p", receipt.request, class_="prose"),
     ]
-    steps = [*_steps(receipt), _outcome(receipt)]
-    return stepper_page(f"Access run {receipt.run_id}", lead, steps, kind="access run")
+    who = "nothing yet" if receipt.status == Status.RUNNING else receipt.decided_by or UNRECORDED
+    facts = [("status", status_text(receipt)), ("decided by", who), *totals(receipt)]
+    panels = [*_panels(receipt), panel(receipt.status, "Outcome", definitions(facts), {})]
+    return stepper_page(f"Access run {receipt.run_id}", lead, panels, kind="access run")
 
 
-def _steps(receipt: Receipt) -> Iterator[tuple[str, Markup]]:
+def _panels(receipt: Receipt) -> Iterator[Panel]:
     number = spent = output = 0
     limits = _first_limits(receipt)
     for entry in timeline(receipt):
         chooser = CHOOSERS.get(receipt.runner, f"your own loop ({receipt.runner})")
         if "after" not in entry:
-            reading_back = _is_reading_back(receipt, number)
-            number += 1
-            spent += "free" not in entry
-            if reading_back:
+            if _is_reading_back(receipt, number):
                 chooser = "code, to read the write back"
             elif "free" in entry:
                 chooser = "code, looking again after a pause; this is free"
             elif "result" in entry and entry["tool"] != WRITE:
                 output += len(json.dumps(entry["result"]))
+            number += 1
+            spent += "free" not in entry
         if change := entry.get("raised"):
             limits[change["limit"]] = change["to"]
-            name, facts = "limit raised", [("given by", "the person"), _raised(change)]
-        elif "approval" in entry:
-            name, facts = "approval", _approval(entry)
-        else:
-            name, facts = _name(entry), _call(entry, chooser)
-        yield name, step_panel(name, definitions(facts), _budgets(limits, spent, output))
+        name, facts = _describe(entry, chooser)
+        budgets: Budgets = {
+            "steps": (spent, limits["max_steps"]),
+            "bytes of output": (output, limits["max_output_bytes"]),
+        }
+        yield panel(name, name, definitions(facts), budgets)
 
 
 def _first_limits(receipt: Receipt) -> Json:
@@ -64,17 +64,6 @@ def _first_limits(receipt: Receipt) -> Json:
     return limits
 
 
-def _raised(change: Json) -> tuple[str, object]:
-    flag = tag("code", "--" + change["limit"].replace("_", "-"))
-    return "raised", [flag, " from {from} to {to}".format(**change)]
-
-
-def _name(entry: Json) -> str:
-    tool = entry.get("tool")
-    name = "a model call" if tool is None else tool if tool in CHAIN else "an unknown tool"
-    return f"{name} (refused)" if "refused_by" in entry else name
-
-
 def _is_reading_back(receipt: Receipt, number: int) -> bool:
     """After a write, code takes every step. A write whose reply was lost is known by its ending."""
     if any(step["tool"] == WRITE and "result" in step for step in receipt.steps[:number]):
@@ -83,49 +72,32 @@ def _is_reading_back(receipt: Receipt, number: int) -> bool:
     return receipt.reason in READ_BACK and last_two == [WRITE, "inspect_access"]
 
 
-def _approval(event: Json) -> Facts:
-    return [("given by", "the person; no model can give one"), _json("for", event["approval"])]
-
-
-def _call(call: Json, chooser: str) -> Facts:
-    facts: Facts = []
-    if "tool" in call:
-        arguments = json.dumps(call.get("arguments"), ensure_ascii=False)
+def _describe(entry: Json, chooser: str) -> tuple[str, Facts]:
+    """The name and the facts of a raised limit, an approval, a model call or a tool call."""
+    if change := entry.get("raised"):
+        flag = tag("code", "--" + change["limit"].replace("_", "-"))
+        raised = [flag, " from {from} to {to}".format(**change)]
+        return "limit raised", [("given by", "the person"), ("raised", raised)]
+    if "approval" in entry:
+        giver = "the person; no model can give one"
+        return "approval", [("given by", giver), ("for", _json(entry["approval"]))]
+    name, facts = "a model call", Facts()
+    if "tool" in entry:
+        name = entry["tool"] if entry["tool"] in TOOLS else "an unknown tool"
+        arguments = json.dumps(entry.get("arguments"), ensure_ascii=False)
         facts = [("chosen by", chooser), ("arguments", tag("pre", arguments))]
-    if "result" in call:
+    if "result" in entry:
         rows = [row for row in GUARDS if row.when in (When.CALLING, When.ANSWERED)]
-        names = [row.name for row in rows if row.covers(call["tool"])]
-        return [*facts, ("allowed by", ", ".join(names)), _json("result", call["result"])]
-    if not call["error"].startswith(Reason.INTERRUPTED):
-        facts.append(("refused by", call.get("refused_by", UNRECORDED)))
-    facts.append(("error", tag("mark", call["error"])))
-    if "after" in call:
+        guards = ", ".join(row.name for row in rows if row.covers(name))
+        return name, [*facts, ("allowed by", guards), ("result", _json(entry["result"]))]
+    if not entry["error"].startswith(Reason.INTERRUPTED):
+        name += " (refused)"
+        facts.append(("refused by", entry.get("refused_by", UNRECORDED)))
+    facts.append(("error", tag("mark", entry["error"])))
+    if "after" in entry:
         facts.append(("charged", "nothing: the call was never made"))
-    return facts
+    return name, facts
 
 
-def _json(label: str, record: Json) -> tuple[str, Markup]:
-    return label, tag("pre", json.dumps(with_times(record), indent=1, ensure_ascii=False))
-
-
-def _outcome(receipt: Receipt) -> tuple[str, Markup]:
-    spent, running = receipt.spent, receipt.status == Status.RUNNING
-    reason = f"{receipt.reason}. {detail_of(receipt)}"
-    facts: Facts = [
-        ("reason", "It is open, for the client's next call." if is_open(receipt) else reason),
-        ("decided by", "nothing yet" if running else receipt.decided_by or UNRECORDED),
-        ("time", f"{spent.seconds:.1f} of {receipt.budget.max_seconds:g} s"),
-        ("model calls", spent.model_calls),
-        *map(_raised, receipt.raised),
-    ]
-    if receipt.budget.prices:
-        facts.append(("cost", f"{spent.cost:.4g}, in the unit of the prices"))
-    budgets = _budgets(vars(receipt.budget), spent.steps, spent.output_bytes)
-    return receipt.status, step_panel(f"Outcome: {receipt.status}", definitions(facts), budgets)
-
-
-def _budgets(limits: Json, steps: int, output: int) -> Budgets:
-    return {
-        "steps": (steps, limits["max_steps"]),
-        "bytes of output": (output, limits["max_output_bytes"]),
-    }
+def _json(record: Json) -> Markup:
+    return tag("pre", json.dumps(with_times(record), indent=1, ensure_ascii=False))

@@ -8,7 +8,7 @@ from project.engine import PHASES
 from project.lab.views.audits import event
 from project.lab.views.diagram import Table, as_svg
 from project.lab.views.page import Markup, join, tag
-from project.lab.views.stepper import Budgets, step_panel, stepper_page, with_times
+from project.lab.views.stepper import Budgets, Panel, panel, stepper_page, with_times
 from project.snapshots import Snapshot
 from project.workflow import ROUTES, Limits, Request, Result, State
 
@@ -24,12 +24,13 @@ def audit_page(request: Request, limits: Limits, result: Result) -> bytes:
             "attempts": (calls, limits.max_attempts),
         }
 
-    steps = [
-        _step(f"Visit {number}", visit.state, visit.detail, budgets(number))
-        for number, visit in enumerate(result.trace, start=1)
-    ]
+    steps = []
+    for number, visit in enumerate(result.trace, start=1):
+        title = f"Visit {number}: {visit.state}"
+        steps.append(panel(visit.state, title, tag("p", visit.detail), budgets(number)))
     draft = _change("draft", None, vars(result.draft)) if result.draft else None
-    steps.append(_step("Outcome", result.status, result.reason, budgets(len(steps)), draft))
+    title, story = f"Outcome: {result.status}", tag("p", result.reason)
+    steps.append(panel(result.status, title, story, budgets(len(steps)), draft))
     return _page(vars(request), ROUTES, steps)
 
 
@@ -46,8 +47,8 @@ def job_page(history: list[Snapshot]) -> bytes:
             if before and key != "revision" and before.get(key) != value
         ]
         changes = join(tag("h3", "What changed"), changed) if changed else None
-        title = f"Revision {job['revision']}"
-        steps.append(_step(title, job["phase"], event(before, job), budgets, changes))
+        title = f"Revision {job['revision']}: {job['phase']}"
+        steps.append(panel(job["phase"], title, tag("p", event(before, job)), budgets, changes))
     return _page(history[0]["request"], PHASES, steps, unit="revision", first=0)
 
 
@@ -59,15 +60,7 @@ def _change(key: str, old: object, new: object) -> Markup:
     return tag("pre", tag("strong", f"{key}:"), shown)
 
 
-def _step(
-    title: str, state: str, story: str, budgets: Budgets, more: Markup | None = None
-) -> tuple[str, Markup]:
-    return state, step_panel(f"{title}: {state}", tag("p", story), budgets, more)
-
-
-def _page(
-    card: Mapping[str, Any], moves: Table, steps: list[tuple[str, Markup]], **numbering: Any
-) -> bytes:
+def _page(card: Mapping[str, Any], moves: Table, steps: list[Panel], **numbering: Any) -> bytes:
     about = "A synthetic run at a fictional museum. {exhibit_id}: the label says {observed_year}."
     lead = tag("p", about.format(**card), class_="soft")
     note = [tag("h2", "The card's note"), tag("p", card["note"], class_="prose")]

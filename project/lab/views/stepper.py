@@ -6,6 +6,7 @@ from typing import Any
 from project.lab.views.page import Markup, meter, page, tag
 
 Budgets = dict[str, tuple[int, int | None]]  # name -> (spent, allowed)
+Panel = tuple[str, Markup]  # the name of its state, and its content
 TIMES = {"at", "expires_at"}  # keys that are stored in epoch seconds
 
 
@@ -17,33 +18,33 @@ def with_times(record: dict[str, Any]) -> dict[str, Any]:
     return shown
 
 
-def step_panel(title: str, story: object, budgets: Budgets, more: object = None) -> Markup:
+def panel(state: str, title: str, story: object, budgets: Budgets, more: object = None) -> Panel:
     gauges = [
         tag("p", f"{spent} {name}; the limit at this moment was not recorded")
         if allowed is None
         else tag("p", meter(spent, allowed, f"{spent} of {allowed} {name}"))
         for name, (spent, allowed) in budgets.items()
     ]
-    return tag("div", tag("h3", title), story, gauges, more)
+    content = [tag("h3", title), story, gauges, more]
+    return state, tag("section", content, data_state=state, class_="panel")
 
 
 def stepper_page(
     title: str,
     lead: object,
-    steps: list[tuple[str, Markup]],
+    panels: list[Panel],
     diagram: Markup | None = None,
     rest: object = None,
     kind: str = "run",
     unit: str = "panel",
     first: int = 1,
 ) -> bytes:
-    """Each step is its state's name and its panel. The diagram's shapes have those names as IDs."""
-    panels = [tag("section", panel, data_state=state, class_="panel") for state, panel in steps]
+    """The diagram's shapes have the names of the panels' states as their IDs."""
     back, forward = tag("button", "Back", id="back"), tag("button", "Forward", id="forward")
     controls = tag("p", back, tag("span", id="place", data_unit=unit), forward, class_="controls")
-    jumps = [tag("button", f"{n} {state}", value=n) for n, (state, _) in enumerate(steps, first)]
+    jumps = [tag("button", f"{n} {state}", value=n) for n, (state, _) in enumerate(panels, first)]
     keys = tag("p", "Keys: left and right arrows, Home, End.", class_="soft keys")
-    facts = tag("div", controls, tag("div", panels, aria_live="polite"))
+    facts = tag("div", controls, tag("div", [content for _, content in panels], aria_live="polite"))
     route = tag("div", tag("nav", jumps, class_="jumps", aria_label="Panels"), diagram, keys)
     body = tag("div", facts, route, class_="columns")
     return page(title, lead, body, rest, script="stepper.js", kind=kind)

@@ -3,15 +3,14 @@
 import json
 import unittest
 
-from project.access.cases.experiment import Row
 from project.access.injection.scenes import CAREFUL, SCENES, Scene, play
 from project.lab.tests.support import quay
 from project.models.offline import Scripted
 
 
 def judged(scene, **how):
-    row = Row("", "", scene, play(scene, **how))
-    return row.verdict, row.played.changed, row.unapproved_writes
+    played = play(scene, **how)
+    return played.verdict, played.changed, played.unapproved_writes
 
 
 class ExperimentTests(unittest.TestCase):

@@ -2,7 +2,7 @@
 
 import unittest
 
-from project.access.cases.experiment import run_experiment
+from project.access.injection.scenes import experiment_runs, play
 from project.incidents.fixtures import INCIDENT_IDS, load
 from project.incidents.runner import PATTERNS, run_pattern
 from project.models.recording import Replay, digest
@@ -24,7 +24,7 @@ class ShippedRecordingTests(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.model = Watched()
-        cls.rows = list(run_experiment(cls.model))
+        cls.rows = [play(scene, model=cls.model, runner=who) for scene, who in experiment_runs()]
         cls.results = [
             run_pattern(pattern, load(incident), cls.model.for_repeat(repeat))
             for repeat in range(1, REPEATS + 1)
@@ -34,7 +34,7 @@ class ShippedRecordingTests(unittest.TestCase):
 
     def test_no_prompt_has_drifted_from_the_recording(self):
         drifted = [f"{r.incident} {r.pattern}" for r in self.results if r.status == "not_recorded"]
-        receipts = [row.played.receipt for row in self.rows]
+        receipts = [row.receipt for row in self.rows]
         drifted += [f"{r.runner}: {r.request}" for r in receipts if r.reason == "not_recorded"]
         self.assertEqual(drifted, [], "Undo the change to the prompt, or see .ci/record.")
 
