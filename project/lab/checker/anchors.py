@@ -12,7 +12,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from project.lab.checker.syntax import parse
+from project.lab.checker.syntax import names_bound, parse
 
 
 class LostAnchor(ValueError):
@@ -21,7 +21,7 @@ class LostAnchor(ValueError):
 
 def edit(tree: ast.Module, within: str, find: str, replace: str) -> None:
     """Change the one match inside a function, a method such as "Engine.plan", or a constant."""
-    scope = definition(tree, within)
+    scope = _definition(tree, within)
     wanted, new = parse(find).body, parse(replace or "pass").body
     old_value, new_value = _expression(wanted), _expression(new)
     pattern, replacement = ([old_value], [new_value]) if old_value and new_value else (wanted, new)
@@ -30,34 +30,19 @@ def edit(tree: ast.Module, within: str, find: str, replace: str) -> None:
     if len(matches) != 1:
         raise LostAnchor(f"{within} has {len(matches)} places like `{find.strip()}`, and not one")
     parent, field, start = matches[0]
-    current = getattr(parent, field)
-    first = current if start is None else current[start]
-    for node in replacement:
-        for part in ast.walk(node):
-            ast.copy_location(part, first)  # A tree cannot be compiled without line numbers.
     if start is None:
         setattr(parent, field, replacement[0])
     else:
-        current[start : start + len(pattern)] = replacement
+        getattr(parent, field)[start : start + len(pattern)] = replacement
 
 
-def definition(tree: ast.Module, qualified_name: str) -> ast.AST:
-    scope: Any = tree
+def _definition(scope: ast.AST, qualified_name: str) -> ast.AST:
     for name in qualified_name.split("."):
-        named = [node for node in getattr(scope, "body", []) if _name(node) == name]
+        named = [node for node in getattr(scope, "body", []) if name in names_bound(node)]
         if not named:
             raise LostAnchor(f"{qualified_name} is gone")
         scope = named[-1]
-    found: ast.AST = scope
-    return found
-
-
-def _name(node: ast.stmt) -> str | None:
-    if isinstance(node, ast.Assign):
-        return getattr(node.targets[0], "id", None)
-    if isinstance(node, ast.AnnAssign):
-        return getattr(node.target, "id", None)
-    return getattr(node, "name", None)
+    return scope
 
 
 def _expression(statements: list[ast.stmt]) -> ast.expr | None:

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
-import project
 from project.lab.checker.anchors import LostAnchor, edit
 from project.lab.checker.syntax import parse, python_text
 from project.lab.places import PACKAGE
@@ -51,54 +50,40 @@ def lab_parts(package: Path) -> list[Path]:
     return sorted(part for part in [*package.glob("*.py"), *packages] if part.name != "tests")
 
 
-def copy_lab(original: Path, folder: Path, bug: Bug | None) -> None:
-    """Write `folder`/project, from the lab itself or from an earlier copy of it."""
-    copy = folder / "project"
-    copy.mkdir()
-    # Links are far quicker than copies, but the lab's own files must stay out of a test's reach.
-    duplicate = shutil.copy2 if original == PACKAGE else _link
-    for part in [*lab_parts(original), *original.glob("__pycache__")]:
-        if part.is_file():
-            duplicate(part, copy / part.name)
-        elif part.name != "lab":
-            shutil.copytree(part, copy / part.name, copy_function=duplicate)
-    if bug and bug.file.startswith("lab/"):
-        shutil.copytree(PACKAGE / "lab", copy / "lab", ignore=shutil.ignore_patterns("tests"))
-    else:  # The machinery is large, so the copy only points to it.
-        (copy / "lab").mkdir()
-        (copy / "lab/__init__.py").write_text(f"__path__ = [{str(PACKAGE / 'lab')!r}]", "utf-8")
-    if bug:
-        source = bug.source()
-        (copy / bug.file).unlink()  # It may be a link.
-        (copy / bug.file).write_text(source, encoding="utf-8")
-
-
-def _link(source: str | Path, target: str | Path) -> None:
-    try:
-        os.link(source, target)
-    except OSError:  # This file system has no links.
-        shutil.copy2(source, target)
+@contextmanager
+def copy_of_the_lab(bug: Bug | None) -> Iterator[str]:
+    """A temporary folder that holds project/, with the bug in it."""
+    with tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True) as folder:
+        copy = Path(folder, "project").resolve()
+        copy.mkdir()
+        for part in [*lab_parts(PACKAGE), *PACKAGE.glob("__pycache__")]:
+            if part.is_file():
+                shutil.copy2(part, copy)
+            elif part.name != "lab" or (bug and bug.file.startswith("lab/")):
+                shutil.copytree(part, copy / part.name, ignore=shutil.ignore_patterns("tests"))
+            else:  # The machinery is large, so the copy only points to it.
+                (copy / "lab").mkdir()
+                (copy / "lab/__init__.py").write_text(f"__path__ = [{str(part)!r}]", "utf-8")
+        if bug:
+            (copy / bug.file).unlink()  # It may be read-only.
+            (copy / bug.file).write_text(bug.source(), "utf-8")
+        yield str(copy.parent)
 
 
 @contextmanager
 def planted(bug: Bug) -> Iterator[None]:
-    """Inside, importing the project gives fresh modules with the bug. Then all is as it was."""
-    names = dict(vars(project))
-    originals = _forget_the_project()
-    with tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True) as folder:
-        project.__path__ = [str(Path(folder, "project")), *project.__path__]
+    """Inside, importing the project gives the copy with the bug. Then all is as it was."""
+    with copy_of_the_lab(bug) as folder:
+        originals = _forget_the_project()
+        sys.path.insert(0, folder)
         try:
-            copy_lab(PACKAGE, Path(folder), bug)
             yield
         finally:
+            sys.path.remove(folder)
             _forget_the_project()
             sys.modules.update(originals)
-            vars(project).update(names)
 
 
 def _forget_the_project() -> dict[str, ModuleType]:
-    modules = {name: sys.modules[name] for name in list(sys.modules) if name.startswith("project.")}
-    for name in modules:
-        del sys.modules[name]
-        vars(project).pop(name.removeprefix("project."), None)
-    return modules
+    names = [name for name in list(sys.modules) if name.partition(".")[0] == "project"]
+    return {name: sys.modules.pop(name) for name in names}

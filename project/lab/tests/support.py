@@ -75,9 +75,10 @@ def scratch(test):
 
 RUN_WITH_BUG = """
 import json, sys, unittest
-from project.lab.checker.bugs import Bug, planted
+from project.lab.checker.bugs import PACKAGE, Bug, planted
 bug, modules, names = json.loads(sys.argv[1])
 with planted(Bug(**bug)):
+    __import__("project").__path__.append(str(PACKAGE))  # The copy has no tests.
     for module in modules:
         __import__(module)
     tests = unittest.defaultTestLoader.loadTestsFromNames(names)

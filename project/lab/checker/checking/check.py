@@ -54,17 +54,15 @@ def check_all(
     pool = ThreadPoolExecutor(os.cpu_count())  # Threads will do: the work is in the children.
     try:
         rows = [
-            [pool.submit(checker.in_turn, job, submission) for job in jobs.values()]
-            for submission in submissions
-            if not submission.problem
+            [pool.submit(checker.in_turn, job, one) for job in jobs.values() if not one.problem]
+            for one in submissions
         ]
-        futures = iter(rows)
-        for submission in submissions:
+        for submission, futures in zip(submissions, rows, strict=True):
             if submission.problem:
                 yield []
                 continue
             verdicts = checker.in_turn([e for e in exercises if e.kind in READ], submission)
-            verdicts += [verdict for future in next(futures) for verdict in _result(future)]
+            verdicts += [verdict for future in futures for verdict in _result(future)]
             by_id = {verdict.exercise.id: verdict for verdict in verdicts}
             yield [by_id[exercise.id] for exercise in exercises]
     finally:
@@ -110,7 +108,7 @@ class _Checker:
         except LostAnchor as error:
             cause = f"{error}. If that file was edited, undo the edit"
         except (CannotCheck, OSError) as error:
-            cause = str(error)
+            cause = str(error)[:500]
         except Exception as error:
             cause = f"its checker raised {error!r}"
         message = f"The lab could not check this: {cause.rstrip('.')}."

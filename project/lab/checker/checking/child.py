@@ -21,7 +21,6 @@ MAX_MEMORY_BYTES = 1_000_000_000  # in one process
 
 class Child:
     def __init__(self, seconds: float, packages: list[str]) -> None:
-        self.scratch = os.getcwd()
         self.packages = packages  # the folders of installed ones, for the end of sys.path
         self._seconds, self._pid = seconds, os.getpid()
         self._reports = os.open(REPORTS, os.O_WRONLY | os.O_APPEND)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from project.lab.checker.bugs import Bug
 from project.lab.checker.checking.runner import Runner
-from project.lab.checker.checking.suites import Suite, SuiteResult, run_suites, short
+from project.lab.checker.checking.suite_child import Suite, short
+from project.lab.checker.checking.suites import MOST_NAMED, SuiteResult, listed, run_suites
 from project.lab.checker.exercises import Exercise, Status, Verdict
 from project.lab.checker.syntax import functions
 
-MOST_NAMED = 5  # tests, in one message
 IMPORTS_PYTEST = re.compile(rb"(?m)^\s*(import|from) .*\bpytest\b")
 NONE_RAN = "No test ran. Write a function or a method named test_..., with an assertion in it."
 
@@ -21,55 +21,62 @@ def check_tests(exercise: Exercise, files: dict[str, bytes], runner: Runner) -> 
     # An instructor's own code is tested where the learner imports it: in the workbook.
     folder = f"module{exercise.module}"
     files = files | {f"{folder}/{path.name}": path.read_bytes() for path in exercise.subjects}
-    real = Suite(files, exercise.path, runner.lab(None), use_pytest=use_pytest, required=True)
+    real = Suite(files, exercise.path, runner.lab(None), use_pytest)
 
     def with_bug(bug: Bug) -> Suite:
         if Path(bug.file).is_absolute():
             changed = {f"{folder}/{Path(bug.file).name}": bug.source().encode()}
-            return replace(real, files=files | changed, failfast=True, required=False)
-        return replace(real, lab=runner.lab(bug), failfast=True, required=False)
+            return real._replace(files=files | changed, failfast=True)
+        return real._replace(lab=runner.lab(bug), failfast=True)
 
     # The real code is run twice, since a test that can pass only once would seem to catch any bug.
     results = run_suites(runner, [real, real, *map(with_bug, exercise.bugs)])
-    return replace(_verdict(exercise, results), repeatable=not any(r.stops for r in results))
-
-
-def _verdict(exercise: Exercise, results: list[SuiteResult]) -> Verdict:
-    first, second, *with_bugs = results
-    problems = _problems(first, "on the real code") or _problems(second, "when it is run again")
-    if problems:
-        more = [f"So do {len(problems) - MOST_NAMED} more."] if problems[MOST_NAMED:] else []
-        troubles = [problem.partition("\n")[0] for problem in problems[:MOST_NAMED]]
-        message = "\n".join(problems[:MOST_NAMED] + more)
-        return Verdict(exercise, Status.FAILED, message, troubles=troubles)
-    if not exercise.bugs:  # All are hidden.
-        return Verdict(exercise, Status.SELF_REVIEW, "Your tests pass on the real code.")
-
-    passed = [test for test in first.tests if test not in first.skipped]
-    pairs = zip(exercise.bugs, with_bugs, strict=True)
-    alive = [bug for bug, result in pairs if not _catches(result, first)]
-    caught, total = len(exercise.bugs) - len(alive), len(exercise.bugs)
-    lines = [f"Your tests pass, and catch {caught} of {total} planted bugs."]
-    if alive:
-        lines += [f"Survived: {bug.name}. {bug.hint}".strip() for bug in alive]
-        more = [f"and {len(passed) - MOST_NAMED} more"] if passed[MOST_NAMED:] else []
-        lines.append(f"Tests that ran: {', '.join([*map(short, passed[:MOST_NAMED]), *more])}.")
-    status, survivors = Status.FAILED if alive else Status.PASSED, [bug.name for bug in alive]
-    return Verdict(exercise, status, "\n".join(lines), survivors=survivors, score=(caught, total))
+    for when in ("on the real code", "when it is run again"):
+        on_real_code = next(results)
+        if problems := _problems(on_real_code, when):
+            verdict = _failed(exercise, problems)
+            return replace(verdict, repeatable=not on_real_code.was_stopped)
+    return _scored(exercise, on_real_code, list(results))
 
 
 def _problems(result: SuiteResult, when: str) -> list[str]:
     if result.broken:
         return [result.broken]
-    if set(result.tests) <= set(result.skipped) and not result.failures:
-        return [NONE_RAN]
-    return [f"{short(test)} fails {when}: {why}" for test, why in result.failures.items()]
+    if result.failures:
+        return [f"{short(test)} fails {when}: {why}" for test, why in result.failures.items()]
+    return [NONE_RAN] if set(result.begun) <= set(result.skipped) else []
 
 
-def _catches(with_bug: SuiteResult, real: SuiteResult) -> bool:
-    """A file that can no longer be imported has failed too: it may run the code at its top."""
-    failed = {test for test, why in with_bug.ended.items() if why}
-    return bool(with_bug.broken or failed - set(real.skipped))
+def _failed(exercise: Exercise, problems: list[str]) -> Verdict:
+    told, others = problems[:MOST_NAMED], problems[MOST_NAMED:]
+    message = "\n".join(told) + (f"\nSo do {len(others)} more." if others else "")
+    troubles = [problem.partition("\n")[0] for problem in told]
+    return Verdict(exercise, Status.FAILED, message, troubles=troubles)
+
+
+def _scored(exercise: Exercise, real: SuiteResult, with_bugs: list[SuiteResult]) -> Verdict:
+    if not exercise.bugs:  # All are hidden.
+        return Verdict(exercise, Status.SELF_REVIEW, "Your tests pass on the real code.")
+    # A file that can no longer be imported has failed too: it may run the code at its top.
+    alive = [
+        bug
+        for bug, result in zip(exercise.bugs, with_bugs, strict=True)
+        if not result.broken and set(result.failures) <= set(real.skipped)
+    ]
+    caught, total = len(exercise.bugs) - len(alive), len(exercise.bugs)
+    lines = [f"Your tests pass, and catch {caught} of {total} planted bugs."]
+    if alive:
+        passed = [test for test in real.begun if test not in real.skipped]
+        lines += [f"Survived: {bug.name}. {bug.hint}".strip() for bug in alive]
+        lines.append(f"Tests that ran: {listed(passed)}.")
+    return Verdict(
+        exercise,
+        Status.FAILED if alive else Status.PASSED,
+        "\n".join(lines),
+        score=(caught, total),
+        repeatable=not any(result.was_stopped for result in with_bugs),
+        survivors=[bug.name for bug in alive],
+    )
 
 
 def _needs_pytest(path: str, files: dict[str, bytes]) -> bool:

@@ -13,12 +13,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Event, Lock
 from typing import Any, NamedTuple
 
-from project.lab.checker.bugs import Bug, copy_lab
+from project.lab.checker.bugs import Bug, copy_of_the_lab
 from project.lab.checker.checking import child
 from project.lab.checker.exercises import CannotCheck
 from project.lab.environment import clean_environment
@@ -32,7 +32,6 @@ START = f"import sys; sys.path.append(sys.argv.pop()); from {child.__name__} imp
 COMMAND = [sys.executable, "-I", "-S", "-u", "-X", "utf8", "-c", START, str(PACKAGE.parent)]
 START_SECONDS = 30  # A busy machine may be slow to start the child, which is no one's fault.
 POLL_SECONDS, COUNT_SECONDS = 0.02, 0.2  # between looks at the child, and at all of its files
-TIMED_OUT = "Timed out"
 KILLED = -9  # by someone else, as when the machine runs out of memory
 Json = dict[str, Any]
 
@@ -53,27 +52,18 @@ class Runner:
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds  # for each step that a child reports, such as one test
         self.cancelled = Event()
-        self._environment = clean_environment()
-        self._labs: dict[Bug | None, tempfile.TemporaryDirectory[str]] = {}
-        self._copying = Lock()
+        self._labs: dict[Bug | None, str] = {}
+        self._copies, self._copying = ExitStack(), Lock()
 
-    def lab(self, bug: Bug | None) -> Path:
+    def lab(self, bug: Bug | None) -> str:
         """A copy of the lab with this bug, or with none. It is made once for a whole class."""
-        original = self.lab(None) / "project" if bug else PACKAGE
         with self._copying:
             if bug not in self._labs:
-                folder = _temporary_folder()
-                try:
-                    copy_lab(original, Path(folder.name), bug)
-                except BaseException:
-                    folder.cleanup()
-                    raise
-                self._labs[bug] = folder
-            return Path(self._labs[bug].name).resolve()
+                self._labs[bug] = self._copies.enter_context(copy_of_the_lab(bug))
+            return self._labs[bug]
 
     def close(self) -> None:
-        for folder in self._labs.values():
-            folder.cleanup()
+        self._copies.close()
 
     def run(
         self, function: str, arguments: Json, files: dict[str, bytes], seconds: float | None = None
@@ -82,7 +72,7 @@ class Runner:
         seconds = seconds or self.seconds
         job = {"function": function, "arguments": arguments, "seconds": seconds}
         job["packages"] = installed_packages()
-        with _temporary_folder() as name:
+        with tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True) as name:
             scratch = Path(name).resolve()
             for path, data in {**files, child.JOB: json.dumps(job).encode()}.items():
                 (scratch / path).parent.mkdir(parents=True, exist_ok=True)
@@ -94,7 +84,7 @@ class Runner:
     def _supervise(self, scratch: Path, seconds: float) -> str:
         (scratch / child.REPORTS).touch()
         # Code that is killed cannot remove its own temporary files, so they go with the scratch.
-        environment = {**self._environment, "TMPDIR": str(scratch)}
+        environment = {**clean_environment(), "TMPDIR": str(scratch)}
         with (scratch / child.OUTPUT).open("wb") as output:
             tree = ProcessTree(COMMAND, environment, scratch, output)
         try:
@@ -111,7 +101,9 @@ class Runner:
         next_count = time.monotonic() + COUNT_SECONDS
         while not self.cancelled.wait(POLL_SECONDS):
             code, now = process.poll(), time.monotonic()
-            _require_room(scratch, is_in_use=True)
+            if shutil.disk_usage(scratch).free < LEAST_ROOM_BYTES:
+                share = f"this work had written {_bytes_in(scratch):,} bytes"
+                raise CannotCheck(f"the disk of {scratch.parent} is nearly full, and {share}")
             if code == child.CANNOT_REPORT:
                 raise CannotCheck(f"nothing more could be written in {scratch.parent}")
             if code == KILLED:
@@ -123,7 +115,7 @@ class Runner:
             if (size := (scratch / child.REPORTS).stat().st_size) > reported:
                 reported, deadline = size, now + seconds
             if now > deadline:
-                return f"{TIMED_OUT} at the time limit of {seconds:g} s (an endless loop?)"
+                return f"Timed out at the time limit of {seconds:g} s (an endless loop?)"
             if now > next_count:
                 next_count = now + COUNT_SECONDS
                 if _bytes_in(scratch) > MAX_FOLDER_BYTES:
@@ -140,17 +132,6 @@ def _result(reports: list[Json], cause: str) -> ChildResult:
     steps = [report["step"] for report in reports if "step" in report]
     stopped = "" if steps[-1] == child.FINISHED else f"{cause} while {steps[-1]}."
     return ChildResult([report for report in reports if "step" not in report], stopped)
-
-
-def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
-    _require_room(Path(tempfile.gettempdir()))
-    return tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True)
-
-
-def _require_room(folder: Path, is_in_use: bool = False) -> None:
-    if shutil.disk_usage(folder).free < LEAST_ROOM_BYTES:
-        share = f", and this work had written {_bytes_in(folder):,} bytes" if is_in_use else ""
-        raise CannotCheck(f"the disk that holds {tempfile.gettempdir()} is nearly full{share}")
 
 
 def _bytes_in(folder: Path) -> int:

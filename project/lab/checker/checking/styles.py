@@ -7,7 +7,6 @@ import inspect
 import os
 import unittest
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -19,9 +18,9 @@ PYTEST_FLAGS += ["--tb=no", "-c", os.devnull, "--rootdir=.", "--confcutdir=."]
 
 
 def name_of(test: unittest.TestCase) -> str:
-    return (
-        test.name if isinstance(test, Plain) else f"{type(test).__name__}::{test._testMethodName}"
-    )
+    if isinstance(test, Plain):
+        return test.name
+    return f"{type(test).__name__}::{test._testMethodName}"
 
 
 def tests_of(case: object) -> dict[str, unittest.TestCase]:
@@ -78,35 +77,27 @@ class Plain(unittest.TestCase):
         self.addCleanup(call, getattr(holder, f"teardown_{scope}", None))
 
 
-def run_pytest(file: Path, run: "SuiteRun") -> None:
+def run_pytest(run: "SuiteRun") -> None:
     pytest = import_module("pytest")
 
     class Plugin:
-        why = ""  # of the latest error
-
         def pytest_collection_finish(self, session: Any) -> None:
             run.found([item.nodeid for item in session.items])
-            session.items[:] = [item for item in session.items if item.nodeid in run.waiting]
 
         def pytest_runtest_logstart(self, nodeid: str) -> None:
             run.begin(nodeid)
 
-        def pytest_runtest_makereport(self, call: Any) -> None:
-            if call.excinfo and call.excinfo.errisinstance(pytest.FixtureLookupError):
-                self.why = f"fixture {call.excinfo.value.argname!r} not found"
-            elif call.excinfo:
-                self.why = run.explain(call.excinfo.value)
-
         def pytest_runtest_logreport(self, report: Any) -> None:
-            run.was_skipped |= report.skipped
-            if report.failed:
-                run.fail(self.why or "It failed.")
+            run.child.report(skipped=report.skipped)
 
-        def pytest_runtest_logfinish(self, nodeid: str) -> None:
-            run.end(nodeid)
+        def pytest_exception_interact(self, call: Any) -> None:
+            error = call.excinfo.value
+            is_lacking = isinstance(error, pytest.FixtureLookupError)
+            run.fail(f"fixture {error.argname!r} not found" if is_lacking else run.explain(error))
 
+    for folder in (run.workbook, run.file.parent):  # Now pytest knows the file by our name for it.
+        (folder / "__init__.py").touch()
     os.environ.pop("PYTEST_ADDOPTS", None)
-    code = pytest.main([*PYTEST_FLAGS, *["-x"] * run.failfast, str(file)], [Plugin()])
+    code = pytest.main([*PYTEST_FLAGS, *["-x"] * run.suite.failfast, str(run.file)], [Plugin()])
     if code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED) and not run.has_failed:
-        run.has_failed = True
-        run.report(broken="pytest could not run the tests. Run it yourself to see why.")
+        run.fail("pytest did not pass. Run it yourself to see why.")

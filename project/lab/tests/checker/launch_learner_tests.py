@@ -121,8 +121,8 @@ class LearnerTests(unittest.TestCase):
             (one_test(f"self.skipTest('later'){CORRECT}"), "No test ran"),
             (one_test("Workflow().run(Request('A', 'EX-001', 1000))"), "catch 0 of 3"),
             (one_test("self.assertEqual(1, 2)"), "(?s)fails on the real code.*line 7: self.assert"),
-            (one_test(CORRECT) + "    def tearDownClass(): 1 / 0", "test_it fails.*ZeroDivision"),
-            (one_test(CORRECT) + "    def setUpClass(): 1 / 0", "test_it fails.*ZeroDivision"),
+            (one_test(CORRECT) + "    def tearDownClass(): 1 / 0", "tearDownClass fails.*ZeroDiv"),
+            (one_test(CORRECT) + "    def setUpClass(): 1 / 0", "setUpClass fails.*ZeroDivision"),
             ("from project.tests.test_workflow import *", "own tests are not here"),
             (one_test("assert not hasattr(sys, 'x')\nsys.x = 1"), "when it is run again"),
         ]
