@@ -53,8 +53,7 @@ def run(arguments: Arguments) -> int:
         if arguments.engine:
             try:
                 with time_limit(arguments.timeout):
-                    tested = own_engine.load_engine(arguments.engine)
-                    policy, found = own_engine.explore_engine(tested, policy)
+                    policy, found = own_engine.explore_engine(arguments.engine, policy)
             except TimeoutError as error:
                 raise Refused(f"{arguments.engine}: {error}") from None
         else:
@@ -69,7 +68,7 @@ def run(arguments: Arguments) -> int:
     }
     if arguments.json:
         facts = {"states": found.states, "violations": found.violations, "bugs": list(BUGS)}
-        schedule = [event._asdict() for event in found.schedule]
+        schedule = [{"who": who, "story": move.story} for who, move in found.schedule]
         say_json({**facts, "schedule": schedule, "untaken_edges": untaken, "bounds": bounds})
     else:
         say(table([], bounds.items()))
@@ -94,12 +93,11 @@ def _tell(found: "Exploration") -> None:
     say(heading("A shortest failing schedule"))
     columns = {"A": ("{}", ""), "B": ("", "{}"), "world": ("({})", "")}
     rows = [
-        (number, *(column.format(story) for column in columns[who]))
-        for number, (who, story) in enumerate(found.schedule, start=1)
+        (number, *(column.format(move.story) for column in columns[who]))
+        for number, (who, move) in enumerate(found.schedule, start=1)
     ]
     say(table(["", "caller A", "caller B"], rows, indent=0))
-    if found.last:
-        job = json.loads(found.last.job)
-        phase, attempts = job.get("phase"), job.get("attempts")
-        say(f"\nNow: {phase}, attempts {attempts}, tool calls {found.last.calls}")
+    _, last = found.schedule[-1]
+    job, calls = json.loads(last.world.job), last.world.calls
+    say(f"\nNow: {job.get('phase')}, attempts {job.get('attempts')}, tool calls {calls}")
     say(paragraph(f"Broken rule: {'; '.join(found.violations)}"))

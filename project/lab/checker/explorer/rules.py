@@ -4,8 +4,7 @@ Nothing here is imported from the engine, which could otherwise mark its own wor
 """
 
 import json
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from project.lab.checker.explorer.turns import JobWorld
 
@@ -19,6 +18,7 @@ PHASES = {
     "REVIEW": {"APPROVED_FOR_SIMULATION", "REJECTED", "STOPPED"},
     "APPROVED_FOR_SIMULATION": {"SIMULATED", "STOPPED"},
 }
+EDGES = {(phase, following) for phase in PHASES for following in PHASES[phase]}
 # The moves that each operation may make, and how many steps each costs.
 MOVES: dict[str, dict[tuple[str, str], int]] = {
     "plan lookup": {("ACTIVE", "RESERVED"): 1, ("ACTIVE", "STOPPED"): 0},
@@ -44,11 +44,11 @@ THE_FACT = {"exhibit_id": "EX-001", "year": 1924, "source_id": "CAT-v1:EX-001"}
 THE_DRAFT = {"exhibit_id": "EX-001", "observed_year": 1927, "catalogue_year": 1924}
 
 
-def broken_rules(before: JobWorld, after: JobWorld, operation: str | None = None) -> list[str]:
+def broken_rules(before: JobWorld, after: JobWorld, operation: str) -> list[str]:
     old, new = json.loads(before.job), json.loads(after.job)
     try:
         rules = _always(old, new, after)
-        if operation and old != new and all(rules.values()):
+        if old != new and all(rules.values()):
             rules = _for_the_operation(old, new, operation)
     except (LookupError, TypeError, AttributeError):
         return ["a snapshot keeps the keys and types that the reference lists"]
@@ -83,10 +83,9 @@ def _for_the_operation(old: Job, new: Job, operation: str) -> dict[str, bool]:
     cost = MOVES.get(operation, {}).get(move)
     if cost is None:
         return {f"{operation} never moves a job from {before} to {phase}": False}
-    charged = new["attempts"] - old["attempts"]
+    steps, charged = new["steps"] - old["steps"], new["attempts"] - old["attempts"]
     return {
-        f"{before} to {phase} by {operation} costs {cost} step": new["steps"] - old["steps"]
-        == cost,
+        f"{before} to {phase} by {operation} costs {cost} step": steps == cost,
         "an attempt is charged on reserving, and only then": (
             charged == 1 if phase == "RESERVED" else charged <= 0
         ),
@@ -100,39 +99,30 @@ def _holds(record: Job | None, part: Job) -> bool:
     return part.items() <= (record or {}).items()
 
 
-class Goal(NamedTuple):
-    """Some schedule must reach this, if the policy allows the steps and attempts that it takes."""
-
-    name: str
-    steps: int
-    attempts: int
-    reached_by: Callable[[Job], bool]
-
-
-def goals(max_steps: int, max_attempts: int) -> list[Goal]:
-    def phase(name: str) -> Goal:
-        return Goal(name, 4, 1, lambda job: job["phase"] == name)
-
-    def stop(reason: str, steps: int, attempts: int) -> Goal:
-        return Goal(f"STOPPED with {reason}", steps, attempts, lambda job: job["reason"] == reason)
-
-    def second_try(after: str, steps: int) -> Goal:
-        spent = {"phase": "REVIEW", "steps": steps, "attempts": 2}
-        return Goal(f"REVIEW after {after}", steps, 2, lambda job: _holds(job, spent))
-
-    every = [
-        *map(phase, ["REVIEW", "APPROVED_FOR_SIMULATION", "SIMULATED", "REJECTED"]),
-        second_try("a recovery", 6),
-        second_try("a temporary failure", 7),
-        stop("planner_stopped", 1, 0),
-        stop("invalid_proposal", 1, 0),
-        stop("exhibit_not_found", 3, 1),
-        stop("invalid_tool_output", 3, 1),
-        stop("unclassified_tool_failure", 3, 1),
-        stop("retry_limit_exhausted", 3 * max_attempts + 1, 0),
-        stop("approval_expired", 4, 1),
-        stop("source_changed", 4, 1),
-    ]
+def unreached_goals(jobs: list[Job], max_steps: int, max_attempts: int) -> list[str]:
+    """Some schedule must reach each goal, if the policy allows the steps and attempts for it."""
+    goals: dict[str, tuple[int, int, Job]] = {}  # steps, attempts, and part of the job
+    for phase in ("REVIEW", "APPROVED_FOR_SIMULATION", "SIMULATED", "REJECTED"):
+        goals[phase] = 4, 1, {"phase": phase}
+    for setback, steps in [("a recovery", 6), ("a temporary failure", 7)]:
+        second_try = {"phase": "REVIEW", "steps": steps, "attempts": 2}
+        goals[f"REVIEW after {setback}"] = steps, 2, second_try
+    for reason, steps, attempts in [
+        ("planner_stopped", 1, 0),
+        ("invalid_proposal", 1, 0),
+        ("exhibit_not_found", 3, 1),
+        ("invalid_tool_output", 3, 1),
+        ("unclassified_tool_failure", 3, 1),
+        ("retry_limit_exhausted", 3 * max_attempts + 1, 0),
+        ("approval_expired", 4, 1),
+        ("source_changed", 4, 1),
+    ]:
+        goals[f"STOPPED with {reason}"] = steps, attempts, {"reason": reason}
     if max_steps < 4:
-        every.append(stop("step_budget_exhausted", 0, 1))
-    return [goal for goal in every if goal.steps <= max_steps and goal.attempts <= max_attempts]
+        goals["STOPPED with step_budget_exhausted"] = 0, 1, {"reason": "step_budget_exhausted"}
+    return [
+        f"some schedule reaches {goal}"
+        for goal, (steps, attempts, part) in goals.items()
+        if steps <= max_steps and attempts <= max_attempts
+        if not any(_holds(job, part) for job in jobs)
+    ]

@@ -6,7 +6,8 @@ access, and pause at the next.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -79,57 +80,53 @@ class EngineCaller(NamedTuple):
     answers: tuple[Any, ...] = ()
 
 
-class Misstep(Exception):
-    """A rule broke inside a turn, where the stored job does not show it."""
-
-    def __init__(self, story: str, rule: str) -> None:
-        super().__init__(rule)
-        self.story, self.rule = story, rule
+class Move(NamedTuple):
+    story: str
+    world: JobWorld  # afterwards
+    caller: EngineCaller | None = None  # if its operation is unfinished
+    broken: Sequence[str] = ()  # rules
 
 
 class _Pause(BaseException):
     """Not an Exception, so that the engine's own handlers let it through."""
 
 
-def first_world(tested: EngineUnderTest, policy: Policy) -> JobWorld:
+def first_move(tested: EngineUnderTest, policy: Policy) -> Move:
     proper = Engine(policy=policy)
-    wanted = {**proper.start(CARD), "identity": None}
+    job, broken = proper.start(CARD), []
+    wanted = {**job, "identity": None}
     try:
         engine = tested.engine(Checkpoints(), proper.tool, policy)
         engine.start(CARD)
         job = engine.store.get(JOB)
     except Exception as error:
-        raise Misstep("", f"start stores a job, but {describe(error, tested.file)}") from None
+        broken = [f"start stores a job, but {describe(error, tested.file)}"]
     if not wanted.items() <= {**job, "identity": None}.items():
-        raise Misstep("", "a new job is ACTIVE, with its card, its limits and nothing spent")
-    return JobWorld(json.dumps(job), proper.tool.version)
+        broken = ["a new job is ACTIVE, with its card, its limits and nothing spent"]
+    return Move("start", JobWorld(json.dumps(job), proper.tool.version), broken=broken)
 
 
-def advance(
-    world: JobWorld, caller: EngineCaller, tested: EngineUnderTest = LAB
-) -> list[tuple[str, JobWorld, EngineCaller | None]]:
-    """Each way that the turn can go: its story, the new world, and the caller if unfinished."""
-    results = []
+def advance(world: JobWorld, caller: EngineCaller, tested: EngineUnderTest) -> list[Move]:
+    """Each way that the turn can go. It finds the broken rules that no stored job would show."""
+    moves = []
     for outcome in OUTCOMES:
         turn = _Turn(world, caller.answers, outcome)
         try:
-            engine = tested.engine(cast(Checkpoints, turn), turn, clock=turn.clock)
-            if caller.operation in PLANS:
-                engine.planner = lambda snapshot: tested.proposal(*PLANS[caller.operation])
-            OPERATIONS[caller.operation](engine, caller.digest)
-        except _Pause:
-            pass
-        except tested.refusals:
-            pass
+            with suppress(_Pause, *tested.refusals):
+                engine = tested.engine(cast(Checkpoints, turn), turn, clock=turn.clock)
+                if caller.operation in PLANS:
+                    engine.planner = lambda snapshot: tested.proposal(*PLANS[caller.operation])
+                OPERATIONS[caller.operation](engine, caller.digest)
         except (Exception, SystemExit) as error:
             turn.fault = turn.fault or f"no operation crashes, but {describe(error, tested.file)}"
+        story = f"{caller.operation}: {turn.story or 'begins'}"
         if turn.fault:
-            raise Misstep(turn.story or "begins", turn.fault)
+            return [Move(story, world, broken=[turn.fault])]
         rest = caller._replace(answers=tuple(turn.answers)) if turn.paused else None
-        results.append((f"{caller.operation}: {turn.story}", turn.world, rest))
+        moves.append(Move(story, turn.world, rest))
         if turn.world.calls == world.calls:  # The tool was not reached: one outcome is enough.
             break
-    return results
+    return moves
 
 
 class _Turn:

@@ -5,7 +5,7 @@ import signal
 import unittest
 
 from project.lab.checker.anchors import edit
-from project.lab.checker.explorer.advice import advice_on
+from project.lab.checker.explorer.own_engine import advice_on
 from project.lab.checker.starters import starters
 from project.lab.places import PACKAGE, SOLUTIONS
 from project.lab.tests.checker.classroom import write_folder
