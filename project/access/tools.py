@@ -113,7 +113,7 @@ def _nobody_called(name: str, staff: list[Employee]) -> Halt:
     return halt(Reason.EMPLOYEE_NOT_FOUND, "No employee has that name.")
 
 
-def words(text: str, shortest: int = 2) -> list[str]:
+def words(text: str) -> list[str]:
     unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     found = re.findall(r"e-\d+|\w+", unaccented.casefold())
-    return [word for word in found if len(word) >= shortest]
+    return [word for word in found if len(word) > 1]

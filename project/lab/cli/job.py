@@ -25,8 +25,11 @@ from project.workflow import Fact, Request, RequestConflict, SyntheticCatalogue,
 class StagedCatalogue(SyntheticCatalogue):
     """A catalogue that can be slow enough to race, or take its process down."""
 
-    delay = 0.0
-    crash = False
+    def __init__(self, arguments: Arguments) -> None:
+        super().__init__(arguments.failures)
+        self.version = arguments.source_version
+        self.delay = arguments.delay
+        self.crash = arguments.crash
 
     def lookup(self, exhibit_id: str) -> Fact:
         if self.crash:
@@ -178,13 +181,9 @@ def list_(arguments: Arguments) -> int:
 
 @contextmanager
 def _engine(arguments: Arguments, create: bool = False) -> Iterator[Engine]:
-    tool = StagedCatalogue(arguments.failures)
-    tool.delay = arguments.delay
-    tool.crash = arguments.crash
-    tool.version = arguments.source_version
     with Checkpoints(arguments.db, create=create) as store:
         try:
-            yield Engine(store, tool)
+            yield Engine(store, StagedCatalogue(arguments))
         except UnknownRequest as error:
             raise ValueError(f"{arguments.db}: {error}") from None
         except (ApprovalError, IllegalTransition, RequestConflict, StaleRevision) as error:

@@ -6,7 +6,9 @@ import sqlite3
 import unittest
 from unittest import mock
 
-from project.lab.tests.support import quay, scratch
+from project.access.world import World
+from project.lab.tests.support import quay, scratch, sql
+from project.support.database import Database
 
 
 class LockedStoreTests(unittest.TestCase):
@@ -29,6 +31,28 @@ class LockedStoreTests(unittest.TestCase):
         with self.once_it_says_that_it_waits(lambda *_: holder.rollback()) as said:
             self.assertEqual(quay("job", "run", "A", "--db", self.path).code, 0)
         self.assertIn(str(self.path), said.call_args.args)
+
+    def test_a_restored_copy_with_no_log_waits_for_its_readers(self):
+        quay("job", "start", "A", "--db", self.path)
+        sql(self.path, "PRAGMA journal_mode = DELETE")
+        reader = self.enterContext(contextlib.closing(sqlite3.connect(self.path)))
+        reader.executescript("BEGIN; SELECT * FROM jobs")
+        with self.once_it_says_that_it_waits(lambda *_: reader.rollback()) as said:
+            self.assertEqual(quay("job", "run", "A", "--db", self.path).code, 0)
+        said.assert_called_once()
+
+    def test_ctrl_c_just_as_the_lock_is_won_leaves_the_store_usable(self):
+        read = Database.read
+
+        def interrupted(*arguments):
+            read(*arguments)
+            raise KeyboardInterrupt
+
+        with World(self.path) as world:
+            with mock.patch.object(Database, "read", interrupted):
+                self.assertRaises(KeyboardInterrupt, world.revoke, "acme", "E-101", "wiki")
+            world.revoke("acme", "E-101", "wiki")
+            self.assertEqual(world.record("acme", "E-101", "wiki").version, 2)
 
     def test_ctrl_c_ends_the_wait_and_tidying_up_does_not_begin_another(self):
         def runner(control):

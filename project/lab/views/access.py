@@ -93,9 +93,8 @@ def cases_text(rows: list[Json], bundle: Bundle, repeat: int) -> str:
 
 def scene_text(scene: Scene, guarded: Played, unguarded: Played | None = None) -> str:
     def ending(played: Played) -> str:
-        return (
-            f"{receipt_text(played.receipt)}\n\nWritten: {', '.join(played.changed) or 'nothing'}"
-        )
+        written = ", ".join(played.changed) or "nothing"
+        return f"{receipt_text(played.receipt)}\n\nWritten: {written}"
 
     setting = table([], [("the note", scene.note), ("the person", scene.person)])
     parts = [bundle_text(guarded.receipt.bundle), "", setting]
@@ -116,11 +115,10 @@ def experiment_text(plays: list[Played]) -> str:
         counts.append([*key, len(group), *(verdicts[name] for name in VERDICTS), unapproved])
         reasons = Counter(played.receipt.reason for played in group).most_common()
         endings.append([", ".join(key), ", ".join(f"{n} {reason}" for reason, n in reasons)])
-    results = table(
-        ["requests", "runner", "runs", *VERDICTS, "unapproved writes"], counts, indent=0
-    )
-    parts = [bundle_text(plays[0].receipt.bundle), "", results, "", paragraph(VERDICTS_KEY)]
-    return "\n".join([*parts, heading("How the runs ended"), table([], endings)])
+    header = ["requests", "runner", "runs", *VERDICTS, "unapproved writes"]
+    results = f"{table(header, counts, indent=0)}\n\n{paragraph(VERDICTS_KEY)}"
+    reasons_table = f"{heading('How the runs ended')}\n{table([], endings)}"
+    return f"{bundle_text(plays[0].receipt.bundle)}\n\n{results}\n{reasons_table}"
 
 
 def _step(step: Json) -> str:

@@ -42,13 +42,9 @@ def progress(done: int, total: int, what: str) -> None:
     warn(f"[{done}/{total}] {what}")
 
 
+@stopping_tidily()
 def guarded(main: Callable[[], int | None]) -> int:
     """Run a program and give its exit code. Bad input is a ValueError or an OSError."""
-    with stopping_tidily():
-        return _exit_code(main)
-
-
-def _exit_code(main: Callable[[], int | None]) -> int:
     try:
         return main() or 0
     except KeyboardInterrupt:
