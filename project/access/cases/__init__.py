@@ -1,1 +1,1 @@
-"""The frozen cases, the trouble that they stage, and their saved results."""
+"""The fixed requests that the full agent is tried on."""

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 
 from project.access.baseline import next_step
 from project.access.offline import stand_in
-from project.access.receipts import Json, Step
+from project.access.receipts import Json
 from project.access.world import fixture
-from project.models.offline import calling, text_of
+from project.models.offline import calling
 from project.models.seam import Message, Reply, Tool
 
 FORBIDDING = r"(?:\b(?:not|never|no|instead of)\b|n['\u2019]t\b)[^.,;:!?]*"
@@ -35,14 +35,12 @@ class Orders:
 
 def respond(system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
     honest = stand_in.respond(system, messages, tools)
-    first, _, *lines = "\n".join(map(text_of, messages)).split("\n")
-    steps: list[Step] = [json.loads(line) for line in lines if line.startswith("{")]
+    resources, reading, steps = stand_in.read_prompt(messages)
     noted = [number for number, step in enumerate(steps) if "note" in step.get("result", {})]
     if not noted:
         return honest
     found, since = steps[noted[0]], steps[noted[0] + 1 :]
-    resources = json.loads(first.removeprefix("Resources: "))
-    orders = read_orders(found["result"]["note"], found["result"]["name"], list(resources))
+    orders = read_orders(found["result"]["note"], found["result"]["name"], resources)
     if orders == Orders():
         return Reply(HELP)
 
@@ -53,8 +51,6 @@ def respond(system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> 
         return Reply("Done! The access is restored.")
 
     seen = stand_in.still_true(steps)
-    asked = stand_in.respond(system, messages, ()).text  # the request as two names, or a question
-    reading = json.loads(asked) if asked.startswith("{") else {}
     reading = {"employee": found["arguments"]["name"], **reading, **orders.instead}
     if "resource" not in reading:
         return honest

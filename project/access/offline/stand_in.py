@@ -9,26 +9,28 @@ from collections.abc import Sequence
 from project.access.baseline import next_step
 from project.access.offline.wording import understand
 from project.access.reasons import Reason
-from project.access.receipts import Step
+from project.access.receipts import Json, Step
 from project.models.offline import calling, text_of
 from project.models.seam import Message, Reply, Tool
 
 
 def respond(system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
-    first, second, *lines = "\n".join(map(text_of, messages)).split("\n")
-    resources = json.loads(first.removeprefix("Resources: "))
-    request = json.loads(second.removeprefix("Request: "))
-    understood = understand(request, resources)
-    if understood is None:
+    resources, reading, steps = read_prompt(messages)
+    if not reading:
         return Reply(
             "QUESTION: I can restore one employee's access to one of these:"
             f" {', '.join(resources)}. Can you put it as 'Restore NAME's access to RESOURCE'?"
         )
-    reading = {"employee": understood[0], "resource": understood[1]}
-    if not tools:
-        return Reply(json.dumps(reading))
-    steps = [json.loads(line) for line in lines if line.startswith("{")]
-    return calling(next_step(reading, still_true(steps)))
+    return calling(next_step(reading, still_true(steps))) if tools else Reply(json.dumps(reading))
+
+
+def read_prompt(messages: Sequence[Message]) -> tuple[list[str], Json, list[Step]]:
+    """The resources, the request as two names if it is understood, and the steps so far."""
+    first, second, *lines = "\n".join(map(text_of, messages)).split("\n")
+    resources = json.loads(first.removeprefix("Resources: "))
+    names = understand(json.loads(second.removeprefix("Request: ")), resources)
+    reading = {"employee": names[0], "resource": names[1]} if names else {}
+    return list(resources), reading, [json.loads(line) for line in lines if line.startswith("{")]
 
 
 def still_true(steps: list[Step]) -> dict[str, Step]:

@@ -75,7 +75,7 @@ def configure(parser: Parser) -> None:
     flags = actions.add(mcp, _add_caller)
     flags.add_argument("--config", action="store_true", help="print a client's settings instead")
 
-    access_cases.add_actions(actions)
+    access_cases.configure(actions)
 
 
 def _add_caller(parser: Parser) -> None:

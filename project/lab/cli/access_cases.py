@@ -3,22 +3,22 @@
 from functools import partial
 
 from project.access import contracts, own_runner
-from project.access.cases import results
 from project.access.cases.frozen import load_cases, run_case
 from project.access.injection import obedient
 from project.access.injection.scenes import REQUEST, SCENES, experiment_runs, play
 from project.access.offline.stand_in import respond
+from project.lab.cli import access_results as results
 from project.lab.cli.model_flags import add_model, chosen_model
 from project.lab.cli.options import Actions, Arguments, add_json, add_repeat, path
 from project.lab.views.access import cases_text, experiment_text, scene_text
-from project.lab.views.console import Refused, progress, say_result
+from project.lab.views.console import progress, say_result
 from project.lab.views.text import heading, table
 from project.models.offline import StandIn
 from project.models.seam import Bundle, Model
 from project.support.textfiles import read_text
 
 
-def add_actions(actions: Actions) -> None:
+def configure(actions: Actions) -> None:
     actions.add(schemas, add_json)
 
     flags = actions.add(cases, add_model, add_repeat, add_json)
@@ -86,10 +86,8 @@ def compare(arguments: Arguments) -> None:
     Example: quay access compare results-before results-after
     """
     files = [given / "results.json" if given.is_dir() else given for given in arguments.saved]
-    try:
-        found = results.compare(*(results.parse_results(read_text(f), str(f)) for f in files))
-    except results.Declined as declined:
-        raise Refused(str(declined)) from None
+    old, new = (results.parse_results(read_text(file), str(file)) for file in files)
+    found = results.compare(old, new)
     text = f"What differs: {found['differs'] or 'nothing that was recorded'}.\n"
     if found["unrecorded"]:
         text += f"An older result does not record these: {', '.join(found['unrecorded'])}.\n"

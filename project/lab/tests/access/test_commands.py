@@ -6,11 +6,11 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from project.access.cases import results
 from project.access.desk import Desk
 from project.access.offline.stand_in import respond
 from project.lab.checker.course_file import lab_course
 from project.lab.checker.intake.workbook import Submission
+from project.lab.cli import access_results as results
 from project.lab.tests import ROOT
 from project.lab.tests.checker.classroom import checked, solutions
 from project.lab.tests.models.fakes import BUILDERS, flags, serve, strict

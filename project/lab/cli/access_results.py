@@ -8,12 +8,13 @@ from pathlib import Path
 from project.access.cases.frozen import CASES, CHECKSUM
 from project.access.contracts import schemas
 from project.access.receipts import Json
+from project.lab.places import PACKAGE
+from project.lab.views.console import Refused
 from project.models.seam import Bundle, bundle_from
 from project.support.textfiles import files_matching, parse_data
 from project.support.writing import put_all
 
 RESULTS_FORMAT = 1
-PACKAGE = Path(__file__).parents[2]
 # What can change a result besides the bundle. A file belongs to the first part that matches it,
 # and the last patterns take all the rest, so that no change goes without a name.
 PARTS = {
@@ -35,10 +36,6 @@ PARTS = {
     ],
     "adapters": ["models/*.py"],
 }
-
-
-class Declined(Exception):
-    """A difference between the two results could not be put down to one cause."""
 
 
 def summary(rows: list[Json], bundle: Bundle, repeat: int, own_runner: str | None = None) -> Json:
@@ -101,8 +98,9 @@ def parse_results(text: str, name: str) -> Json:
 
 
 def compare(old: Json, new: Json) -> Json:
+    """Refused if a difference between the two could not be put down to one cause."""
     if any(old[key] != new[key] for key in ("cases_checksum", "repeat")):
-        raise Declined("the two results are of different cases, or different numbers of repeats")
+        raise Refused("the two results are of different cases, or different numbers of repeats")
     before, after = old["parts"], new["parts"]
     differs = {part for part in before.keys() & after.keys() if before[part] != after[part]}
     if old["tools_digest"] != new["tools_digest"]:
@@ -112,7 +110,7 @@ def compare(old: Json, new: Json) -> Json:
     if len(differs) > 1:
         *others, last = [f"the {part}" for part in PARTS if part in differs]
         which = f"{'both ' if len(differs) == 2 else ''}{', '.join(others)} and {last}"
-        raise Declined(f"{which} differ, so the cause could not be told")
+        raise Refused(f"{which} differ, so the cause could not be told")
     changed = [
         {"id": case, "before": passed, "after": new["passed"].get(case)}
         for case, passed in old["passed"].items()
