@@ -3,7 +3,6 @@
 The lab's are in solutions/. An instructor's are a workbook beside the course file.
 """
 
-import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -90,12 +89,7 @@ def _passing_starters(exercises: list[Exercise], course: Course, seconds: float)
 
 def _begun(path: str, starter: str) -> str:
     """With a change that does nothing, since a starter that is untouched is never judged."""
-    if path.endswith(".py") and starter:
-        return f"{starter}\nBEGUN = True\n"
-    try:
-        return json.dumps({**json.loads(starter), "$comment": "begun"})
-    except (ValueError, TypeError):
-        return starter
+    return f"{starter}\nBEGUN = True\n" if path.endswith(".py") else f" {starter}"
 
 
 def _once_packed(course: Course, ids: set[str], seconds: float, with_hidden: bool) -> list[str]:

@@ -11,17 +11,15 @@ this may be meant for it. Then it ends that answer, unless it is a subheading.
 """
 
 import re
-from collections import Counter, defaultdict
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from project.lab.checker.exercises import Course, Exercise
+from project.lab.checker.exercises import Course
 from project.lab.checker.inifile import word
 
-OTHER = ""  # the place of text that is under no exercise's heading
 OPENING = re.compile(r"# Module \d answers|<!-- workbook format \d+ -->")  # of a starter
-HEADING_LEVEL = 2  # A starter's headings have this many marks.
+TITLE_WORDS = 8  # With no more than this under no heading, it is a name and a date.
 LONGEST_ID = 30  # words
 
 
@@ -40,85 +38,76 @@ class Heading(NamedTuple):
 
 
 class Page(NamedTuple):
-    sections: dict[str, str]  # by ID, as `word` spells it
-    headings: dict[str, str]  # the line above each
-    other: str
-    own_headings: list[str]
+    answers: dict[str, str]  # by the name of each heading, and perhaps blank
+    sections: dict[str, str]  # the same, with their headings and comments
+    other: str  # the text that is under no exercise's heading
+    unplaced: list[str]  # each line at which an answer might begin, under no heading of its own
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=64)  # Each exercise in a file asks.
 def read_page(text: str, course: Course, module: int) -> Page:
     lines = [line.rstrip() for line in text.split("\n")]
-    headings = _best(lines, [_heading_in(line, course, module) for line in lines])
+    headings = _headings(lines, _known_headings(course, module))
+    below: dict[str, list[str]] = {heading.name: [] for heading in headings.values()}
     asked = {word(e.id) for e in course.exercises if e.kind == "written" and e.module == module}
-    is_one_missing = bool(asked - {heading.name for heading in headings.values()})
+    is_one_missing = bool(asked - below.keys())
 
-    found: dict[str, list[str]] = defaultdict(list)
-    above, own_headings, place, is_code = {}, [], OTHER, False
+    outside: list[str] = []
+    above, unplaced, place, is_code = {}, [], outside, False
     for number, line in enumerate(lines):
         if heading := headings.get(number):
-            place, is_code = heading.name, False
-            found[place] += [heading.rest] if heading.rest else []
-            above[place] = line
+            above[heading.name], place, is_code = line, below[heading.name], False
+            place += [heading.rest] if heading.rest else []
             continue
         is_code ^= line.lstrip().startswith("```")
-        if (level := _level(line)) and above and not is_code and not line.startswith("    "):
-            own_headings.append(line.strip())
-            place = OTHER if is_one_missing and level <= HEADING_LEVEL else place
-        found[place].append(line)
-    texts = {name: "\n".join(section) for name, section in found.items()}
-    other = OPENING.sub("", texts.pop(OTHER, "")).strip()
-    return Page(texts, above, other, own_headings)
+        if above and not is_code and re.match(" {0,3}#", line):
+            unplaced.append(line.strip())
+            place = outside if is_one_missing and not line.lstrip().startswith("###") else place
+        place.append(line)
+
+    other = OPENING.sub("", "\n".join(outside)).strip()
+    if not unplaced and len(other.split()) > TITLE_WORDS:
+        unplaced = [other.partition("\n")[0]]
+    answers = {name: _without_comments(below[name]) for name in below}
+    sections = {name: "\n".join([above[name], *below[name]]) for name in below}
+    return Page(answers, sections, other, unplaced)
 
 
-def _best(lines: list[str], headings: list[Heading | None]) -> dict[int, Heading]:
+def _known_headings(course: Course, module: int) -> dict[str, Heading]:
+    """By ID, and by ID and title. An instructor's question counts only in its own module."""
+    written = [e for e in course.known if e.kind == "written"]
+    questions = [e for e in written if not e.added or e.module == module]
+    titled = {word(f"{e.id} {e.title}"): Heading(word(e.id), Form.WHOLE) for e in questions}
+    bare = [Heading(word(e.id), Form.ROUGH if e.added else Form.WHOLE) for e in questions]
+    return titled | {heading.name: heading for heading in bare}
+
+
+def _headings(lines: list[str], known: dict[str, Heading]) -> dict[int, Heading]:
     """By line. If the starter's heading is left blank, a rough one further down counts too."""
-    found = {number: heading for number, heading in enumerate(headings) if heading}
+    found = {n: heading for n, line in enumerate(lines) if (heading := _heading_in(line, known))}
     best = {heading.name: heading.form for heading in sorted(found.values())}
     marked = [number for number in found if found[number].form > Form.LABEL]
     for start, end in zip(marked, [*marked[1:], len(lines)], strict=False):
-        if not without_comments("\n".join(lines[start + 1 : end])):
+        if not _without_comments(lines[start + 1 : end]):
             best[found[start].name] = Form.ROUGH
     return {number: h for number, h in found.items() if h.form >= best[h.name]}
 
 
-def _heading_in(line: str, course: Course, module: int) -> Heading | None:
-    questions, is_marked = _questions(course, module), _level(line) > 0
+def _heading_in(line: str, known: dict[str, Heading]) -> Heading | None:
+    if line.lstrip().startswith("#"):
+        words = word(line).split("_")
+        openings = [words, *(words[:end] for end in range(LONGEST_ID, 0, -1))]  # "q1.2" before "q1"
+        return next((known[key] for key in map("_".join, openings) if key in known), None)
     if re.match(r"\s*[-*+] ", line):  # an item in a list
         return None
     label, _, rest = line.partition(":")
-    if exercise := questions.get(word(line)):
-        is_whole = word(line) != word(exercise.id) or not exercise.added
-        form = Form.WHOLE if is_whole else Form.ROUGH
-        return Heading(word(exercise.id), form if is_marked else Form.LABEL)
-    if not is_marked:
-        exercise = questions.get(word(label))
-        return Heading(word(exercise.id), Form.LABEL, rest.lstrip("*_ \t")) if exercise else None
-    words = word(line).split("_")
-    for end in range(min(len(words), LONGEST_ID), 0, -1):  # "q1.2" before "q1"
-        if exercise := questions.get("_".join(words[:end])):
-            return Heading(word(exercise.id), Form.ROUGH if exercise.added else Form.WHOLE)
-    exercise = questions.get(f"#{word(rest or line)}")  # Its ID is mistyped, but not its title.
-    return Heading(word(exercise.id), Form.ROUGH) if exercise else None
+    for key, start in ((word(line), ""), (word(label), rest.lstrip("*_ \t"))):
+        if key in known:
+            return Heading(known[key].name, Form.LABEL, start)
+    return None
 
 
-@lru_cache(maxsize=64)
-def _questions(course: Course, module: int) -> dict[str, Exercise]:
-    """By ID, by ID and title, and by "#" and title. An instructor's count in their own module."""
-    written = [exercise for exercise in course.known if exercise.kind == "written"]
-    questions = [e for e in written if not e.added or e.module == module]
-    titled = [e for e in questions if e.added and word(e.title)]
-    titles = Counter(word(e.title) for e in titled)
-    found = {f"#{word(e.title)}": e for e in titled if titles[word(e.title)] == 1}
-    found |= {word(f"{e.id} {e.title}"): e for e in questions}
-    return found | {word(e.id): e for e in questions}
-
-
-def _level(line: str) -> int:
-    return len(line.lstrip()) - len(line.lstrip().lstrip("#"))
-
-
-def without_comments(section: str) -> str:
-    first, *rest = section.split("<!--")
+def _without_comments(lines: list[str]) -> str:
+    first, *rest = "\n".join(lines).split("<!--")
     answer = (first + "".join(piece.split("-->", 1)[-1] for piece in rest)).strip("\n")
     return answer.rstrip() if re.search(r"\w", answer) else ""

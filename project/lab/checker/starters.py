@@ -1,12 +1,11 @@
 """Starter files, made from the exercises so that the two cannot drift apart."""
 
-import ast
 import hashlib
 import json
 import os
 import re
 import textwrap
-from contextlib import suppress
+from collections.abc import Container
 from pathlib import Path
 from string import Template
 
@@ -19,15 +18,12 @@ from project.lab.checker.exercises import (
     require_known_format,
 )
 from project.lab.checker.inifile import parse, word
-from project.lab.checker.sections import read_page, without_comments
-from project.lab.checker.syntax import NOT_PYTHON
-from project.lab.checker.syntax import parse as parse_python
-from project.support.textfiles import as_appended, decode, parse_data, read_text
+from project.lab.checker.sections import read_page
+from project.support.textfiles import as_appended, decode, read_text
 from project.support.writing import put, put_all
 
-TITLE_WORDS = 8  # With no more than this under no heading, it is a name and a date.
-# A workbook may hold a starter that has since been replaced. Each is known by its code's digest.
-EARLIER_STARTERS = {"f29a71b96cddc552a04bf826411b974b7e2b971406a3c535c255283b070538f4": "agent.py"}
+# A workbook may hold Module 3's starter from release 1.1.0. This is the digest of its code.
+EARLIER_AGENT = "73c5f678b1843073fda5baab239607c2c85d1f36d01fee3c2ac057cc7a68c825"
 
 
 def starters(course: Course | None = None) -> dict[str, str]:
@@ -62,30 +58,24 @@ def add_new_questions(folder: Path, course: Course) -> list[tuple[str, str]]:
             require_known_format(text, path)
         except ValueError:
             continue  # `check` says what is wrong with it.
+        if path.endswith(".md"):
+            present = set(read_page(text, course, course.by_path[path].module).answers)
+        else:
+            present = set(parse(text)) - {""}
+        if not present and text.strip() and "workbook format" not in text:
+            continue  # A file that someone laid out in their own way is left as it is.
         exercises = [exercise for exercise in course.exercises if exercise.path == path]
-        parts = {name: part for e in exercises for name, part in _missing(e, text, course).items()}
-        if parts and _has_the_labs_layout(path, text, course):
+        if parts := {name: part for e in exercises for name, part in _missing(e, present).items()}:
             put(folder / path, data + as_appended(data, "".join(f"\n{p}" for p in parts.values())))
             added += [(path, name) for name in parts]
     return added
 
 
-def _has_the_labs_layout(path: str, text: str, course: Course) -> bool:
-    """A file that someone laid out in their own way is left as it is."""
-    if path.endswith(".md"):
-        has_a_place = bool(read_page(text, course, course.by_path[path].module).sections)
-    else:
-        has_a_place = any(parse(text))
-    return has_a_place or "workbook format" in text or not text.strip()
-
-
-def _missing(exercise: Exercise, text: str, course: Course) -> dict[str, str]:
-    """The parts of its starter that this text lacks, by name: all of it, or single cases."""
-    if exercise.kind == "written":
-        is_there = word(exercise.id) in read_page(text, course, exercise.module).sections
-        return {} if is_there else {exercise.id: starter(exercise)}
-    lost = [case for case in exercise.cases if word(case.name) not in parse(text)]
-    if lost == exercise.cases:
+def _missing(exercise: Exercise, present: Container[str]) -> dict[str, str]:
+    """The parts of its starter that a file lacks, by name: all of it, or single cases."""
+    lost = [case for case in exercise.cases if word(case.name) not in present]
+    is_wholly_lost = lost == exercise.cases if exercise.cases else word(exercise.id) not in present
+    if is_wholly_lost:
         return {exercise.id: starter(exercise)}
     return {f"[{case.name}]": _blank_case(exercise, case) for case in lost}
 
@@ -93,43 +83,24 @@ def _missing(exercise: Exercise, text: str, course: Course) -> dict[str, str]:
 def is_untouched(path: str, text: str, course: Course) -> bool:
     exercise = course.by_path[path]
     if path.endswith(".md"):
-        lines = without_comments(text).split("\n")
-        prose = [line for line in lines if not line.startswith("#")]
-        has_answers = any(
-            map(without_comments, read_page(text, course, exercise.module).sections.values())
-        )
-        return not has_answers and len(" ".join(prose).split()) <= TITLE_WORDS
+        page = read_page(text, course, exercise.module)
+        return not any(page.answers.values()) and not page.unplaced
     if path.endswith(".ini"):
         return not any(section.entries for name, section in parse(text).items() if name)
     return is_as_given(exercise, text)
 
 
 def is_as_given(exercise: Exercise, text: str) -> bool:
-    """Whether a file of work is empty or still its starter, apart from layout and comments."""
-    given = starter(exercise)
-    if exercise.kind == "schema":
-        with suppress(ValueError):  # Either may have gaps to fill.
-            return bool(parse_data(json.loads, text) == json.loads(given))
-    lines = _significant_lines(text)
-    if EARLIER_STARTERS.get(hashlib.sha256("\n".join(lines).encode()).hexdigest()) == exercise.file:
-        return True
-    if lines and lines == _significant_lines(given) and exercise.kind == "code":
-        return _statements(text) == _statements(given)  # The cure may be a change of indentation.
-    return lines in ([], _significant_lines(given))
+    """Whether a file of work is empty, or has the same code as its starter."""
+    code = _code(text)
+    is_earlier = hashlib.sha256(code.encode()).hexdigest() == EARLIER_AGENT
+    return code in ("", _code(starter(exercise))) or is_earlier
 
 
-def _statements(text: str) -> list[str]:
-    try:
-        tree = parse_python(text)
-    except NOT_PYTHON:
-        return []
-    return [ast.dump(node) for node in tree.body[ast.get_docstring(tree) is not None :]]
-
-
-def _significant_lines(text: str) -> list[str]:
-    """No opening docstring, comments, blank lines or spacing."""
-    lines = map(str.strip, re.sub(r'(?s)\A\s*""".*?"""', "", text).splitlines())
-    return [line for line in lines if line and not line.startswith("#")]
+def _code(text: str) -> str:
+    """No opening docstring, comments or blank lines. Indentation stays: it may be the cure."""
+    lines = re.sub(r'(?s)\A\s*""".*?"""', "", text).expandtabs(4).splitlines()
+    return "\n".join(line.rstrip() for line in lines if line.strip()[:1] not in ("", "#"))
 
 
 def starter(exercise: Exercise) -> str:

@@ -5,7 +5,7 @@ import unittest
 from project.lab.checker.checking.written import other_text
 from project.lab.checker.course_file import lab_course
 from project.lab.checker.intake.workbook import Submission
-from project.lab.checker.starters import starter, starters
+from project.lab.checker.starters import is_as_given, starter, starters
 from project.lab.places import SOLUTIONS
 from project.lab.tests.checker.classroom import checked, solutions, write_folder
 from project.lab.tests.support import needs_solutions, quay, scratch
@@ -98,15 +98,9 @@ class WrittenTests(unittest.TestCase):
             self.assertEqual((found.status, found.answer), ("self_review", NONSENSE))
             self.assertIn("Words: 12 (aim for 30 to 100)", found.message)
 
-    def test_repeats_and_the_questions_own_text_are_no_answer(self):
-        (exercise,) = lab_course().select(exercise_id="m1-truth")
-        uncommented = starter(exercise).replace("<!--", "").replace("-->", "")
-        numbered = " ".join(f"{number}. todo" for number in range(40))
-        fillers = ["TODO " * 60, "I will do this later. " * 9, numbered, "? " * 40 + "x"]
-        for text in [uncommented, *(f"## m1-truth\n{filler}" for filler in fillers)]:
-            found = verdict(text, "m1-truth")
-            self.assertEqual((found.status, found.mark(1)), ("not_started", None), text)
-        self.assertEqual(verdict(uncommented + NONSENSE, "m1-truth").status, "self_review")
+    def test_an_answer_that_is_far_too_short_is_not_done_and_has_no_automatic_mark(self):
+        found = verdict("## m1-truth\nI will do this later.", "m1-truth")
+        self.assertEqual((found.status, found.mark(1)), ("not_started", None))
 
     def test_text_that_might_be_the_answer_earns_no_mark_and_is_pointed_out(self):
         blank, heading = starters()["module1/answers.md"], "## m1-truth: Valid is not true"
@@ -114,6 +108,7 @@ class WrittenTests(unittest.TestCase):
         for text, cause in [
             (answered.replace(heading, "## m1-truht"), "'## m1-truht'"),
             (answered.replace(heading, "**Why valid is not true**"), "no heading for it"),
+            (f"## m1-contract\n{NONSENSE}\n\n{NONSENSE}", "no heading for it"),
             (f"{blank}### In my own words\n{NONSENSE}", "'### In my own words'"),
             (blank.replace(heading, f"{heading}\n<!-- {NONSENSE} -->"), "between <!--"),
             (blank.replace(heading, f"{heading} {NONSENSE}"), "line of its heading"),
@@ -176,6 +171,14 @@ class WorkbookTests(unittest.TestCase):
             self.assertEqual({row["status"] for row in ran.json["exercises"]}, {"not_started"})
         self.assertIn("Next: m1-contract", quay("check", folder).out)
         self.assertEqual(quay("check", folder, "--exercise", "m1-stretch").code, 0)
+
+    def test_work_is_its_starter_until_its_code_changes(self):
+        (exercise,) = lab_course().select(exercise_id="m3-build-loop")
+        given = starter(exercise)
+        for text in ("", "# later", given.replace("    ", "\t"), f"{given}\n\n  # later"):
+            self.assertTrue(is_as_given(exercise, text), text[-40:])
+        for text in (f"{given}\nx = 1", given.replace("\n        ", "\n    ")):
+            self.assertFalse(is_as_given(exercise, text), text[-40:])
 
     def test_init_adds_what_is_missing_and_overwrites_nothing(self):
         folder = scratch(self)

@@ -224,10 +224,16 @@ class WorkbookTests(unittest.TestCase):
 
     def test_a_retyped_heading_is_found(self):
         course = load_course(saved(self, table(title="Blame")))
-        for heading in ("# Ethics", "**ethics**", "ethics:", "## ethcs: Blame", "## Ethics, mine"):
+        for heading in ("# Ethics", "**ethics**", "ethics:", "## Ethics, mine"):
             text = f"## m1-truth\nOther.\n{heading}\nThe keeper."
             work = Submission("x", {"module1/answers.md": text.encode()}, course=course)
             self.assertEqual(checked(course.added, work)[0].answer, "The keeper.", heading)
+
+    def test_an_answer_under_a_mistyped_id_has_no_mark_and_is_pointed_out(self):
+        course = load_course(saved(self, table(title="Blame")))
+        files = {"module1/answers.md": b"## m1-truth\nOther.\n## ethcs: Blame\nThe keeper."}
+        (verdict,) = checked(course.added, Submission("x", files, course=course))
+        self.assertIn("'## ethcs: Blame'", verdict.unmarked)
 
     def test_an_answer_typed_at_the_end_is_not_taken_for_the_last_questions(self):
         course = load_course(saved(self, table(), table(id="last")))

@@ -34,7 +34,7 @@ class FeedbackTests(unittest.TestCase):
         work = answer(f"{PROSE}\n## My evidence\n{PROSE}")
         self.compare({"ada/answers.md": work, "bo/answers.md": work})
         page = self.page("feedback/ada.html")
-        self.assertIn("a heading that names no exercise, such as", page)
+        self.assertIn("heading, such as", page)
         self.assertNotRegex(page, r"Cover:</p>\s*<p")
 
     def test_where_causes_tie_the_exercise_that_more_learners_failed_is_retaught_first(self):
