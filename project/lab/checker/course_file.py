@@ -182,7 +182,7 @@ def _case(table: Table) -> Case:
 def _bug(table: Table, folder: Path) -> Bug:
     file = table["file"].replace("\\", "/").removeprefix("project/")
     if not _is_in(PACKAGE, file):  # the author's own code, and not the lab's
-        file = str(folder / _text_file(folder, table["file"], "file"))
+        file = str(folder / _file(folder, table["file"], "file"))
     return Bug(**{"hint": "", **table, "file": file})
 
 

@@ -104,11 +104,6 @@ class Exercise:
             hints[f"bad example {number}"] = f"It must refuse {json.dumps(arguments)}"
         return hints.get(survivor, "A schema allows whatever it does not forbid.")
 
-    def idea(self, case: Case, name: str, wrong: object) -> str:
-        """The most specific idea on offer for a wrong answer in this field."""
-        general: str = self.fields[name]["idea"]
-        return case.ideas.get(f"{name}={wrong}") or case.ideas.get(name) or general
-
 
 class Miss(NamedTuple):
     """One wrong field of one prediction."""

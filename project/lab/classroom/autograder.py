@@ -13,7 +13,7 @@ import random
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,6 @@ from project.lab.checker.checking.check import check_all
 from project.lab.checker.course_file import lab_course, load_course
 from project.lab.checker.exercises import Exercise, Status, Verdict
 from project.lab.checker.intake.workbook import Submission, read_submission
-from project.lab.checker.packing import shown
 from project.lab.classroom.results import public_notes
 from project.lab.places import PACKAGE
 from project.support.writing import put
@@ -57,7 +56,7 @@ class Results:
             test = self._test(exercise, verdict)
             if not verdict or verdict.doubt:
                 unmarked.append(exercise.id)
-            if shown(exercise) != exercise:
+            if _shown(exercise) != exercise:
                 whole = self._test(exercise, self.by_all_checks.get(exercise.id))
                 name = f"{test['name']}, with its hidden checks"
                 later.append(whole | {"name": name, "visibility": "after_published"})
@@ -101,12 +100,20 @@ def main() -> None:
         submission = read_submission(Path("submission"), course, settings["modules"] or [])
         results = Results(exercises, submission)
         for chosen, verdicts in (
-            ([shown(exercise) for exercise in exercises], results.by_shown_checks),
-            ([e for e in exercises if shown(e) != e], results.by_all_checks),
+            ([_shown(exercise) for exercise in exercises], results.by_shown_checks),
+            ([e for e in exercises if _shown(e) != e], results.by_all_checks),
         ):
             for checked in _step_by_step(chosen, submission, settings["timeout"]):
                 verdicts |= {verdict.exercise.id: verdict for verdict in checked}
                 results.write()
+
+
+def _shown(exercise: Exercise) -> Exercise:
+    """The exercise as a learner has it."""
+    bugs = [bug for bug in exercise.bugs if not bug.hidden]
+    groups = [group for group in exercise.groups if not group.hidden]
+    hidden = len(exercise.bugs) - len(bugs) + len(exercise.groups) - len(groups)
+    return replace(exercise, bugs=bugs, groups=groups, hidden_checks=hidden) if hidden else exercise
 
 
 def _keep_to_one_core() -> None:

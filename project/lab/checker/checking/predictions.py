@@ -34,7 +34,7 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
         real = real_answer(exercise, case)
         given, lines, unreadable = _read_section(section, real)
         unread += [f"{path} {error}." for error in unreadable]
-        differing = [name for name in real if given.get(name) != _plain(real[name])]
+        differing = [name for name in real if given.get(name) != real[name]]
         for name in filter(given.__contains__, differing):
             idea = _idea(exercise, case, name, given[name])
             misses.append(Miss(case.name, name, _spell(given[name]), _spell(real[name]), idea))
@@ -46,9 +46,10 @@ def check_prediction(exercise: Exercise, submission: Submission) -> Verdict:
         elif not section.line:
             notes.append(f"{path} has no [{case.name}] section. The init command adds it.")
         elif differing and (name := differing[0]) in given:
-            wrong[case.name] = describe({key: given[key] for key in real if key in given})
-            feedback = _feedback(exercise, case, name, given[name], real[name])
-            notes.append(f"{path} line {lines[name]}, [{case.name}]: {feedback}")
+            wrong[case.name] = "\n".join(f"{k} = {_spell(given[k])}" for k in real if k in given)
+            what = _first_difference(name, given[name], real[name])
+            idea = _idea(exercise, case, name, given[name])
+            notes.append(f"{path} line {lines[name]}, [{case.name}]: {what} differs. {idea}")
         elif differing:
             notes.append(f"{path}, [{case.name}]: {differing[0]} has no answer yet.")
     if not notes:
@@ -89,7 +90,8 @@ def _misplaced(exercise: Exercise, submission: Submission) -> str:
             if name not in known and entry.key in exercise.fields:
                 line = section.line or entry.line
                 return f"{exercise.path} line {line}: name a case from: {names}."
-            if not entry.key and any(f"_{case}_" in f"_{word(entry.text)}_" for case in cases):
+            opening = f"_{entry.key or word(entry.text)}_"
+            if entry.key not in exercise.fields and any(f"_{case}_" in opening for case in cases):
                 return f"{exercise.path} line {entry.line}: write a case's name as in: {names}."
     for path in {e.path for e in course.known if e.cases} - {exercise.path}:
         with suppress(Unreadable):
@@ -111,7 +113,19 @@ def _from_the_oracle(exercise: Exercise, case: Case) -> Answer:
         raise CannotCheck(f"cases {case.name!r}: given cannot be run, since {cause}") from None
     for name in exercise.fields.keys() - answer.keys():
         raise CannotCheck(f"fields has {name}, but {exercise.oracle} gives {', '.join(answer)}")
-    return {name: answer[name] for name in exercise.fields}
+    return {name: _as_typed(answer[name]) for name in exercise.fields}
+
+
+@cache  # once, however large the class
+def _run_oracle(oracle: str, given: str) -> Answer:
+    return ORACLES[oracle](**json.loads(given))
+
+
+def _as_typed(value: Value) -> Value:
+    """In the one spelling that a learner's answer is read into."""
+    if isinstance(value, list):
+        return [word(step) for step in value]
+    return word(value) if isinstance(value, str) else value
 
 
 def _as_printed(exercise: Exercise, case: Case) -> Answer:
@@ -126,27 +140,12 @@ def _as_printed(exercise: Exercise, case: Case) -> Answer:
         raise CannotCheck(f"cases {case.name!r}: command {error}") from None
 
 
-@cache  # once, however large the class
-def _run_oracle(oracle: str, given: str) -> Answer:
-    return ORACLES[oracle](**json.loads(given))
-
-
-def describe(answer: Answer) -> str:
-    return "\n".join(f"{name} = {_spell(value)}" for name, value in answer.items())
-
-
 def _spell(value: Value) -> str:
     if isinstance(value, list):
         return " -> ".join(value).upper()
     if isinstance(value, bool):
         return "yes" if value else "no"
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value).lower()
-
-
-def _plain(value: Value) -> Value:
-    if isinstance(value, list):
-        return [word(step) for step in value]
-    return word(value) if isinstance(value, str) else value
 
 
 def _read_section(section: Section, real: Answer) -> tuple[Answer, dict[str, int], list[str]]:
@@ -170,15 +169,16 @@ def _read_section(section: Section, real: Answer) -> tuple[Answer, dict[str, int
 
 
 def _idea(exercise: Exercise, case: Case, name: str, given: Value) -> str:
-    choices = exercise.fields[name].get("choices")
-    if choices and word(_spell(given)) not in map(word, choices):
-        return f"{name} must be one of: {', '.join(choices)}."
-    return exercise.idea(case, name, word(str(given)) if isinstance(given, Printed) else given)
+    """The most specific idea on offer for this wrong answer."""
+    field, wrong = exercise.fields[name], word(_spell(given))
+    if field["choices"] and wrong not in map(word, field["choices"]):
+        return f"{name} must be one of: {', '.join(field['choices'])}."
+    key = f"{name}={wrong if isinstance(given, Printed) else given}"
+    return case.ideas.get(key) or case.ideas.get(name) or str(field["idea"])
 
 
-def _feedback(exercise: Exercise, case: Case, name: str, given: Value, real: Value) -> str:
-    what = name
+def _first_difference(name: str, given: Value, real: Value) -> str:
     if isinstance(given, list) and isinstance(real, list):
-        steps = enumerate(zip_longest(given, map(word, real)), start=1)
-        what = f"step {next(number for number, (a, b) in steps if a != b)} of {name}"
-    return f"{what} differs. {_idea(exercise, case, name, given)}"
+        steps = enumerate(zip_longest(given, real), start=1)
+        return f"step {next(number for number, (a, b) in steps if a != b)} of {name}"
+    return name

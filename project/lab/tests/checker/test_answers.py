@@ -81,6 +81,11 @@ class PredictionTests(unittest.TestCase):
             self.assertEqual((found.score, found.mark(4)), ((3, 4), None))
             self.assertRegex(found.doubt, r"line [35]: [\w ']+: \[year-1924\]")
 
+    def test_a_case_that_is_answered_on_one_line_earns_no_mark(self):
+        found = verdict("year-1924: awaiting review, after one call")
+        self.assertEqual((found.status, found.mark(4)), ("not_started", None))
+        self.assertIn("line 1: write a case's name as in: [year-1924]", found.doubt)
+
     def test_a_wrong_or_blank_case_loses_its_share(self):
         for new in ("calls = 2", "calls ="):
             self.assertEqual(verdict(INI.replace("calls = 1", new, 1)).mark(4), 3)
