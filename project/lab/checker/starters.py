@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import textwrap
 from collections.abc import Container
@@ -20,7 +19,7 @@ from project.lab.checker.exercises import (
 from project.lab.checker.inifile import parse, word
 from project.lab.checker.sections import read_page
 from project.support.textfiles import as_appended, decode, read_text
-from project.support.writing import put, put_all
+from project.support.writing import put
 
 # A workbook may hold Module 3's starter from release 1.1.0. This is the digest of its code.
 EARLIER_AGENT = "73c5f678b1843073fda5baab239607c2c85d1f36d01fee3c2ac057cc7a68c825"
@@ -38,14 +37,6 @@ def starters(course: Course | None = None) -> dict[str, str]:
         else:
             files[exercise.path] = files.get(exercise.path, _opening(exercise)) + starter(exercise)
     return files
-
-
-def write_starters(folder: Path, course: Course) -> dict[str, bool]:
-    """Add what is missing, overwrite nothing, and say of each file whether it is new."""
-    files = starters(course)
-    new = {name: text for name, text in files.items() if not os.path.lexists(folder / name)}
-    put_all({folder / name: text.replace("\n", os.linesep).encode() for name, text in new.items()})
-    return {name: name in new for name in files}
 
 
 def add_new_questions(folder: Path, course: Course) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ import os
 import random
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -96,7 +96,10 @@ def main() -> None:
     Results(exercises, Submission("submission", course=course)).write()
 
     _keep_to_one_core()
-    with _at_most(settings["seconds_in_all"]):
+    # The checker ends its programs at Ctrl-C, so the alarm is made to look like one.
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.alarm(settings["seconds_in_all"])
+    with suppress(KeyboardInterrupt):
         submission = read_submission(Path("submission"), course, settings["modules"] or [])
         results = Results(exercises, submission)
         for chosen, verdicts in (
@@ -106,6 +109,7 @@ def main() -> None:
             for checked in _step_by_step(chosen, submission, settings["timeout"]):
                 verdicts |= {verdict.exercise.id: verdict for verdict in checked}
                 results.write()
+    signal.alarm(0)
 
 
 def _shown(exercise: Exercise) -> Exercise:
@@ -120,16 +124,6 @@ def _keep_to_one_core() -> None:
     """A container sees all of its host's cores, and the trial would start programs for each."""
     with suppress(AttributeError, OSError):  # Only Linux has this.
         os.sched_setaffinity(0, [random.choice(sorted(os.sched_getaffinity(0)))])
-
-
-@contextmanager
-def _at_most(seconds: int) -> Iterator[None]:
-    """The checker ends its programs at Ctrl-C, so the alarm is made to look like one."""
-    signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.alarm(seconds)
-    with suppress(KeyboardInterrupt):
-        yield
-    signal.alarm(0)
 
 
 def _step_by_step(

@@ -3,13 +3,15 @@
 Example: quay init workbook
 """
 
+import os
 from pathlib import Path
 
-from project.lab.checker.starters import add_new_questions, write_starters
+from project.lab.checker.starters import add_new_questions, starters
 from project.lab.cli import options
 from project.lab.places import QUAY
 from project.lab.views.console import say
 from project.lab.views.text import counted
+from project.support.writing import put_all
 
 
 def configure(parser: options.Parser) -> None:
@@ -20,9 +22,11 @@ def configure(parser: options.Parser) -> None:
 
 def run(arguments: options.Arguments) -> None:
     folder, course = Path(arguments.workbook), options.course(arguments)
-    written = write_starters(folder, course)
-    shown = {name: is_new for name, is_new in written.items() if not name.endswith("__init__.py")}
-    new = [name for name in shown if shown[name]]
+    files = starters(course)
+    missing = [name for name in files if not os.path.lexists(folder / name)]
+    put_all({folder / name: files[name].replace("\n", os.linesep).encode() for name in missing})
+    shown = [name for name in files if not name.endswith("__init__.py")]
+    new = [name for name in shown if name in missing]
     for name in new:
         say(f"  {folder / name}")
     for path, name in add_new_questions(folder, course):

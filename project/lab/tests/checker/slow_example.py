@@ -134,6 +134,13 @@ class OtherKindsTests(unittest.TestCase):
             work = {"module1/predictions.ini": f"[c]\ntime = {given}".encode()}
             self.assertEqual(self.statuses(folder, work)[0][0], status, given)
 
+    def test_a_schema_whose_starter_passes_is_an_obstacle(self):
+        keys = {"kind": "schema", "starter": "start.json", "good": [{}], "bad": [1]}
+        files = {"start.json": b'{"type": "object"}'}
+        files["answers/module1/schema_ethics.json"] = b'{"type": ["object", "null"]}'
+        course = load_course(write_folder(saved(self, table(**keys)), files))
+        self.assertEqual(obstacles(course, course.added), ["ethics: its starter already passes."])
+
     def test_each_engine_in_a_module_gets_its_own_verdict(self):
         builds = [table(id=name, kind="build", file=f"{name}.py") for name in ("one", "two")]
         found = self.statuses(saved(self, *builds, drop=["*"]), {"module1/two.py": b"x = 1"})

@@ -30,7 +30,7 @@ def table(**changes):
 
 
 def saved(test, *tables, **top):
-    files = {**BESIDE, "course.toml": as_toml({**top, "exercise": tables})}
+    files = {**BESIDE, "course.toml": as_toml({**top, "exercise": list(tables)})}
     return write_folder(scratch(test), {name: text.encode() for name, text in files.items()})
 
 
@@ -193,7 +193,7 @@ class LoadingTests(unittest.TestCase):
 
     def test_an_empty_file_is_not_taken_for_the_labs_course(self):
         with self.assertRaisesRegex(ValueError, "is empty"):
-            load_course(saved(self))
+            load_course(write_folder(scratch(self), {"course.toml": b"\n"}))
 
     def test_a_checker_that_breaks_costs_one_verdict(self):
         course = load_course(saved(self, table(**ORACLE)))
