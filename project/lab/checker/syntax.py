@@ -31,6 +31,16 @@ def python_text(data: bytes, name: str) -> str:
     raise ValueError(f"{name} is not text that Python can read; save it as UTF-8 text")
 
 
+def names_bound(statement: ast.stmt) -> set[str]:
+    """The names to which a statement at the top of a file gives a value."""
+    if isinstance(statement, Function | ast.ClassDef):
+        return {statement.name}
+    nodes = list(ast.walk(statement))
+    imported = {(n.asname or n.name).partition(".")[0] for n in nodes if isinstance(n, ast.alias)}
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    return imported | {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
 def functions(source: str | bytes) -> list[Function]:
     try:
         return [node for node in ast.walk(parse(source)) if isinstance(node, Function)]
