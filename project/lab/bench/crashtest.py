@@ -25,13 +25,14 @@ def crashtest() -> dict[str, float]:
         faulty = (folder / "agent.py").read_text("utf-8")
         (folder / "agent.py").write_text(faulty.replace('= call["id"]', "= ticket", 1), "utf-8")
         began = time.perf_counter()
-        report = Tester(read_crashtest(folder / "crashtest.toml")).run(SEARCH, lambda text: None)
+        tester = Tester(read_crashtest(folder / "crashtest.toml"))
+        tester.run(SEARCH, lambda text: None)
         seconds = time.perf_counter() - began
-        if report.failures:
+        if tester.failures:
             raise ValueError("the mended example failed, so there is nothing to time")
 
         began = time.perf_counter()
-        launches = [1, 1, *(len(played.outputs) for played in report.played)]
+        launches = [1, 1, *(len(played.outputs) for played in tester.played)]
         with ThreadPoolExecutor(workers()) as pool:
             list(pool.map(_undisturbed, [folder] * len(launches), launches))
         return {"floor": time.perf_counter() - began, "crashtest": seconds}

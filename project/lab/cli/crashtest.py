@@ -13,9 +13,9 @@ from pathlib import Path
 from project.lab.cli import judge_flags, options
 from project.lab.crashtest.clean import in_words
 from project.lab.crashtest.file import EXAMPLE, read_crashtest
-from project.lab.crashtest.run import SEARCH, SHAPES, Report, Tester
+from project.lab.crashtest.run import SEARCH, SHAPES, Tester
 from project.lab.crashtest.verdicts import status_of
-from project.lab.faults.play import Played
+from project.lab.faults.history import Played
 from project.lab.places import QUAY
 from project.lab.views import crashtests
 from project.lab.views.console import say, say_json, warn
@@ -55,49 +55,42 @@ def run(arguments: options.Arguments) -> int:
     if arguments.junit and arguments.junit == arguments.html:
         raise ValueError("--junit and --html name the same file")
     test = read_crashtest(path)
-    tester = Tester(replace(test, seconds=arguments.timeout or test.seconds), arguments.strict)
+    seconds = arguments.timeout or test.seconds
+    tester = Tester(replace(test, seconds=seconds, is_strict=arguments.strict))
     warn(f"Two clean runs agree: {in_words(tester.baseline.counts())}.")
     if arguments.replay:
-        report = tester.replay(arguments.replay)
-        judge_flags.show_output(report.played[0])
+        tester.replay(arguments.replay)
+        judge_flags.show_output(tester.played[0])
     else:
-        report = tester.run(judge_flags.chosen_search(arguments), lambda text: warn(f"  {text}"))
+        tester.run(judge_flags.chosen_search(arguments), lambda text: warn(f"  {text}"))
 
-    commands = _replay_commands(report, arguments)
+    commands = {p.schedule.name: _replay_command(p, tester, arguments) for p in tester.failures}
     if arguments.json:
-        say_json(crashtests.as_json(report))
+        say_json(crashtests.as_json(tester))
+    elif arguments.replay:
+        (played,) = tester.played
+        say(heading(f"{status_of(played)}: {played.schedule.name}"))
+        say(account(played))
     else:
-        _show(report, commands, arguments)
+        say(crashtests.summary(tester))
+        if story := tester.story:
+            judge_flags.show_failure(story, story.schedule.name, commands[story.schedule.name])
     if arguments.junit:
-        save_page(arguments.junit, crashtests.as_junit(report, commands))
+        save_page(arguments.junit, crashtests.as_junit(tester, commands))
     if arguments.html:
-        save_page(arguments.html, crashtests.as_page(report, str(path), commands))
-    return int(bool(report.failures))
+        save_page(arguments.html, crashtests.as_page(tester, str(path), commands))
+    return int(bool(tester.failures))
 
 
-def _show(report: Report, commands: dict[str, str], arguments: options.Arguments) -> None:
-    story = report.story
-    if story and arguments.replay:
-        say(heading(f"{status_of(story)}: {story.schedule.name}"))
-        return say(account(story))
-    say(crashtests.summary(report))
-    if story:
-        judge_flags.show_failure(story, story.schedule.name, commands[story.schedule.name])
-
-
-def _replay_commands(report: Report, arguments: options.Arguments) -> dict[str, str]:
-    """For each failure, by its name. The search's is saved, since only a file can replay it."""
-
-    def command(played: Played) -> str:
-        flags = ["--replay", arguments.replay or played.schedule.name]
-        if played is report.searched:
-            flags = judge_flags.replay_of_search(played.schedule, SHAPES.subject, arguments)
-        if arguments.timeout:
-            flags += ["--timeout", f"{arguments.timeout:g}"]
-        flags += ["--strict"] if arguments.strict else []
-        return " ".join([QUAY, "crashtest", *map(options.quoted, [str(arguments.file), *flags])])
-
-    return {played.schedule.name: command(played) for played in report.failures}
+def _replay_command(played: Played, tester: Tester, arguments: options.Arguments) -> str:
+    """The search's failure is saved, since only a file can replay it once it has been shrunk."""
+    flags = ["--replay", arguments.replay or played.schedule.name]
+    if played is tester.searched:
+        flags = judge_flags.replay_of_search(played.schedule, SHAPES.subject, arguments)
+    if arguments.timeout:
+        flags += ["--timeout", f"{arguments.timeout:g}"]
+    flags += ["--strict"] if arguments.strict else []
+    return " ".join([QUAY, "crashtest", *map(options.quoted, [str(arguments.file), *flags])])
 
 
 def _write_example(folder: Path) -> int:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from project.lab.cli import options
-from project.lab.faults.play import Played
+from project.lab.faults.history import Played
 from project.lab.faults.saved import as_text
 from project.lab.faults.schedules import Schedule
 from project.lab.faults.search import MOST_SCHEDULES, Search

@@ -1,150 +1,143 @@
 """Play the clean runs, and refuse a set-up in which a verdict would mean nothing."""
 
-from project.lab.crashtest.doubles import BadSetup
+from functools import partial
+
+from project.lab.crashtest.doubles import BadSetup, Doubles
 from project.lab.crashtest.faults import ASKED_AGAIN
 from project.lab.crashtest.file import Crashtest
-from project.lab.crashtest.rows import Comparison, Made, choose_fields
-from project.lab.crashtest.subject import Plan
-from project.lab.crashtest.verdicts import Baseline, endings, summary_of
-from project.lab.faults.history import Event, Kind
-from project.lab.faults.judge import Judge
-from project.lab.faults.launch import CannotStart
-from project.lab.faults.play import Played
+from project.lab.crashtest.rows import Comparison, Made, Passage, choose_fields
+from project.lab.crashtest.summary import content_of, requests_in, summary_of
+from project.lab.crashtest.traffic import SETTLE_SECONDS, Traffic, judge_of
+from project.lab.crashtest.verdicts import Baseline, endings
+from project.lab.faults.history import Event, Played
 from project.lab.faults.schedules import Deliver, Schedule
+from project.lab.faults.server import Incoming
+from project.lab.faults.subject import Reply
 from project.support.tables import suggestion
 
 USUAL_CAUSE = (
-    "The usual cause is state kept outside {state}, or a service that does not start afresh,"
-    " so that one run remembers another."
+    "One run may remember another, by state that is kept outside {state}, or by a service that"
+    " does not start afresh."
 )
-NOT_VARIABLE = (
-    "a clean run went otherwise when the model's tool calls had new IDs, another order and"
-    " reworded text. If a real model cannot do that to this agent, add"
-    f' skip = ["{ASKED_AGAIN}"]. The difference: '
+VARIED = (
+    " This run's model also had new call IDs, another order and reworded text. If a real model"
+    f' cannot do that to this agent, add skip = ["{ASKED_AGAIN}"].'
 )
 
 
-def clean_runs(test: Crashtest) -> tuple[Plan, Baseline, Played, Played]:
-    """Give the plan for every schedule, its baseline, and both runs."""
-    plan = Plan(test)
-    first = _play(plan, "first")
-    if _unseen(test, first):
-        plan = plan._replace(lingers=True)
-        first = _play(plan, "second")
-    if unseen := _unseen(test, first):
+class CleanRun(Traffic):
+    def __init__(self, doubles: Doubles, is_second: bool, lingers: bool) -> None:
+        """The second meets the varied model, and so shows which fields that can change."""
+        super().__init__(doubles, true_answers=0 if is_second else 1, lingers=lingers)
+        self.which = "second" if is_second or lingers else "first"
+        self.passages: list[Passage] = []
+        self.made_by: dict[Event, dict[str, Made]] = {}  # by request, and then by effect
+
+    def serve(self, request: Event, call: Incoming) -> Reply:
+        if summary_of(request).is_a_write:
+            self.passages.append(Passage(True, content_of(call)))
+        reply, made = self.watch(request, call)
+        if any(each.fields() for each in made.values()):
+            self.made_by[request] = made
+        return reply
+
+    def hear(self, reply: bytes) -> None:
+        self.passages.append(Passage(False, reply))
+
+    def finish(self, played: Played) -> None:
+        super().finish(played)
+        played.state["run"], self.output = self, played.outputs[0]
+        if played.breach:
+            advice = ' A service that does not speak HTTP needs protocol = "tcp".'
+            cause = f"{played.breach}{'' if requests_in(self.history) else advice}"
+            raise BadSetup(f"the {self.which} clean run was cut short. {cause}", self.output)
+        if code := endings(self.history)[-1].data["code"]:
+            raise self.unclean(f"the {self.which} clean run exited with code {code}")
+        self.made = self.effects.made_since(self.effects.first)
+        if self.lingers or not all(each.fields() for each in self.made.values()):
+            self.doubles.wait(SETTLE_SECONDS)
+            self.made = self.effects.made_since(self.effects.first, must_work=True)
+
+    def unclean(self, trouble: str) -> BadSetup:
+        varied = VARIED if self.variation.has_varied else ""
+        return BadSetup(f"{trouble}. {USUAL_CAUSE}{varied}", self.output)
+
+    def unseen(self) -> list[str]:
+        """The effects that did not all appear while the lab was passing a request on."""
+        unseen = []
+        for name, whole in self.made.items():
+            parts = [made[name] for made in self.made_by.values() if made[name].fields()]
+            is_seen = bool(parts) and sum(part.growth for part in parts) == whole.growth
+            if whole.fields() and not is_seen and not self.test.effects[name].is_the_agents_own:
+                unseen.append(name)
+        return unseen
+
+    def in_order(self, effect: str) -> Made:
+        """Its rows in the order of their making, however the service lists them."""
+        rows = [row for made in self.made_by.values() for row in made[effect].added]
+        order, whole = {row: place for place, row in enumerate(rows)}, self.made[effect]
+        return whole._replace(added=sorted(whole.added, key=lambda row: order.get(row, 0)))
+
+    def path_words(self) -> set[str]:
+        return {part for request in requests_in(self.history) for part in summary_of(request).path}
+
+
+def clean_runs(test: Crashtest) -> Baseline:
+    first = _play(test, is_second=False, lingers=False)
+    if first.unseen():
+        first = _play(test, is_second=False, lingers=True)
+    if unseen := first.unseen():
         names = ", ".join(f"{{{name}}}" for name in test.services)
         raise BadSetup(
             f"effects.{unseen[0]} was made by no request that went through the lab, so no fault"
             f" can reach it. Give the agent {names} in run or env, and no other way to a service",
-            first.outputs[0],
+            first.output,
         )
-    if not requests_of(first):
-        raise _unclean("the agent sent no request through the lab", first)
+    if not requests_in(first.history):
+        raise BadSetup("the agent sent no request through the lab", first.output)
 
-    varies = ASKED_AGAIN not in test.skip
-    try:  # The second run meets the varied model, and so shows which fields that can change.
-        second = _play(plan._replace(varies_from=1 if varies else None), "second")
-        _require_alike(first, second)
-    except BadSetup as error:
-        if not varies or not any(summary_of(r).asks_a_model for r in requests_of(first)):
-            raise
-        _require_alike(first, _play(plan, "second"))
-        raise BadSetup(NOT_VARIABLE + error.trouble.partition(". ")[0], error.output) from None
+    second = _play(test, is_second=True, lingers=first.lingers)
+    one, other = ({e: abs(made.growth) for e, made in run.made.items()} for run in (first, second))
+    if one != other:
+        made = f"{in_words(one)}, and then {in_words(other)}"
+        raise second.unclean(f"the two clean runs disagree: {made}")
 
-    effects = {name: _comparison(test, name, first, second) for name in test.effects}
-    baseline = Baseline(effects, _landings(first, effects), _words(first) & _words(second))
+    effects = {name: _comparison(name, first, second) for name in test.effects}
+    made_by = {  # Those that changed what is compared.
+        request: made
+        for request, made in first.made_by.items()
+        if any(made[name].on(usual.fields) for name, usual in effects.items())
+    }
+    words, is_varied = first.path_words() & second.path_words(), second.variation.has_varied
+    baseline = Baseline(effects, first.history, made_by, words, first.lingers, is_varied)
     if not any(baseline.counts().values()):
-        raise _unclean(f"the clean runs made no effect: {in_words(baseline.counts())}", first)
-    plan = plan._replace(baseline=baseline, varies_from=2 if varies else None)
-    return plan, baseline, first, second
+        raise first.unclean(f"the clean runs made no effect: {in_words(baseline.counts())}")
+    return baseline
 
 
 def in_words(counts: dict[str, int]) -> str:
     return ", ".join(f"{effect} {count}" for effect, count in counts.items())
 
 
-def requests_of(played: Played) -> list[Event]:
-    """Closing a connection is no request, and has no text."""
-    return [event for event in played.history if event.kind is Kind.REQUEST and event.text]
+def _play(test: Crashtest, is_second: bool, lingers: bool) -> CleanRun:
+    judge = judge_of(test, partial(CleanRun, is_second=is_second, lingers=lingers))
+    run: CleanRun = judge.play(Schedule("clean", "A clean run", [Deliver()])).state["run"]
+    return run
 
 
-def _play(plan: Plan, which: str) -> Played:
-    try:
-        played = Judge(plan.subject).play(Schedule("clean", "A clean run", [Deliver()]))
-    except CannotStart as error:
-        raise BadSetup(f"run: {error}") from None
-    if played.breach:
-        advice = 'A service that does not speak HTTP needs protocol = "tcp".'
-        cause = f"{played.state['note']} {'' if requests_of(played) else advice}".strip()
-        raise BadSetup(f"the {which} clean run was cut short. {cause}", played.outputs[0])
-    if code := endings(played.history)[-1].data["code"]:
-        raise _unclean(f"the {which} clean run exited with code {code}", played)
-    return played
-
-
-def _unseen(test: Crashtest, played: Played) -> list[str]:
-    """The effects that did not all appear while the lab was passing a request on."""
-    unseen = []
-    for name, whole in played.state["made"].items():
-        parts = [made[name] for made in _made_by_requests(played) if made[name].fields()]
-        is_seen = bool(parts) and sum(part.growth for part in parts) == whole.growth
-        if whole.fields() and not is_seen and not test.effects[name].is_the_agents_own:
-            unseen.append(name)
-    return unseen
-
-
-def _require_alike(*runs: Played) -> None:
-    first, second = ({e: abs(m.growth) for e, m in run.state["made"].items()} for run in runs)
-    if first != second:
-        made = f"{in_words(first)}, and then {in_words(second)}"
-        raise _unclean(f"the two clean runs disagree: {made}", runs[1])
-
-
-def _comparison(test: Crashtest, effect: str, first: Played, second: Played) -> Comparison:
-    runs = [_in_order(run, effect) for run in (first, second)]
-    wanted, known = test.effects[effect].fields, runs[0].fields()
+def _comparison(effect: str, first: CleanRun, second: CleanRun) -> Comparison:
+    one, other = first.in_order(effect), second.in_order(effect)
+    wanted, known = first.test.effects[effect].fields, one.fields()
     if wanted is None:
-        return choose_fields(runs[0], runs[1], first.state["traffic"])
+        return choose_fields(one, other, first.passages)
     fields = []
     for name in wanted:
         found = [field for field in known if f"{field}.".startswith(f"{name}.")]
+        trouble = f"effects.{effect}.fields names {name}"
         if known and not found:
-            trouble = f"effects.{effect}.fields names {name}, which no row has"
-            raise BadSetup(f"{trouble}; {suggestion(name, known)}")
-        if runs[0].on(found) != runs[1].on(found):
-            trouble = f"effects.{effect}.fields names {name}, on which the clean runs disagree"
-            raise BadSetup(f"{trouble}. An ID, a clock or a model's free text cannot be compared")
+            raise BadSetup(f"{trouble}, which no row has; {suggestion(name, known)}")
         fields += found
-    if runs[0].on(fields) != runs[1].on(fields):
-        raise _unclean(f"the two clean runs pair effects.{effect}.fields differently", second)
-    return Comparison(runs[0], fields)
-
-
-def _in_order(played: Played, effect: str) -> Made:
-    """Its rows in the order of their making, however the service lists them."""
-    rows = [row for made in _made_by_requests(played) for row in made[effect].added]
-    order = {row: place for place, row in enumerate(rows)}
-    whole: Made = played.state["made"][effect]
-    return whole._replace(added=sorted(whole.added, key=lambda row: order.get(row, 0)))
-
-
-def _made_by_requests(played: Played) -> list[dict[str, Made]]:
-    return [event.data["made"] for event in played.history if event.kind is Kind.EFFECT]
-
-
-def _landings(played: Played, effects: dict[str, Comparison]) -> list[Event]:
-    """Those that changed what is compared."""
-    return [
-        event
-        for event in played.history
-        if event.kind is Kind.EFFECT
-        and any(event.data["made"][name].on(usual.fields) for name, usual in effects.items())
-    ]
-
-
-def _words(played: Played) -> set[str]:
-    return {part for request in requests_of(played) for part in summary_of(request).path}
-
-
-def _unclean(trouble: str, played: Played) -> BadSetup:
-    return BadSetup(f"{trouble}. {USUAL_CAUSE}", played.outputs[0])
+        if one.on(fields) != other.on(fields):
+            advice = "An ID, a clock or a model's free text cannot be compared"
+            raise BadSetup(f"{trouble}, on which the clean runs disagree. {advice}")
+    return Comparison(one, fields)

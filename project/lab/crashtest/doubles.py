@@ -6,18 +6,17 @@ Whatever goes wrong here is the set-up's fault, and never a verdict on the agent
 import socket
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from itertools import cycle, islice
 from pathlib import Path
 from random import randrange
 from subprocess import PIPE
 from threading import Event
-from typing import NamedTuple
 
 from project.lab.crashtest.file import Command, Crashtest, Service, loopback
-from project.lab.faults.launch import UNBUFFERED, Cancelled
-from project.lab.faults.output import KEPT_BYTES, Output
+from project.lab.crashtest.hiding import Secrets
+from project.lab.faults.launch import Cancelled, Output, Program
 from project.lab.faults.server import HOST, MAX_BODY_BYTES
 from project.lab.processes import ProcessTree
 
@@ -34,37 +33,50 @@ class BadSetup(ValueError):
         super().__init__(trouble + (f"\nIt printed:{last_lines}" if last_lines else ""))
 
 
-class Process(NamedTuple):
-    tree: ProcessTree
-    out: Output
-    err: Output
-
-    def end(self) -> None:
-        self.tree.kill()
-        self.out.wait()
-        self.err.wait()
-
-    def printed(self) -> str:
-        self.end()
-        return "\n".join((self.out.text() + self.err.text()).splitlines()[-20:])
-
-
 class Doubles:
+    """Whatever must end with the schedule is given to `cleanup`."""
+
     def __init__(self, test: Crashtest, state: Path, cleanup: ExitStack, cancelled: Event) -> None:
-        self._test, self.state, self._cancelled = test, state, cancelled
-        folder = tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True)
+        self.test, self.cleanup, self._cancelled = test, cleanup, cancelled
+        self.secrets = Secrets()
         self.urls, self.addresses = {}, {}
         for name, service in test.services.items():
             scheme = "" if service.is_tcp else "http://"
             self.urls[name] = service.url or f"{scheme}{HOST}:{free_port()}"
             self.addresses[name] = loopback(self.urls[name], name, service.is_tcp)
+        folder = tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True)
         self._values = {**self.urls, "state": str(state), "scratch": cleanup.enter_context(folder)}
-        self._running: dict[str, Process] = {}
-        for name, service in test.services.items():  # in order, since one may need another
+        self._running: dict[str, tuple[ProcessTree, Output]] = {}
+
+    def start(self) -> None:
+        for name, service in self.test.services.items():  # in order, since one may need another
             if service.url:
-                self.run(f"services.{name}.reset", service.command)
+                self.run(service.command)
             else:
-                self._start(name, service, cleanup)
+                self._start(name, service)
+
+    def program(self, command: Command, values: Mapping[str, str]) -> Program:
+        words = [("", word) for word in command.words]
+        self.secrets.learn_settings([*self.test.inherited.items(), *command.env.items(), *words])
+        return self.test.program(command, {**self._values, **values})
+
+    def run(self, command: Command, port: str = "") -> str:
+        """What it prints, less its errors."""
+        tree = self.program(command, {"port": port}).start(errors=PIPE)
+        output, errors = Output(tree.root.stdout, MAX_BODY_BYTES), Output(tree.root.stderr)
+        try:
+            is_over = self._until(
+                lambda: tree.root.poll() is not None or output.total > MAX_BODY_BYTES
+            )
+        finally:
+            tree.kill()
+        printed = output.text()
+        if output.total > MAX_BODY_BYTES:
+            raise BadSetup(f"{command.key} printed over the limit of {MAX_BODY_BYTES:,} bytes")
+        if code := tree.root.returncode:
+            how = f"exited with code {code}" if is_over else "had not ended within the timeout"
+            raise BadSetup(f"{command.key} {how}", printed + errors.text())
+        return printed
 
     def wait(self, seconds: float) -> None:
         if self._cancelled.wait(seconds):
@@ -73,60 +85,35 @@ class Doubles:
     def require_alive(self, patience: float = 0) -> None:
         """A service closes its connections a moment before it is seen to have died."""
         time.sleep(patience)
-        for name, process in self._running.items():
-            if (code := process.tree.root.poll()) is not None:
-                raise BadSetup(f"the service {name} ended, with code {code}", process.printed())
+        for name, (tree, output) in self._running.items():
+            if (code := tree.root.poll()) is not None:
+                raise BadSetup(f"the service {name} ended, with code {code}", output.text())
 
-    def _start(self, name: str, service: Service, cleanup: ExitStack) -> None:
-        key, address = f"services.{name}.start", self.addresses[name]
-        port = str(address[1])
-        process = self._running[name] = self._launch(key, service.command, cleanup, port=port)
-        for _ in self._waiting(f"{key} was not listening on {HOST} at its {{port}}", process):
+    def _start(self, name: str, service: Service) -> None:
+        port = str(self.addresses[name][1])
+        tree = self.program(service.command, {"port": port}).start()
+        self.cleanup.callback(tree.kill)
+        self._running[name] = tree, (output := Output(tree.root.stdout))
+
+        def is_ready() -> bool:
             self.require_alive()
-            with suppress(OSError), socket.create_connection(address, timeout=0.1):
-                break
-        if service.ready:
-            for _ in self._waiting(f"services.{name}.ready had not exited 0", process):
-                with suppress(BadSetup):
-                    self.run(f"services.{name}.ready", service.ready, port=port)
-                    break
+            with suppress(OSError, BadSetup):
+                socket.create_connection(self.addresses[name], timeout=0.1).close()
+                if service.ready:
+                    self.run(service.ready, port)
+                return True
+            return False
 
-    def run(self, key: str, command: Command, **more: str) -> str:
-        """What it prints, less its errors."""
-        with ExitStack() as cleanup:
-            process = self._launch(key, command, cleanup, MAX_BODY_BYTES, **more)
-            for _ in self._waiting(f"{key} had not ended", process):
-                code = process.tree.root.poll()
-                if code is not None or process.out.total > MAX_BODY_BYTES:
-                    break
-        if process.out.total > MAX_BODY_BYTES:
-            raise BadSetup(f"{key} printed over the limit of {MAX_BODY_BYTES:,} bytes")
-        if code:
-            raise BadSetup(f"{key} exited with code {code}", process.printed())
-        return process.out.text()
+        if not self._until(is_ready):
+            wanted = f"listening on {HOST} at its {{port}}" + ", and ready," * bool(service.ready)
+            raise BadSetup(f"services.{name} was not {wanted} within the timeout", output.text())
 
-    def _launch(
-        self, key: str, command: Command, cleanup: ExitStack, kept: int = KEPT_BYTES, **more: str
-    ) -> Process:
-        program = self._test.program(command, {**self._values, **more})
-        environment = {**program.environment, **UNBUFFERED}
-        try:
-            tree = ProcessTree(program.command, environment, program.folder, PIPE, PIPE)
-        except OSError as error:
-            raise BadSetup(f"{key}: cannot start {program.command[0]}: {error.strerror}") from None
-        process = Process(tree, Output(tree.root.stdout, kept), Output(tree.root.stderr))
-        cleanup.callback(process.end)
-        return process
-
-    def _waiting(self, trouble: str, process: Process) -> Iterator[None]:
-        """A long gap counts as a short one, since the judge itself may have been suspended."""
-        waited = 0.0
-        while waited <= self._test.seconds:
-            began = time.monotonic()
+    def _until(self, is_so: Callable[[], bool]) -> bool:
+        """Whether it comes true in time."""
+        deadline = time.monotonic() + self.test.seconds
+        while time.monotonic() < deadline and not is_so():
             self.wait(0.01)
-            yield
-            waited += min(time.monotonic() - began, 1)
-        raise BadSetup(f"{trouble} after {self._test.seconds:g} seconds", process.printed())
+        return time.monotonic() < deadline or is_so()
 
 
 def free_port() -> int:

@@ -9,7 +9,7 @@ from http.client import HTTPConnection, HTTPException
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from project.lab.crashtest.doubles import BadSetup, Doubles
-from project.lab.crashtest.file import Command, Crashtest, fill, loopback
+from project.lab.crashtest.file import Command, fill, loopback
 from project.lab.crashtest.rows import Made, Row, leaves, row_of, row_of_line
 from project.lab.faults.server import MAX_BODY_BYTES
 from project.support.textfiles import parse_data
@@ -25,16 +25,17 @@ PAGE_SIZE = re.compile(r"x?(limit|perpage|pagesize|maxresults)")
 
 
 class Effects:
-    def __init__(self, test: Crashtest, doubles: Doubles) -> None:
-        self._test, self._doubles = test, doubles
+    def __init__(self, doubles: Doubles) -> None:
+        self._doubles = doubles
         self.first: Rows = {}
         # Before anything is made, `cat` has no file and `grep` no line. That failure means none.
-        self._failures_when_empty: dict[str, str] = {}
-        for effect in test.effects:
+        self._failures_when_empty: set[str] = set()
+        for effect in doubles.test.effects:
             try:
                 self.first[effect] = self._read(effect)
             except BadSetup as error:
-                self.first[effect], self._failures_when_empty[effect] = [], str(error)
+                self.first[effect] = []
+                self._failures_when_empty.add(str(error))
 
     def rows(self, must_work: bool = False) -> Rows:
         rows: Rows = {effect: [] for effect in self.first}
@@ -42,7 +43,7 @@ class Effects:
             try:
                 rows[effect] = self._read(effect)
             except BadSetup as error:
-                if must_work or str(error) != self._failures_when_empty.get(effect):
+                if must_work or str(error) not in self._failures_when_empty:
                     raise
         return rows
 
@@ -51,13 +52,14 @@ class Effects:
         return {effect: Made.between(before[effect], after[effect]) for effect in after}
 
     def _read(self, name: str) -> list[Row]:
-        key, effect = f"effects.{name}", self._test.effects[name]
+        key, effect = f"effects.{name}", self._doubles.test.effects[name]
         if isinstance(effect.source, Command):
-            lines = self._doubles.run(key, effect.source).split("\n")
+            lines = self._doubles.run(effect.source).split("\n")
             return [row_of_line(line) for line in lines if line.strip()]
         url = fill(effect.source, self._doubles.urls)
+        self._doubles.secrets.learn_settings([("", url), *effect.headers.items()])
         try:
-            headers, body = _get(url, effect.headers, key, self._test.seconds)
+            headers, body = _get(url, effect.headers, key, self._doubles.test.seconds)
             value = parse_data(json.loads, body.decode(errors="replace"))
         except (OSError, HTTPException, ValueError) as error:
             self._doubles.require_alive(patience=0.2)

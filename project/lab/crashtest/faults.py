@@ -89,7 +89,7 @@ MOST_TURNS = 40  # that make no effect
 
 class Place(NamedTuple):
     point: Point
-    might_write: bool
+    might_write: bool = False
     made_an_effect: bool = False
     is_a_turn: bool = False
     shape: object = None  # the same for like requests, such as those of a loop

@@ -17,7 +17,7 @@ from contextlib import suppress
 from typing import Any
 
 from project.lab.faults.schedules import Json
-from project.lab.faults.server import Http
+from project.lab.faults.server import Incoming
 from project.support.textfiles import parse_data
 
 OPENINGS = ["Briefly:", "Note:", "Also:", "Again:", "Well:", "So:", "Update:", "Namely:"]
@@ -35,9 +35,9 @@ Spot = tuple[Json, str]  # a table in the reply, and a key of it
 Spots = dict[str, list[Spot]]  # where one call has its "id", "item", "name", "whole" and "piece"
 
 
-def asks_a_model(http: Http, body: object) -> bool:
-    path = http.target.partition("?")[0].rstrip("/")
-    if http.method != "POST" or not isinstance(body, dict):
+def asks_a_model(call: Incoming, body: object) -> bool:
+    path = call.target.partition("?")[0].rstrip("/")
+    if call.method != "POST" or not isinstance(body, dict):
         return False
     if path.endswith("/responses"):
         return "input" in body and bool(body.keys() & {"model", "tools"})
@@ -51,6 +51,10 @@ class Variation:
     def __init__(self) -> None:
         self._originals: dict[str, str] = {}  # for each new ID, and each sentence's new start
         self._places: dict[str, int] = {}  # each new ID's place in the order that the model chose
+
+    @property
+    def has_varied(self) -> bool:
+        return bool(self._places)
 
     def vary(self, reply: bytes, request: bytes, times: int) -> tuple[bytes, list[str]]:
         """Give the new reply, and what was changed. Each number of `times` has its own wording."""

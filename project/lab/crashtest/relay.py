@@ -7,12 +7,9 @@ from http.client import HTTPException, HTTPResponse
 from queue import SimpleQueue
 from threading import Event, Thread
 
-from project.lab.faults.server import MAX_BODY_BYTES, Http, Response, drop, is_chunked
+from project.lab.faults.server import MAX_BODY_BYTES, Incoming, Response, drop, is_chunked
 
 OF_ONE_HOP = ("connection", "keep-alive")  # These describe a connection, and not the reply.
-OF_ITS_LENGTH = ("content-length", "transfer-encoding")
-
-Edit = Callable[[bytes], bytes]
 
 
 class _FinalResponse(HTTPResponse):
@@ -27,43 +24,41 @@ class _FinalResponse(HTTPResponse):
 class Relay:
     """Raises OSError or HTTPException if no reply begins."""
 
-    def __init__(self, address: tuple[str, int], http: Http, seconds: float) -> None:
+    def __init__(self, service: socket.socket, call: Incoming) -> None:
         self.is_over, self._size, self._is_whole = Event(), 0, False
-        self._pieces: SimpleQueue[bytes | None] = SimpleQueue()  # b"" ends, and None breaks off.
-        self._socket = socket.create_connection(address, seconds)
-        self._reply = reply = _FinalResponse(self._socket, method=http.method)
+        self._pieces: SimpleQueue[bytes] = SimpleQueue()
+        self._service, self._reply = service, _FinalResponse(service, method=call.method)
         try:
-            self._socket.sendall(_as_sent(http))
-            reply.begin()
+            service.sendall(_as_sent(call))
+            self._reply.begin()
         except (OSError, HTTPException):
-            reply.close()
+            self._reply.close()
             self.close()
             raise
-        self._socket.settimeout(None)  # A stream may be silent for as long as it likes.
-        self.status, self._is_sized = reply.status, reply.length is not None
+        service.settimeout(None)  # A stream may be silent for as long as it likes.
+        reply = self._reply
         self.headers = [pair for pair in reply.getheaders() if pair[0].lower() not in OF_ONE_HOP]
+        self._is_sized = reply.length is not None
         self.is_a_stream = not self._is_sized and reply.headers.get_content_subtype() != "json"
-        self._is_in_chunks = bool(reply.chunked) and http.method != "HEAD"
         Thread(target=self._read, daemon=True).start()
 
-    def response(self, relink: Edit, edit_whole: Edit) -> Response:
-        """Links are changed wherever they are. The other edit needs a body that has ended."""
+    def response(self, relink: Callable[[bytes], bytes]) -> Response:
+        """Whole, if it has ended. Otherwise it is a stream, in the form that the service chose."""
+        status, is_in_chunks = self._reply.status, self._reply.chunked and not self._is_sized
         headers = [(n, relink(v.encode("latin-1")).decode("latin-1")) for n, v in self.headers]
         if self.is_over.is_set() and self._is_whole and self._size:
-            body = edit_whole(relink(b"".join(p or b"" for p in iter(self._pieces.get, b""))))
-            headers = [pair for pair in headers if pair[0].lower() not in OF_ITS_LENGTH]
-            return Response(self.status, [*headers, ("Content-Length", str(len(body)))], body)
-        stream = self._stream(bytes if self._is_sized else relink)
-        return Response(
-            self.status, headers, b"", stream, not (self._is_sized or self._is_in_chunks)
-        )
+            return Response.whole(status, headers, relink(b"".join(self._stream())))
+        stream = self._stream() if self._is_sized else map(relink, self._stream())
+        if is_in_chunks:
+            return Response(status, headers, b"", map(_chunk, stream))
+        return Response(status, headers, b"", stream, closes=not self._is_sized)
 
     @property
     def is_too_large(self) -> bool:
         return self._size > MAX_BODY_BYTES
 
     def close(self) -> None:
-        drop(self._socket)
+        drop(self._service)
 
     def _read(self) -> None:
         """It reads on whether or not anybody listens, as a service works on."""
@@ -72,28 +67,29 @@ class Relay:
                 self._pieces.put(piece)
                 self._size += len(piece)
             self._is_whole = not self.is_too_large and not self._reply.length
-        self._pieces.put(b"" if self._is_whole else None)
+        self._pieces.put(b"")
         self._reply.close()
         self.close()
         self.is_over.set()
 
-    def _stream(self, edit: Edit) -> Iterator[bytes]:
-        while (piece := self._pieces.get()) is not None:
-            yield _chunk(edit(piece)) if self._is_in_chunks else edit(piece)
-            if not piece:
-                return
-        raise ConnectionAbortedError
+    def _stream(self) -> Iterator[bytes]:
+        """Its last piece is empty."""
+        while piece := self._pieces.get():
+            yield piece
+        if not self._is_whole:
+            raise ConnectionAbortedError
+        yield b""
 
 
-def _as_sent(http: Http) -> bytes:
+def _as_sent(call: Incoming) -> bytes:
     """The body may have been changed, so its length is given afresh."""
     headers = [
-        f"{name}: {len(http.body) if name.lower() == 'content-length' else value}"
-        for name, value in http.headers.raw_items()
+        f"{name}: {len(call.body) if name.lower() == 'content-length' else value}"
+        for name, value in call.headers.raw_items()
     ]
-    head = "\r\n".join([f"{http.method} {http.target} {http.version}", *headers, "", ""])
-    body = http.body
-    if is_chunked(http.headers):
+    head = "\r\n".join([f"{call.method} {call.target} {call.version}", *headers, "", ""])
+    body = call.body
+    if is_chunked(call.headers):
         body = (_chunk(body) if body else b"") + _chunk(b"")
     return head.encode("latin-1") + body
 

@@ -2,7 +2,7 @@
 
     POST /v1/tickets/T-81/close?at=1200        is named  desk.POST.tickets.close
     POST /mcp, calling the tool `refund`       is named  payments.POST.mcp.refund
-    a turn that says COMMIT                is named  db.COMMIT
+    a turn that says COMMIT                    is named  db.COMMIT
 
 A name keeps only the parts of the path that both clean runs used, and that have no digit.
 """
@@ -17,9 +17,9 @@ from urllib.parse import parse_qsl, unquote_plus
 
 from project.lab.crashtest.model import asks_a_model
 from project.lab.crashtest.rows import leaves, names_a_key
-from project.lab.crashtest.tcp import TCP
-from project.lab.faults.history import shown
-from project.lab.faults.server import Http
+from project.lab.crashtest.tcp import Turn
+from project.lab.faults.history import Event, Kind, shown
+from project.lab.faults.server import Incoming
 from project.support.textfiles import parse_data
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -34,7 +34,7 @@ class Summary(NamedTuple):
     service: str
     method: str
     path: list[str]
-    call: str  # the MCP tool, or else the JSON-RPC method
+    tool: str  # the MCP tool, or else the JSON-RPC method
     might_write: bool
     asks_a_model: bool
     fields: dict[str, str]  # A digest of each value, so that no secret is kept.
@@ -43,56 +43,72 @@ class Summary(NamedTuple):
     def is_a_turn(self) -> bool:
         return not self.path
 
+    @property
+    def is_a_write(self) -> bool:
+        return self.might_write and not self.asks_a_model
+
     def name(self, words: Collection[str]) -> str:
         steady = [part for part in self.path if part in words and not re.search(r"[\d*]", part)]
-        parts = filter(None, [self.service, self.method, *steady, self.call])
+        parts = filter(None, [self.service, self.method, *steady, self.tool])
         return re.sub(r"[^\w.-]", "_", ".".join(parts), flags=re.ASCII)
 
     def in_words(self) -> str:
         if self.is_a_turn:
             return f"{self.service}: {self.method}"
         path = "/".join(shown(part, 40).strip('"') if part else "" for part in self.path)
-        return f"{self.method} {path}" + (f" ({shown(self.call, 40)})" if self.call else "")
+        return f"{self.method} {path}" + (f" ({shown(self.tool, 40)})" if self.tool else "")
 
     def key(self) -> str | None:
         """The field that calls itself an idempotency key, wherever it is sent."""
         return next((name for name in self.fields if names_a_key(name)), None)
 
 
-def summarise(http: Http) -> Summary:
-    if http.version == TCP:
-        return Summary(http.address, http.method, [], "", True, False, {})
-    path, _, query = http.target.partition("?")
-    body = _body(http)
+def summarise(call: Incoming) -> Summary:
+    if isinstance(call, Turn):
+        letters = re.sub(rb"[^A-Za-z]", b"", call.body[:200])[:24]  # Like turns begin alike.
+        fields = {hashlib.sha256(letters).hexdigest(): ""}
+        return Summary(call.service, call.method, [], "", True, False, fields)
+    path, _, query = call.target.partition("?")
+    body = _body(call)
     values = [
-        *((f"the header {name.lower()}", value) for name, value in http.headers.items()),
+        *((f"the header {name.lower()}", value) for name, value in call.headers.items()),
         ("the path", path),
         *((f"the query's {shown(name)}", value) for name, value in parse_qsl(query)),
         *((f"the body's {shown(name, 60)}", value) for name, value in leaves(body)),
     ]
-    fields: dict[str, str] = {}
+    fields = {}
     for name, value in values[:MOST_FIELDS]:  # A list gives its name several times.
         if value not in ("", "null"):
             fields[name] = hashlib.sha256(ascii((fields.get(name), value)).encode()).hexdigest()
 
-    call, might_write = "", http.method not in SAFE_METHODS
+    tool, might_write = "", call.method not in SAFE_METHODS
     if isinstance(body, dict) and "jsonrpc" in body:
-        call, params = str(body.get("method", "")), body.get("params")
-        might_write = not SAFE_CALLS.fullmatch(call)
-        if call == "tools/call" and isinstance(params, dict):
-            call = str(params.get("name"))
-    is_a_model = asks_a_model(http, body)
+        tool, params = str(body.get("method", "")), body.get("params")
+        might_write = not SAFE_CALLS.fullmatch(tool)
+        if tool == "tools/call" and isinstance(params, dict):
+            tool = str(params.get("name"))
+    is_a_model = asks_a_model(call, body)
     return Summary(
-        http.address, http.method, path.split("/"), call, might_write, is_a_model, fields
+        call.service, call.method, path.split("/"), tool, might_write, is_a_model, fields
     )
 
 
-def content_of(http: Http) -> bytes:
+def summary_of(request: Event) -> Summary:
+    summary: Summary = request.data["summary"]
+    return summary
+
+
+def requests_in(history: list[Event]) -> list[Event]:
+    """Closing a connection is no request, and has no text."""
+    return [event for event in history if event.kind is Kind.REQUEST and event.text]
+
+
+def content_of(call: Incoming) -> bytes:
     """All that a request says about its job, decoded, with a line for each field."""
-    if http.version == TCP:
-        return http.body
-    headers = [value for name, value in http.headers.items() if not OF_ONE_TRY.search(name)]
-    lines = [unquote_plus(http.target), *headers, *map("=".join, leaves(_body(http))), ""]
+    if isinstance(call, Turn):
+        return call.body
+    headers = [value for name, value in call.headers.items() if not OF_ONE_TRY.search(name)]
+    lines = [unquote_plus(call.target), *headers, *map("=".join, leaves(_body(call))), ""]
     return "\n".join(lines).encode(errors="replace")
 
 
@@ -122,10 +138,10 @@ def key_in_words(summary: Summary, letter: Callable[[str], str]) -> str:
     return f"key {letter(summary.fields[key])}" if key else "no key"
 
 
-def _body(http: Http) -> object:
-    text = http.body.decode(errors="replace")
+def _body(call: Incoming) -> object:
+    text = call.body.decode(errors="replace")
     with suppress(ValueError):
         return parse_data(json.loads, text)
-    if http.headers.get_content_type() == "application/x-www-form-urlencoded":
+    if call.headers.get_content_type() == "application/x-www-form-urlencoded":
         return dict(parse_qsl(text))
     return {"text": text}

@@ -1,121 +1,170 @@
-"""Pass an agent's requests on to its services. Only links and a model's answers are changed."""
+"""The judge's subject: the user's agent, with the lab between it and its services.
+
+Each request is passed on as it was sent. Only links and a model's answers are changed.
+"""
 
 import re
-from collections.abc import Mapping
+import socket
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
 from http.client import HTTPException
+from pathlib import Path
+from threading import Event as Flag
+from urllib.parse import urlsplit
 
 from project.lab.crashtest.doubles import BadSetup, Doubles
+from project.lab.crashtest.effects import Effects
+from project.lab.crashtest.faults import ASKED_AGAIN
 from project.lab.crashtest.file import Crashtest
-from project.lab.crashtest.hiding import Secrets
 from project.lab.crashtest.model import Variation
 from project.lab.crashtest.relay import Relay
-from project.lab.crashtest.rows import Passage
-from project.lab.crashtest.summary import content_of
-from project.lab.crashtest.tcp import CLOSE, OPEN, Wire, Wires
-from project.lab.crashtest.verdicts import summary_of
-from project.lab.faults.history import Event
-from project.lab.faults.server import HOST, MAX_BODY_BYTES, Http, HttpReader, Read, Response
-from project.lab.faults.subject import Reply
+from project.lab.crashtest.rows import Made
+from project.lab.crashtest.summary import key_in_words, summarise, summary_of
+from project.lab.crashtest.tcp import CLOSE, MOST_TURNS, OPEN, Turn, Wire, read_turns
+from project.lab.faults.history import Event, Kind, Letters, Played
+from project.lab.faults.judge import Judge, workers
+from project.lab.faults.launch import Program
+from project.lab.faults.schedules import Json
+from project.lab.faults.server import HOST, MAX_BODY_BYTES, Incoming, Response, Server
+from project.lab.faults.subject import Reply, Subject
 
 STREAM_SECONDS = 5  # the longest wait for a reply to end, to be sure that its request has landed
-TURN_SECONDS = 1  # the same for a turn, which may have no reply
+SETTLE_SECONDS = 0.5  # for a service that answers first, and does the work a moment later
 # This machine, however it is spelled, and a port.
 LINK = re.compile(rb"(?:127\.\d+\.\d+\.\d+|localhost|0\.0\.0\.0|\[::1?\]):(\d+)")
 
 
-class Traffic:
-    def __init__(
-        self, test: Crashtest, doubles: Doubles, secrets: Secrets, varies_from: int | None
-    ) -> None:
-        self._test, self._doubles, self._secrets = test, doubles, secrets
-        self._variation, self._varies_from = Variation(), varies_from  # a launch's number
-        self.has_varied = False
-        self.passages: list[Passage] | None = None  # kept only if a list is put here
-        self.ports: dict[int, dict[int, int]] = {}  # by launch: the lab's for each service's own
-        self._wires = Wires(lambda reply: self._note(False, reply))
-        self._open: list[tuple[int, Relay | Wire]] = []  # with the launch of each
-        self.readers: Mapping[str, Read] = {
-            name: self._wires.read if service.is_tcp else HttpReader
-            for name, service in test.services.items()
-        }
+def judge_of(test: Crashtest, new_traffic: Callable[[Doubles], "Traffic"]) -> Judge:
+    @contextmanager
+    def subject(setup: Json, state: Path, cancelled: Flag) -> Iterator[Traffic]:
+        with ExitStack() as cleanup:
+            doubles = Doubles(test, state, cleanup, cancelled)
+            try:
+                doubles.start()
+                yield new_traffic(doubles)
+            except BadSetup as error:
+                raise BadSetup(*map(doubles.secrets.hide, [error.trouble, error.output])) from None
 
-    def pass_on(self, request: Event, http: Http, must_land: bool) -> Reply:
+    is_shared = any(service.url for service in test.services.values())
+    return Judge(subject, at_once=1 if is_shared else workers())
+
+
+class Traffic(Subject):
+    def __init__(self, doubles: Doubles, true_answers: int, lingers: bool) -> None:
+        self.doubles, self.test, self.secrets = doubles, doubles.test, doubles.secrets
+        self.effects, self.letter = Effects(doubles), Letters()
+        self.history: list[Event] = []
+        self.words: Collection[str] = ()  # those of a path that may be part of a request's name
+        self.lingers = lingers  # Wait after each write, in case its effect is slow to show.
+        self.variation, self._true_answers = Variation(), true_answers  # for this many launches
+        self._ports: dict[int, dict[int, int]] = {}  # by launch: the lab's for each service's own
+        self._open: dict[int, list[Relay | Wire]] = defaultdict(list)  # by launch
+
+    def servers(self) -> list[Server]:
+        return [
+            Server(name, read_turns, MOST_TURNS) if service.is_tcp else Server(name)
+            for name, service in self.test.services.items()
+        ]
+
+    def program(self, launch: int, ports: Mapping[str, int]) -> Program:
+        self._ports[launch] = {self.doubles.addresses[name][1]: ports[name] for name in ports}
+        urls = {}
+        for name, service in self.test.services.items():
+            address, path = f"{HOST}:{ports[name]}", urlsplit(service.url).path
+            urls[name] = address if service.is_tcp else f"http://{address}{path}"
+        return self.doubles.program(self.test.run, urls)
+
+    def name(self, launch: int, call: Incoming) -> Event:
+        self.secrets.learn(call.headers.items())
+        summary = summarise(replace(call, target=self.secrets.hide_in_a_path(call.target)))
+        text = "" if call.method == CLOSE else summary.in_words()
+        if summary.is_a_write and not summary.is_a_turn:
+            text += f", {key_in_words(summary, self.letter)}"
+        name = summary.name(self.words)
+        return Event(Kind.REQUEST, launch, text, {"summary": summary}, name, call.service)
+
+    def check(self, history: list[Event]) -> None:
+        """A service sees its connections close when their client has ended."""
+        self.history = history
+        if history[-1].kind in (Kind.END, Kind.KILL):
+            for connection in self._open[history[-1].launch]:
+                connection.close()
+
+    def finish(self, played: Played) -> None:
+        self.doubles.require_alive()
+        opened = [each for connections in self._open.values() for each in connections]
+        if any(isinstance(each, Relay) and each.is_too_large for each in opened):
+            raise BadSetup(f"a service's reply was over the limit of {MAX_BODY_BYTES:,} bytes")
+        played.outputs = list(map(self.secrets.hide, played.outputs))
+
+    def hear(self, reply: bytes) -> None:
+        """A service has said this, in answer to a write."""
+
+    def watch(self, request: Event, call: Incoming) -> tuple[Reply, dict[str, Made]]:
+        """Pass it on, and read the rows before and after, to tell what this one request made."""
+        before = self.effects.rows()
+        reply = self.pass_on(request, call, must_land=True)
+        if reply.data.get("went_on"):  # Then the agent may have made a row in another way.
+            return reply, {}
+        if self.lingers and summary_of(request).might_write:
+            self.doubles.wait(SETTLE_SECONDS)
+        return reply, self.effects.made_since(before)
+
+    def pass_on(self, request: Event, call: Incoming, must_land: bool) -> Reply:
         """With `must_land`, wait for the reply's end. It may begin before the work is done."""
-        summary = summary_of(request)
-        if summary.might_write and not summary.asks_a_model and self.passages is not None:
-            self._note(True, content_of(http))
         try:
-            if summary.is_a_turn:
-                return self._turn(request, http, must_land)
-            return self._request(request, http, must_land)
+            if not isinstance(call, Turn):
+                return self._relay(request, call, must_land)
+            if call.method == OPEN:
+                call.wire.open(self._connect(call), self.hear)
+                self._keep(request.launch, call.wire)
+            went_on = call.method == OPEN or call.wire.send(call, must_land)
+            return Reply(Response(0, [], b""), data={"went_on": went_on})  # Its wire replies.
         except (OSError, HTTPException) as error:
-            self._doubles.require_alive(patience=0.2)
+            self.doubles.require_alive(patience=0.2)
             if isinstance(error, ConnectionError) and not isinstance(error, ConnectionRefusedError):
                 return Reply(None, "the service closes the connection")  # That is its own answer.
             trouble = f"the service {request.service} did not answer {request.text}: {error}"
             raise BadSetup(trouble) from None
 
-    def hang_up(self, launch: int) -> None:
-        """A service sees its connections close when their client has ended."""
-        for client, connection in self._open:
-            if client == launch:
-                connection.close()
-
-    def close(self) -> None:
-        for connection in [*self._wires, *(connection for _, connection in self._open)]:
-            connection.close()
-
-    def require_within_limits(self) -> None:
-        if any(isinstance(each, Relay) and each.is_too_large for _, each in self._open):
-            raise BadSetup(f"a service's reply was over the limit of {MAX_BODY_BYTES:,} bytes")
-
-    def _turn(self, request: Event, turn: Http, must_land: bool) -> Reply:
-        wire = self._wires[int(turn.target)]
-        heard = wire.heard
-        if turn.method == OPEN:
-            self._open.append((request.launch, wire))
-        wire.send(self._doubles.addresses[turn.address], turn, self._test.seconds)
-        if must_land and turn.method not in (OPEN, CLOSE):
-            wire.has_replied.wait(TURN_SECONDS)
-        # With no reply to wait for, the agent has gone on, and may have made a row another way.
-        went_on = turn.method == OPEN or 0 < heard == wire.heard
-        return Reply(Response(0, [], b""), data={"went_on": went_on})  # The wire holds the reply.
-
-    def _request(self, request: Event, http: Http, must_land: bool) -> Reply:
-        summary, changes = summary_of(request), list[str]()
+    def _relay(self, request: Event, call: Incoming, must_land: bool) -> Reply:
+        summary, times = summary_of(request), request.launch - self._true_answers
+        varies = summary.asks_a_model and times > 0 and ASKED_AGAIN not in self.test.skip
         if summary.asks_a_model:
-            del http.headers["Accept-Encoding"]  # A compressed reply could not be varied.
-            http = http._replace(body=self._variation.undo(http.body))
-        times = request.launch + 1 - self._varies_from if self._varies_from else 0
-        varies = summary.asks_a_model and times > 0
-        relay = Relay(self._doubles.addresses[http.address], http, self._test.seconds)
-        self._open.append((request.launch, relay))
-        self._secrets.learn(relay.headers)
+            del call.headers["Accept-Encoding"]  # A compressed reply could not be varied.
+            call = replace(call, body=self.variation.undo(call.body))
+        relay = Relay(self._connect(call), call)
+        self._keep(request.launch, relay)
+        self.secrets.learn(relay.headers)
         if not relay.is_a_stream or varies or (must_land and summary.might_write):
             relay.is_over.wait(STREAM_SECONDS)
 
-        def relink(content: bytes) -> bytes:
-            """A link to a service would lead round the lab."""
-            ports = self.ports[request.launch]
+        response = relay.response(partial(_relinked, self._ports[request.launch]))
+        if summary.is_a_write:
+            self.hear(response.body)
+        if varies and response.body:
+            body, changes = self.variation.vary(response.body, call.body, times)
+            if changes:
+                response = Response.whole(response.status, response.headers, body)
+                return Reply(response, f"{response.status}, asked again: {', '.join(changes)}")
+        return Reply(response, str(response.status))
 
-            def through_the_lab(link: re.Match[bytes]) -> bytes:
-                port = ports.get(int(link[1][:6]))
-                return f"{HOST}:{port}".encode() if port else link[0]
+    def _connect(self, call: Incoming) -> socket.socket:
+        return socket.create_connection(self.doubles.addresses[call.service], self.test.seconds)
 
-            return LINK.sub(through_the_lab, content)
+    def _keep(self, launch: int, connection: Relay | Wire) -> None:
+        self._open[launch].append(connection)
+        self.doubles.cleanup.callback(connection.close)
 
-        def edit_whole(body: bytes) -> bytes:
-            if varies:
-                body, changes[:] = self._variation.vary(body, http.body, times)
-            elif summary.might_write and not summary.asks_a_model:
-                self._note(False, body)
-            return body
 
-        response = relay.response(relink, edit_whole)
-        self.has_varied |= bool(changes)
-        how = f", asked again: {', '.join(changes)}" if changes else ""
-        return Reply(response, f"{response.status}{how}")
+def _relinked(ports: Mapping[int, int], content: bytes) -> bytes:
+    """A link to a service would lead round the lab."""
 
-    def _note(self, is_sent: bool, content: bytes) -> None:
-        if self.passages is not None:
-            self.passages.append(Passage(is_sent, content))
+    def through_the_lab(link: re.Match[bytes]) -> bytes:
+        port = ports.get(int(link[1][:6]))
+        return f"{HOST}:{port}".encode() if port else link[0]
+
+    return LINK.sub(through_the_lab, content)

@@ -7,9 +7,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from project.lab.crashtest.rows import REMOVED, Comparison, Made, Row, in_words
-from project.lab.crashtest.summary import Summary, differences
-from project.lab.faults.history import Breach, Event, Kind, Letters
-from project.lab.faults.play import Played
+from project.lab.crashtest.summary import differences, summary_of
+from project.lab.faults.history import Event, Kind, Letters, Played
 
 MOST_ROWS = 3  # of each sort, in one sentence
 
@@ -27,50 +26,26 @@ class Status(StrEnum):
 FAILURES = (Status.TWICE, Status.CHANGED, Status.LOST, Status.STUCK)
 
 
-class Baseline(NamedTuple):
-    """What the clean runs showed."""
-
-    effects: dict[str, Comparison]
-    landings: list[Event]  # in order. Each has what one request `made`.
-    words: set[str]  # the parts of paths that every clean run used
-
-    def counts(self, made: dict[str, Made] | None = None) -> dict[str, int]:
-        return {
-            effect: usual.count(made[effect] if made else usual.clean)
-            for effect, usual in self.effects.items()
-        }
-
-    def mismatches(self, made: dict[str, Made]) -> list["Mismatch"]:
-        found = []
-        for effect, usual in self.effects.items():
-            fields = usual.fields_for(made[effect])
-            rows, clean = made[effect].on(fields), usual.clean.on(fields)
-            if rows != clean:
-                found.append(Mismatch(effect, fields, rows - clean, clean - rows, clean))
-        return found
-
-
 class Mismatch(NamedTuple):
+    """How one effect differs from a clean run's."""
+
     effect: str
     fields: list[str]
+    counts: tuple[int, int]  # this run's, and a clean one's
     extra: Counter[Row]
     missing: Counter[Row]
-    clean: Counter[Row]
+    repeated: Counter[Row]  # of the extra rows
 
     @property
     def has_too_many(self) -> bool:
         return self.extra.total() > self.missing.total() or bool(self.repeated)
 
-    @property
-    def repeated(self) -> Counter[Row]:
-        return Counter({row: n for row, n in self.extra.items() if n + self.clean[row] > 1})
-
-    def made_by(self, landing: Event, rows: Counter[Row]) -> Counter[Row]:
-        """Those of these rows that a request made."""
+    def extra_from(self, landing: Event) -> Counter[Row]:
         made: Made = landing.data["made"][self.effect]
-        return made.on(self.fields) & rows
+        return made.on(self.fields) & self.extra
 
     def in_words(self, hide: Callable[[str], str]) -> Iterator[str]:
+        yield f"{self.effect}: {self.counts[0]}, where a clean run makes {self.counts[1]}."
         sorts = {"Repeated": self.repeated, "Not in a clean run": self.extra - self.repeated}
         for sort, rows in {**sorts, "Missing": self.missing}.items():
             named = [in_words(row, hide) for row in rows if row not in ((), (REMOVED,))]
@@ -79,9 +54,58 @@ class Mismatch(NamedTuple):
                 yield f"{sort}: {', '.join(named[:MOST_ROWS])}{more}."
 
 
+class Baseline(NamedTuple):
+    """What the clean runs showed."""
+
+    effects: dict[str, Comparison]
+    history: list[Event]  # the first run's
+    made_by: dict[Event, dict[str, Made]]  # each of its requests that made an effect, in order
+    words: set[str]  # the parts of paths that every clean run used
+    lingers: bool  # An effect is slow to show.
+    is_varied: bool  # The lab could vary the model.
+
+    def counts(self, made: dict[str, Made] | None = None) -> dict[str, int]:
+        return {
+            effect: usual.count(made[effect] if made else usual.clean)
+            for effect, usual in self.effects.items()
+        }
+
+    def mismatches(self, made: dict[str, Made]) -> list[Mismatch]:
+        found = []
+        for effect, usual in self.effects.items():
+            fields = usual.fields_for(made[effect])
+            rows, clean = made[effect].on(fields), usual.clean.on(fields)
+            extra, counts = rows - clean, (usual.count(made[effect]), usual.count(usual.clean))
+            repeated = Counter({row: count for row, count in extra.items() if rows[row] > 1})
+            if rows != clean:
+                found.append(Mismatch(effect, fields, counts, extra, clean - rows, repeated))
+        return found
+
+    def judge(self, history: list[Event], made: dict[str, Made], is_cut_short: bool) -> Status:
+        wrong = self.mismatches(made)
+        if any(mismatch.has_too_many for mismatch in wrong):
+            return Status.TWICE
+        if any(mismatch.extra for mismatch in wrong):
+            return Status.CHANGED
+        if not wrong:
+            return Status.STUCK if is_cut_short else Status.PASSED
+        if is_cut_short or endings(history)[-1].data.get("code") == 0:
+            return Status.LOST
+        return Status.GAVE_UP if self._could_repeat(history, wrong) else Status.STUCK
+
+    def _could_repeat(self, history: list[Event], wrong: list[Mismatch]) -> bool:
+        """Whether the job stands at a request with no key, so that to go on might repeat it."""
+        keyless = [request for request in self.made_by if not summary_of(request).key()]
+        struck = {_line_of(request) for request in history if request.fault}
+        undone = [
+            request
+            for request, made in self.made_by.items()
+            if any(made[each.effect].on(each.fields) & each.missing for each in wrong)
+        ]
+        return not undone or undone[0] in keyless or any(_line_of(r) in struck for r in keyless)
+
+
 def status_of(played: Played) -> Status:
-    if played.schedule.faults and not played.fired and not played.breach:
-        return Status.NOT_REACHED
     return Status(played.state["status"])
 
 
@@ -96,52 +120,15 @@ def endings(history: list[Event]) -> list[Event]:
     return found
 
 
-def is_acknowledged(history: list[Event]) -> bool:
-    """Whether a queue would now take the job for done."""
-    return {ending.data.get("code") for ending in endings(history)} == {0}
-
-
-def judge(
-    history: list[Event], cut_short: Breach | None, wrong: list[Mismatch], baseline: Baseline
-) -> Status:
-    if any(mismatch.has_too_many for mismatch in wrong):
-        return Status.TWICE
-    if any(mismatch.extra for mismatch in wrong):
-        return Status.CHANGED
-    if not wrong:
-        return Status.STUCK if cut_short else Status.PASSED
-    if cut_short or endings(history)[-1].data.get("code") == 0:
-        return Status.LOST
-    return Status.GAVE_UP if _could_repeat(history, wrong, baseline) else Status.STUCK
-
-
-def _could_repeat(history: list[Event], wrong: list[Mismatch], baseline: Baseline) -> bool:
-    """Whether the job stands at a request with no key, so that to go on might repeat it."""
-    keyless = [each.cause for each in baseline.landings if not summary_of(each.cause).key()]
-    struck = {_line_of(event) for event in history if event.kind is Kind.REQUEST and event.fault}
-    undone = [
-        landing.cause
-        for landing in baseline.landings
-        if any(mismatch.made_by(landing, mismatch.missing) for mismatch in wrong)
-    ]
-    return not undone or undone[0] in keyless or any(_line_of(r) in struck for r in keyless if r)
-
-
 def _line_of(request: Event) -> str:
     """Any turn of a conversation may be the one after which its effect is in doubt."""
     return request.service if summary_of(request).is_a_turn else request.name
 
 
-def summary_of(request: Event | None) -> Summary:
-    assert request is not None
-    summary: Summary = request.data["summary"]
-    return summary
-
-
 def to_blame(history: list[Event], mismatch: Mismatch) -> list[Event]:
     """The landings that really made the rows which are not as in a clean run."""
     landings = [event for event in history if event.kind is Kind.EFFECT]
-    return [landing for landing in landings if mismatch.made_by(landing, mismatch.extra)]
+    return [landing for landing in landings if mismatch.extra_from(landing)]
 
 
 def the_repeat(history: list[Event], mismatch: Mismatch, letter: Letters) -> str:
@@ -149,8 +136,7 @@ def the_repeat(history: list[Event], mismatch: Mismatch, letter: Letters) -> str
     pairs = [
         (first.cause, second.cause)
         for first, second in combinations(to_blame(history, mismatch), 2)
-        if first.cause and second.cause
-        if mismatch.made_by(first, mismatch.extra) & mismatch.made_by(second, mismatch.extra)
+        if first.cause and second.cause and mismatch.extra_from(first) & mismatch.extra_from(second)
     ]
     if not pairs:
         return ""

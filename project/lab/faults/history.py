@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from project.lab.faults.schedules import Fault, Json
+from project.lab.faults.schedules import Fault, Json, Point, Schedule
 
 
 class Kind(StrEnum):
@@ -26,7 +26,7 @@ class Event:
     launch: int  # counted from 1, and 0 for what the world does by itself
     text: str  # for the story, which leaves out an event that has none
     data: Json = field(default_factory=dict)  # for the rules
-    name: str = ""  # of a request or a change
+    name: str = ""  # of a change, or of a request. A fault's place is found by it.
     service: str = ""  # to which a request was sent
     cause: "Event | None" = None  # the request that a reply, an effect or a kill comes from
     fault: Fault | None = None  # that struck a request
@@ -39,6 +39,21 @@ class Breach(Exception):
         super().__init__(detail)
         self.name = name
         self.event = event  # that is to blame. A hang or a flood has none.
+
+
+@dataclass
+class Played:
+    schedule: Schedule
+    title: str = ""  # the schedule's, and anything unusual about its world
+    history: list[Event] = field(default_factory=list)
+    fired: list[Fault] = field(default_factory=list)  # those whose place was reached
+    breach: Breach | None = None
+    state: Json = field(default_factory=dict)  # the subject's, at the end
+    findings: list[tuple[str, str]] = field(default_factory=list)  # to say beneath the story
+    seconds: float = 0
+    # One a launch:
+    outputs: list[str] = field(default_factory=list)
+    points: list[list[Point]] = field(default_factory=list)  # the requests that it made
 
 
 class Letters:

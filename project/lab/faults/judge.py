@@ -3,15 +3,15 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
 from threading import Event
 from typing import TypeVar
 
-from project.lab.faults.play import Played, play
+from project.lab.faults.history import Played
+from project.lab.faults.play import play
 from project.lab.faults.schedules import Point, Schedule
 from project.lab.faults.subject import NewSubject
 from project.support.tables import suggestion
@@ -61,11 +61,8 @@ class Judge:
 
     def run(self, name: str, stage: StagePlan) -> StageResult:
         played, schedules = self.prepare(stage)
-        with closing(self.play_all([] if any(map(ran_away, played)) else schedules)) as results:
-            for result in results:
-                played.append(result)
-                if ran_away(result):
-                    break
+        if not any(map(ran_away, played)):
+            played += self.play_all(schedules, until=ran_away)
         return StageResult(name, played)
 
     def prepare(self, stage: Callable[[Watch], Made]) -> tuple[list[Played], Made]:
@@ -94,11 +91,9 @@ class Judge:
         (played,) = self.play_all([schedule])
         return played
 
-    def first_failure(self, schedules: Iterable[Schedule]) -> Played | None:
-        with closing(self.play_all(schedules)) as results:
-            return next((played for played in results if played.breach), None)
-
-    def play_all(self, schedules: Iterable[Schedule]) -> Generator[Played, None, None]:
+    def play_all(
+        self, schedules: Iterable[Schedule], until: Callable[[Played], object] = lambda _: False
+    ) -> Iterator[Played]:
         """In their order, however many are being played at once."""
         cancelled, pool = Event(), ThreadPoolExecutor(self.at_once)
         looked = woke = time.monotonic()
@@ -128,6 +123,8 @@ class Judge:
                 while played.breach and began < woke:  # Ctrl-Z, say, is not the program's fault.
                     began, played = result(pool.submit(timed, played.schedule))
                 yield played
+                if until(played):
+                    return
         finally:
             cancelled.set()
             pool.shutdown(cancel_futures=True)

@@ -2,31 +2,26 @@
 
 import os
 import socket
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from queue import Empty, Queue
+from subprocess import PIPE, STDOUT
 from threading import Event, Lock, Thread
-from typing import TYPE_CHECKING, Literal
+from typing import IO, Literal, Self
 
 from project.lab.environment import clean_environment
 from project.lab.faults.history import Breach
-from project.lab.faults.output import Output
 from project.lab.faults.server import Incoming, Server, drop
 from project.lab.places import PACKAGE
 from project.lab.processes import ProcessTree
 
-if TYPE_CHECKING:
-    from project.lab.faults.subject import Subject
-
 SECONDS = 20.0
-MAX_OUTPUT_BYTES = 20_000_000
+MAX_OUTPUT_BYTES, KEPT_BYTES = 20_000_000, 20_000
 UNBUFFERED = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}  # A kill would lose a buffer.
-NO_CACHES = {"PYTHONDONTWRITEBYTECODE": "1"}  # A torn one would spoil every later launch.
 
 CAN_TEAR = sys.platform == "linux"
 # The size past which no file may grow, given that of the largest in the state folder.
@@ -52,44 +47,61 @@ class Program:
     folder: Path | None = None
     environment: Mapping[str, str] = field(default_factory=clean_environment)
 
+    def with_settings(self, settings: Mapping[str, str]) -> Self:
+        return replace(self, environment={**self.environment, **settings})
+
+    def start(self, errors: int = STDOUT) -> ProcessTree:
+        environment = {**self.environment, **UNBUFFERED}
+        try:
+            return ProcessTree(self.command, environment, self.folder, PIPE, errors)
+        except OSError as error:
+            raise CannotStart(f"cannot start {self.command[0]}: {error.strerror}") from None
+
 
 def python_file(path: Path, seconds: float = SECONDS, folder: Path | None = None) -> Program:
     """A controller in Python may import the lab, to reuse Module 1's checks."""
     if not path.is_file():
         raise CannotStart(f"there is no file {path}")
-    environment = clean_environment()
-    places = filter(None, [environment.get("PYTHONPATH"), str(PACKAGE.parent)])
-    with_the_lab = {**environment, "PYTHONPATH": os.pathsep.join(places)}
-    return Program([sys.executable, str(path.absolute())], seconds, folder, with_the_lab)
+    program = Program([sys.executable, str(path.absolute())], seconds, folder)
+    places = filter(None, [program.environment.get("PYTHONPATH"), str(PACKAGE.parent)])
+    return program.with_settings({"PYTHONPATH": os.pathsep.join(places)})
+
+
+class Output:
+    """What a child prints, read as it comes, so that no more than its end is ever stored."""
+
+    def __init__(self, pipe: IO[bytes] | None, kept: int = KEPT_BYTES) -> None:
+        self.total, self._end = 0, bytearray()
+        self._reader = Thread(target=self._read, args=(pipe, kept), daemon=True)
+        self._reader.start()
+
+    def text(self) -> str:
+        """Once the child has ended. A line that was cut is left out: it may hold half a secret."""
+        self._reader.join(timeout=1)
+        whole_lines = self._end if len(self._end) == self.total else self._end.partition(b"\n")[2]
+        return whole_lines.decode(errors="replace")
+
+    def _read(self, pipe: IO[bytes], kept: int) -> None:
+        with pipe:
+            while data := os.read(pipe.fileno(), 65536):
+                self.total += len(data)
+                self._end += data
+                del self._end[:-kept]
 
 
 class Launch:
-    def __init__(
-        self,
-        subject: "Subject",
-        listeners: Mapping[str, socket.socket],
-        state: Path,
-        cancelled: Event,
-        may_tear: bool,
-    ) -> None:
+    def __init__(self, program: Program, servers: list[Server], cancelled: Event) -> None:
+        self.seconds, self._cancelled = program.seconds, cancelled
         self.waited = 0.0  # how long it has kept us waiting
-        self._state, self._cancelled = state, cancelled
+        self.servers: list[Server] = []
+        self.output = ""  # once it has ended
         # Not a SimpleQueue, whose `get` can outlast its timeout for ever on a busy machine.
         self._inbox: Queue[Incoming | Breach | Literal["exit"]] = Queue()
         self._connections: list[socket.socket] = []
-        self._readers = subject.addresses
-        self._servers: list[Server] = []
         self._serving, self._has_ended = Lock(), False
-        self.serve(listeners)
-        program = subject.program({server.name: server.url for server in self._servers})
-        self.seconds = program.seconds
-        environment = {**program.environment, **UNBUFFERED, **(NO_CACHES if may_tear else {})}
-        try:
-            self._tree = ProcessTree(program.command, environment, program.folder, subprocess.PIPE)
-        except OSError as error:
-            self._close_servers()
-            raise CannotStart(f"cannot start {program.command[0]}: {error.strerror}") from None
-        self._output = Output(self._tree.root.stdout, most=MAX_OUTPUT_BYTES, on_flood=self._flood)
+        self._tree = program.start()
+        self._output = Output(self._tree.root.stdout)
+        self.serve(servers)
         self._watcher = Thread(target=self._watch, daemon=True)
         self._watcher.start()
 
@@ -97,15 +109,12 @@ class Launch:
     def exit_code(self) -> int | None:
         return self._tree.root.returncode
 
-    @property
-    def output(self) -> str:
-        return self._output.text()
-
-    def serve(self, listeners: Mapping[str, socket.socket]) -> None:
+    def serve(self, servers: list[Server]) -> None:
         """Take the requests that come to these addresses as its own."""
         with self._serving:
-            for name, listener in {} if self._has_ended else listeners.items():
-                self._servers.append(Server(name, listener, self._readers[name], self._arrive))
+            self.servers += servers
+            for server in [] if self._has_ended else servers:
+                server.start(self._arrive)
 
     def next(self, patience: float | None = None) -> Incoming | Literal["exit", "quiet"]:
         """Its next request. With `patience`, give up after that many seconds of silence."""
@@ -117,6 +126,8 @@ class Launch:
             except Empty:
                 item = None
             self.waited += time.monotonic() - began
+            if self._output.total > MAX_OUTPUT_BYTES:
+                raise Breach("output-flood", f"One launch printed over {MAX_OUTPUT_BYTES:,} bytes.")
             if isinstance(item, Breach):
                 raise item
             if item is not None:
@@ -131,13 +142,13 @@ class Launch:
         with suppress(Breach):  # It counts as dead already, so it can do no wrong.
             self.next(patience)
 
-    def limit_writes(self, where: str) -> None:
+    def limit_writes(self, where: str, state: Path) -> None:
         """Make its writes to files fail, in any language. Only Linux can do so from outside."""
         if sys.platform == "linux":
             import resource
 
             with suppress(OSError):  # Another copy has just moved a file, or a process has ended.
-                sizes = [path.stat().st_size for path in self._state.rglob("*") if path.is_file()]
+                sizes = [path.stat().st_size for path in state.rglob("*") if path.is_file()]
                 limit = TEARS[where](max(sizes, default=0))
                 for process in self._tree.members():
                     resource.prlimit(process, resource.RLIMIT_CORE, (0, 0))
@@ -157,16 +168,9 @@ class Launch:
     def _watch(self) -> None:
         self._tree.root.wait()
         self._tree.kill()  # whatever it left running
-        self._close_servers()
-        self._output.wait()
-        self._inbox.put("exit")
-
-    def _close_servers(self) -> None:
         with self._serving:
             self._has_ended = True
-        for server in self._servers:
-            server.close()
-
-    def _flood(self) -> None:
-        detail = f"One launch printed over {MAX_OUTPUT_BYTES:,} bytes."
-        self._inbox.put(Breach("output-flood", detail))
+            for server in self.servers:
+                server.stop()
+        self.output = self._output.text()
+        self._inbox.put("exit")

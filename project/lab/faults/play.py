@@ -6,16 +6,14 @@ order that can follow is one that a correct program survives.
 """
 
 import json
-import socket
 import tempfile
 from collections import Counter
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event as Flag
 from typing import NamedTuple
 
-from project.lab.faults.history import Breach, Event, Kind
+from project.lab.faults.history import Breach, Event, Kind, Played
 from project.lab.faults.launch import CAN_TEAR, Launch
 from project.lab.faults.schedules import (
     DEATHS,
@@ -25,37 +23,19 @@ from project.lab.faults.schedules import (
     Deliver,
     Fault,
     FaultKind,
-    Json,
     Lands,
     Point,
     Resume,
     Schedule,
     Step,
 )
-from project.lab.faults.server import Incoming, Response, listen
+from project.lab.faults.server import Incoming, Response, Server
 from project.lab.faults.subject import NewSubject, Reply, Subject
 
 QUIET_SECONDS = 0.25
 MOMENT_SECONDS = 0.03
 TURN_REQUESTS = 25  # A copy that polls while it waits never goes quiet, so turns end here too.
 TORN = "dies in its next write to a file, or else just before its next request"
-
-Listeners = dict[str, socket.socket]
-
-
-@dataclass
-class Played:
-    schedule: Schedule
-    title: str = ""  # the schedule's, with its setting
-    history: list[Event] = field(default_factory=list)
-    fired: list[Fault] = field(default_factory=list)  # those whose place was reached
-    breach: Breach | None = None
-    state: Json = field(default_factory=dict)  # the subject's, at the end
-    findings: list[tuple[str, str]] = field(default_factory=list)
-    seconds: float = 0
-    # One a launch:
-    outputs: list[str] = field(default_factory=list)
-    points: list[list[Point]] = field(default_factory=list)  # the requests that it made
 
 
 class Pending(NamedTuple):
@@ -74,7 +54,6 @@ class Copy:
     plan: Deliver
     launch: Launch
     lane: int  # 0, unless it began beside another
-    listeners: list[Listeners]  # its own, and then any that it has taken over
     points: list[Point] = field(default_factory=list)
     made: Counter[str] = field(default_factory=Counter)
     held: Pending | None = None
@@ -82,31 +61,27 @@ class Copy:
 
 
 def play(new_subject: NewSubject, schedule: Schedule, cancelled: Flag) -> Played:
-    played = Played(schedule)
-    with ExitStack() as cleanup:
-        folder = tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True)
-        state = Path(cleanup.enter_context(folder))
-        subject = cleanup.enter_context(new_subject(schedule.setup, state, cancelled))
-        director = Director(subject, played, state, cancelled)
+    played = Played(schedule, schedule.title)
+    folder = tempfile.TemporaryDirectory(prefix="quay-", ignore_cleanup_errors=True)
+    with folder as state, new_subject(schedule.setup, Path(state), cancelled) as subject:
+        director = Director(subject, played, Path(state), cancelled)
         try:
             for step in schedule.steps:
                 director.take(step)
             director.finish_launches()
             director.take(Resume.LATE)
-            while subject.delivers_again(played.history):
+            while subject.delivers_again():
                 director.take(Deliver())
         except Breach as breach:
             played.breach = breach
         finally:
             for copy in director.copies:
                 copy.launch.kill()
-                played.outputs.append(subject.hide(copy.launch.output))
+                played.outputs.append(copy.launch.output)
                 played.points.append(copy.points)
-            for listeners in director.listeners:
-                for listener in listeners.values():
-                    listener.close()
-        played.title = ", ".join(filter(None, [schedule.title, subject.setting]))
-        played.breach, played.state, played.findings = subject.finish(played.history, played.breach)
+            for server in director.servers:
+                server.listener.close()
+        subject.finish(played)
     return played
 
 
@@ -115,10 +90,11 @@ class Director:
         self.subject, self.played, self.state, self.cancelled = subject, played, state, stop
         # Only a copy is given new addresses. They are served after it has ended, too, because a
         # program may have saved a link to one.
-        self.listeners: list[Listeners] = []
+        self.servers: list[Server] = subject.servers()
+        self.usual_ports = {server.name: server.port for server in self.servers}
         self.copies: list[Copy] = []
         self.alive: list[Copy] = []
-        self.late: list[Event] = []  # requests that are still on their way
+        self.late: list[Pending] = []  # requests that are still on their way
         self.patience = QUIET_SECONDS  # After this much silence, a copy is waiting for another.
 
     # The steps of a schedule.
@@ -149,27 +125,34 @@ class Director:
         lane = min(set(range(len(self.alive) + 1)) - {copy.lane for copy in self.alive})
         self._record(Event(Kind.BEGIN, number, text, {**data, "beside": beside, "lane": lane}))
         tears = [fault for fault in plan.faults if fault.what is FaultKind.TEAR]
-        if beside or not self.listeners:
-            self.listeners.append({name: listen() for name in self.subject.addresses})
-        own, *unserved = self.listeners[-1:] if beside else self.listeners
-        launch = Launch(self.subject, own, self.state, self.cancelled, bool(tears))
-        copy = Copy(number, plan, launch, lane, [own])
+        launch = self._launch(number, bool(beside), may_tear=bool(tears))
+        copy = Copy(number, plan, launch, lane)
         self.copies.append(copy)
         self.alive.append(copy)
-        _take_over(copy, unserved)
         for each in self.alive if beside else ():
             each.had_company = True
         if first := next((tear for tear in tears if tear.at == START), None):
             self.played.fired.append(first)
-            launch.limit_writes(first.detail)
+            launch.limit_writes(first.detail, self.state)
             launch.wait_for_anything(launch.seconds / 4 if beside else None)
             self._kill(copy, None, TORN if CAN_TEAR else "is killed, as it starts")
         self._serve(copy)
 
+    def _launch(self, number: int, is_a_copy: bool, may_tear: bool) -> Launch:
+        servers, ports = self.servers, self.usual_ports
+        if is_a_copy:
+            servers = self.subject.servers()
+            ports = {server.name: server.port for server in servers}
+            self.servers += servers
+        program = self.subject.program(number, ports)
+        if may_tear:  # A torn cache would spoil every later launch.
+            program = program.with_settings({"PYTHONDONTWRITEBYTECODE": "1"})
+        return Launch(program, servers, self.cancelled)
+
     def _remove(self, copy: Copy) -> None:
         self.alive.remove(copy)
         if self.alive:
-            _take_over(self.alive[0], copy.listeners)
+            self.alive[0].launch.serve(copy.launch.servers)
 
     def _release(self) -> None:
         """Each copy takes turns until it ends, or until the rest wait for one that is held anew."""
@@ -205,42 +188,45 @@ class Director:
     # One request: it may be held, it arrives, and it is answered.
 
     def _meet(self, copy: Copy, call: Incoming) -> None:
-        name, service, text, data = self.subject.name(copy.number, call.http)
+        request = self.subject.name(copy.number, call)
+        name = request.name
         copy.made[name] += 1
         copy.points.append(Point(name, copy.made[name]))
         here = [fault for fault in copy.plan.faults if fault.at == copy.points[-1]]
         self.played.fired += here
         hold = next((fault.what for fault in here if fault.what in HOLDS), None)
         fault = next((fault for fault in here if fault.what not in HOLDS), None)
-        request = Event(Kind.REQUEST, copy.number, text, data, name, service, fault=fault)
+        pending = Pending(call, replace(request, fault=fault))
 
         if hold is None:
-            return self._answer(copy, Pending(call, request))
+            return self._answer(copy, pending)
         if hold is FaultKind.SLOW_REPLY:
-            copy.held, slow = Pending(call, request, self._arrive(request)), "the reply"
+            copy.held, slow = pending._replace(reply=self._arrive(pending)), "the reply"
         else:
-            copy.held, slow = Pending(call, request), f"its next request ({name})"
+            copy.held, slow = pending, f"its next request ({name})"
         self._record(Event(Kind.PAUSE, copy.number, f"waits, because {slow} is slow"))
         # This copy shows how slow the program is, on this machine, just now.
         self.patience = min(QUIET_SECONDS + 2 * copy.launch.waited, copy.launch.seconds / 4)
 
-    def _arrive(self, request: Event) -> Reply:
+    def _arrive(self, pending: Pending) -> Reply:
         """Let a request land, now or later or never. Give what its sender is to hear."""
+        call, request, _ = pending
         self._record(request)
         fault = request.fault
         if fault is None:
-            return self._land(request)
-        true_reply = self._land(request) if fault.lands is Lands.NOW else Reply(None)
+            return self._land(pending)
+        true_reply = self._land(pending) if fault.lands is Lands.NOW else Reply(None)
         if fault.lands is Lands.LATE:
-            self.late.append(request)
+            self.late.append(pending)
         if fault.what is FaultKind.PROMISE:
-            return self.subject.promise(request)
+            return self.subject.promise(request, call)
         if fault.what is FaultKind.ERROR:
-            return Reply(self.subject.refuse(fault.detail), str(fault.detail))
+            return Reply(Response.error(fault.detail), str(fault.detail))
         return _spoiled(true_reply, fault)
 
-    def _land(self, request: Event) -> Reply:
-        reply = self.subject.serve(request)
+    def _land(self, pending: Pending) -> Reply:
+        call, request, _ = pending
+        reply = self.subject.serve(request, call)
         if text := reply.effect:
             self._record(Event(Kind.EFFECT, request.launch, text, reply.data, cause=request))
         return reply
@@ -250,7 +236,7 @@ class Director:
         has_given_up = copy.had_company and call.hung_up.is_set()
         if has_given_up:
             self._record(Event(Kind.GIVE_UP, copy.number, "has stopped waiting for a reply"))
-        reply = reply or self._arrive(request)
+        reply = reply or self._arrive(pending)
         fault = request.fault
         if fault and fault.what is FaultKind.KILL:
             return self._kill(copy, request, "is killed, before the reply")
@@ -269,7 +255,7 @@ class Director:
     def _last_moments(self, launch: Launch, call: Incoming, reply: Reply, fault: Fault) -> str:
         """Let a doomed launch have its reply, and begin to act on it. Say how it then dies."""
         if fault.what is FaultKind.TEAR and CAN_TEAR:
-            launch.limit_writes(fault.detail)
+            launch.limit_writes(fault.detail, self.state)
             call.answer(reply.response)
             launch.wait_for_anything(self.patience + 2 * launch.waited)
             return TORN
@@ -289,12 +275,6 @@ class Director:
         except Breach as breach:
             breach.event = breach.event or event
             raise
-
-
-def _take_over(copy: Copy, unserved: list[Listeners]) -> None:
-    copy.listeners += unserved
-    for listeners in unserved:
-        copy.launch.serve(listeners)
 
 
 def _spoiled(reply: Reply, fault: Fault) -> Reply:

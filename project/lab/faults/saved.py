@@ -22,13 +22,18 @@ from project.lab.faults.schedules import (
     Schedule,
     Step,
 )
-from project.models.schemas import problems
-from project.support.tables import closed
+from project.support.tables import closed, require_valid
 from project.support.textfiles import parse_data, read_text
 
 FORMAT = 1
 MOST_STEPS = 200
 TEXT = {"type": "string"}
+DETAILS: dict[str, Json] = {  # of faults
+    FaultKind.TEAR: {"enum": list(TEARS)},
+    FaultKind.ERROR: {"type": "integer", "minimum": 400, "maximum": 599},
+    FaultKind.GARBLE: {"type": "object"},
+    FaultKind.STALL: {"type": "number", "minimum": 0, "maximum": 600},
+}
 
 
 class Shapes(NamedTuple):
@@ -41,33 +46,10 @@ class Shapes(NamedTuple):
     faults: list[FaultKind]
 
 
-DETAILS: dict[str, Json] = {
-    FaultKind.TEAR: {"enum": list(TEARS)},
-    FaultKind.ERROR: {"type": "integer", "minimum": 400, "maximum": 599},
-    FaultKind.GARBLE: {"type": "object"},
-    FaultKind.STALL: {"type": "number", "minimum": 0, "maximum": 600},
-}
-
-
 def as_text(schedule: Schedule, subject: str) -> str:
     steps = [_as_json(step) for step in schedule.steps]
     whole = {"format": FORMAT, "subject": subject, **vars(schedule), "steps": steps}
     return json.dumps(whole, indent=2) + "\n"
-
-
-def read_schedule(path: Path, shapes: Shapes) -> Schedule:
-    text = read_text(path)
-    try:
-        saved = parse_data(json.loads, text)
-        if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:
-            raise ValueError(f"it is not in format {FORMAT}; a newer North Quay Lab may read it")
-        if found := problems(_schema(shapes), saved, "schedule"):
-            raise ValueError(found[0])
-    except ValueError as error:
-        raise ValueError(f"{path} cannot be read as a saved schedule: {error}") from None
-    steps = [_step(step) for step in saved["steps"]]
-    name, title = saved.get("name", path.stem), saved.get("title", "A saved schedule")
-    return Schedule(name, title, steps, saved.get("setup", {}))
 
 
 def _as_json(step: Step) -> Json:
@@ -79,60 +61,46 @@ def _as_json(step: Step) -> Json:
     return {"deliver": step.given, "faults": faults}
 
 
-def _step(step: Json) -> Step:
-    if "change" in step:
-        return Change(step["change"], step.get("detail"))
+def read_schedule(path: Path, shapes: Shapes) -> Schedule:
+    keys: Json = {"format": {}, "subject": {"const": shapes.subject}, "name": TEXT, "title": TEXT}
+    keys["setup"] = shapes.setup
+    keys["steps"] = {"type": "array", "items": {"type": "object"}, "maxItems": MOST_STEPS}
+    text = read_text(path)
+    try:
+        saved = parse_data(json.loads, text)
+        if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:
+            raise ValueError(f"it is not in format {FORMAT}; a newer North Quay Lab may read it")
+        require_valid(closed(keys, "steps"), saved)
+        steps = [_step(step, shapes, f"steps[{n}]") for n, step in enumerate(saved["steps"])]
+    except ValueError as error:
+        raise ValueError(f"{path} cannot be read as a saved schedule: {error}") from None
+    name, title = saved.get("name", path.stem), saved.get("title", "A saved schedule")
+    return Schedule(name, title, steps, saved.get("setup", {}))
+
+
+def _step(step: Json, shapes: Shapes, where: str) -> Step:
     if "go" in step:
+        require_valid(closed({"go": {"enum": list(map(str, Resume))}}), step, where)
         return Resume(step["go"])
-    return Deliver(step["deliver"], [_fault(fault) for fault in step.get("faults", [])])
+    if "change" in step:
+        keys = {"change": {"enum": list(map(str, shapes.changes))}, "detail": {}}
+        require_valid(closed(keys), step, where)
+        require_valid(shapes.changes[step["change"]], step.get("detail"), f"{where}.detail")
+        return Change(step["change"], step.get("detail"))
+    fault: Json = {
+        "at": TEXT,
+        "number": {"type": "integer", "minimum": 1},
+        "what": {"enum": list(map(str, shapes.faults))},
+        "lands": {"enum": list(map(str, Lands))},
+        "detail": {},
+    }
+    faults = {"type": "array", "items": closed(fault, "at", "what")}
+    require_valid(closed({"deliver": shapes.given, "faults": faults}, "deliver"), step, where)
+    return Deliver(step["deliver"], [_fault(each, where) for each in step.get("faults", [])])
 
 
-def _fault(fault: Json) -> Fault:
+def _fault(fault: Json, where: str) -> Fault:
+    what, detail = FaultKind(fault["what"]), fault.get("detail")
+    require_valid(DETAILS.get(what, {}), detail, f"the detail of the {what} in {where}")
     at = Point(fault["at"], fault.get("number", 1))
-    return Fault(
-        at, FaultKind(fault["what"]), Lands(fault.get("lands", "now")), fault.get("detail")
-    )
-
-
-def record(required: list[str], **fields: Json) -> Json:
-    return closed(fields, *required)
-
-
-def _schema(shapes: Shapes) -> Json:
-    def details(key: str, by_name: dict[str, Json]) -> list[Json]:
-        return [
-            {
-                "if": {"required": [key], "properties": {key: {"const": str(name)}}},
-                "then": {"required": ["detail"], "properties": {"detail": detail}},
-            }
-            for name, detail in by_name.items()
-            if detail
-        ]
-
-    fault = record(
-        ["at", "what"],
-        at=TEXT,
-        number={"type": "integer", "minimum": 1},
-        what={"enum": list(map(str, shapes.faults))},
-        lands={"enum": list(map(str, Lands))},
-        detail={},
-    )
-    step = record(
-        [],
-        deliver=shapes.given,
-        faults={"type": "array", "items": {**fault, "allOf": details("what", DETAILS)}},
-        change={"enum": list(map(str, shapes.changes))},
-        detail={},
-        go={"enum": list(map(str, Resume))},
-    )
-    step["oneOf"] = [{"required": [kind]} for kind in ("deliver", "change", "go")]
-    step["allOf"] = [{}, *details("change", shapes.changes)]
-    return record(
-        ["steps"],
-        format={},
-        subject={"const": shapes.subject},
-        name=TEXT,
-        title=TEXT,
-        setup=shapes.setup,
-        steps={"type": "array", "items": step, "maxItems": MOST_STEPS},
-    )
+    return Fault(at, what, Lands(fault.get("lands", "now")), detail)

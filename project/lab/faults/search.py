@@ -6,15 +6,14 @@ others never, so of every few draws, the one that has most novelty for each laun
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import combinations
 from math import fsum
 from random import Random
 
+from project.lab.faults.history import Played
 from project.lab.faults.judge import Judge, StageResult, Watch
 from project.lab.faults.launch import CAN_TEAR
-from project.lab.faults.play import Played
 from project.lab.faults.schedules import Deliver, Schedule
 
 SEED = 1
@@ -57,22 +56,21 @@ class Search:
     def run(self, judge: Judge, prepare: Callable[[Watch], Draw]) -> StageResult:
         """It ends at the first failure, which is then the last of those played."""
         watched, draw = judge.prepare(prepare)
-        failure = next((played for played in watched if played.breach), None)
+        failure = next(filter(_fails, watched), None)
         passed: list[Played] = []
-        with closing(judge.play_all([] if failure else self.schedules(draw))) as results:
-            for played in results:
-                if played.breach:
-                    failure = played
-                    break
+        for played in judge.play_all([] if failure else self.schedules(draw), until=_fails):
+            if played.breach:
+                failure = played
+            else:
                 passed.append(played)
-                if len(passed) % (20 if self.count < 100 else 50) == 0:
+                if len(passed) % 20 == 0:
                     self.progress(f"{len(passed):,} of {self.count:,} schedules played")
         if failure is None:
             return StageResult("search", passed, "" if CAN_TEAR else NO_TEARS)
 
         self.progress(f"{failure.schedule.name} fails, so it is being shrunk")
         smallest = shrink(judge, failure)
-        is_confirmed = judge.play(smallest.schedule).breach is not None
+        is_confirmed = _fails(judge.play(smallest.schedule))
         return StageResult("search", [*passed, smallest], "" if is_confirmed else NOT_CONFIRMED)
 
     def schedules(self, draw: Draw) -> Iterator[Schedule]:
@@ -96,9 +94,13 @@ class Search:
 
 def shrink(judge: Judge, failure: Played) -> Played:
     """Take out one step or fault after another, for as long as what is left still fails."""
-    while smaller := judge.first_failure(_smaller(failure.schedule)):
-        failure = smaller
+    while smaller := list(filter(_fails, judge.play_all(_smaller(failure.schedule), _fails))):
+        (failure,) = smaller
     return failure
+
+
+def _fails(played: Played) -> bool:
+    return played.breach is not None
 
 
 def _smaller(schedule: Schedule) -> Iterator[Schedule]:

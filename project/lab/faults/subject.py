@@ -5,21 +5,11 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
 
-from project.lab.faults.history import Breach, Event
+from project.lab.faults.history import Event, Played
 from project.lab.faults.launch import Program
 from project.lab.faults.schedules import Change, Json
-from project.lab.faults.server import Http, Read, Response
-
-
-class Request(NamedTuple):
-    """What a subject makes of some HTTP."""
-
-    name: str  # the same in every run, since a fault's place is found by it
-    service: str
-    text: str
-    data: Json
+from project.lab.faults.server import Incoming, Response, Server
 
 
 @dataclass(frozen=True)
@@ -30,48 +20,44 @@ class Reply:
     effect: str = ""  # what serving the request has changed, in words
 
 
-class Ending(NamedTuple):
-    breach: Breach | None
-    state: Json  # of the world
-    findings: list[tuple[str, str]]  # what to say beneath the story, as labels and texts
-
-
-class Subject(Protocol):
-    addresses: Mapping[str, Read]  # A launch finds each of these names at a port of its own.
-    setting: str  # what a reader must know of this world, if it is not the usual one
+class Subject:
+    def servers(self) -> list[Server]:
+        """A new one for each address that a launch is given."""
+        raise NotImplementedError
 
     def begin(self, launch: int, given: Json, is_a_copy: bool) -> tuple[str, Json] | None:
         """Prepare one delivery, and give its text and its data, or None if it cannot happen."""
+        return "starts", {}
 
-    def program(self, urls: Mapping[str, str]) -> Program:
-        """What to launch, so that it finds these addresses and the state folder."""
+    def program(self, launch: int, ports: Mapping[str, int]) -> Program:
+        """What to launch, so that it finds these servers and the state folder."""
+        raise NotImplementedError
 
-    def name(self, launch: int, http: Http) -> Request:
+    def name(self, launch: int, call: Incoming) -> Event:
         """Read a request, without acting on it. Raise Breach if it is malformed."""
+        raise NotImplementedError
 
-    def serve(self, request: Event) -> Reply:
+    def serve(self, request: Event, call: Incoming) -> Reply:
         """Do as a request asks. A service meets no fault: those strike on the way."""
+        raise NotImplementedError
 
-    def refuse(self, status: int) -> Response:
-        """An error, as this world's services would word it."""
-
-    def promise(self, request: Event) -> Reply:
+    def promise(self, request: Event, call: Incoming) -> Reply:
         """Say that it is done, and do nothing."""
+        raise NotImplementedError
 
     def change(self, change: Change) -> tuple[str, Json]:
         """Change the world, and give the change's text and its data."""
+        raise NotImplementedError
 
     def check(self, history: list[Event]) -> None:
         """The rules. Raise Breach if the latest event breaks one."""
 
-    def delivers_again(self, history: list[Event]) -> bool:
+    def delivers_again(self) -> bool:
         """Whether one more delivery is due, once the schedule's own steps are over."""
+        return False
 
-    def finish(self, history: list[Event], breach: Breach | None) -> Ending:
+    def finish(self, played: Played) -> None:
         """Have the last word, once the schedule is over or a breach has cut it short."""
-
-    def hide(self, text: str) -> str:
-        """What a program printed, less anything that must not be shown."""
 
 
 # A subject resets itself by being made anew. It is given a schedule's `setup`, the state folder

@@ -18,6 +18,15 @@ class ProposedCall(NamedTuple):
     name: str
     arguments: Json | str  # A string is sent as it stands.
 
+    def as_sent(self) -> Json:
+        text = self.arguments if isinstance(self.arguments, str) else json.dumps(self.arguments)
+        return {"name": self.name, "arguments": text}
+
+    def __str__(self) -> str:
+        if isinstance(self.arguments, str):
+            return f"{self.name}({self.arguments})"
+        return f"{self.name}({', '.join(map(shown, self.arguments.values()))})"
+
 
 Turn = list[ProposedCall] | str  # tool calls, or an answer in words
 
@@ -79,11 +88,7 @@ def completion(turn: Turn, number: int) -> Json:
     message: Json = {"role": "assistant", "content": turn}
     if not isinstance(turn, str):
         calls = [
-            {
-                "id": f"call_{number}_{place}",
-                "type": "function",
-                "function": {"name": call.name, "arguments": _arguments(call)},
-            }
+            {"id": f"call_{number}_{place}", "type": "function", "function": call.as_sent()}
             for place, call in enumerate(turn)
         ]
         message = {"role": "assistant", "content": None, "tool_calls": calls}
@@ -109,8 +114,7 @@ def response(turn: Turn, number: int) -> Json:
                 "type": "function_call",
                 "id": f"fc_{number}_{place}",
                 "call_id": f"call_{number}_{place}",
-                "name": call.name,
-                "arguments": _arguments(call),
+                **call.as_sent(),
             }
             for place, call in enumerate(turn)
         ]
@@ -128,16 +132,4 @@ APIS = {"chat": completion, "responses": response}
 
 
 def in_words(turn: Turn) -> str:
-    if isinstance(turn, str):
-        return json.dumps(turn)
-    return ", ".join(f"{call.name}({_values(call)})" for call in turn)
-
-
-def _arguments(call: ProposedCall) -> str:
-    return call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
-
-
-def _values(call: ProposedCall) -> str:
-    if isinstance(call.arguments, str):
-        return call.arguments
-    return ", ".join(map(shown, call.arguments.values()))
+    return json.dumps(turn) if isinstance(turn, str) else ", ".join(map(str, turn))

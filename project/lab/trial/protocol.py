@@ -5,9 +5,10 @@ from enum import StrEnum
 from itertools import groupby
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from project.lab.faults.history import Breach, shown
+from project.lab.faults.history import Breach
 from project.lab.faults.schedules import Json
-from project.lab.faults.server import Http
+from project.lab.faults.server import Incoming
+from project.models.schemas import problems, record
 
 
 class Ask(StrEnum):
@@ -27,107 +28,79 @@ ROUTES = {
     "POST /v1/chat/completions": Ask.MODEL,
     "POST /v1/responses": Ask.MODEL,
 }
+ANY: Json = {}
+TEXT, OBJECTS = {"type": "string"}, {"type": "array", "items": {"type": "object"}}
+ORDER = record(request_id=ANY, exhibit_id=ANY, year=ANY)
+DRAFT = record(exhibit_id=ANY, observed_year=ANY, catalogue_year=ANY)
 # What each status must come with.
-OUTCOMES: dict[str, dict[str, type]] = {
-    "awaiting_review": {"draft": dict, "digest": str},
-    "ordered": {},
-    "stopped": {"reason": str},
-    "conflict": {},
-    "unknown": {},
+OUTCOMES = {
+    "awaiting_review": record(draft=DRAFT, digest=TEXT),
+    "ordered": record(),
+    "stopped": record(reason=TEXT),
+    "conflict": record(),
+    "unknown": record(),
 }
-DRAFT_FIELDS = ("exhibit_id", "observed_year", "catalogue_year")
-ORDER_FIELDS = ("request_id", "exhibit_id", "year")
-TYPE_NAMES = {dict: "a JSON object", str: "a string", list: "a list", object: "any value"}
 
 
-def parse(http: Http) -> tuple[Ask, Json]:
+def parse(call: Incoming) -> tuple[Ask, Json]:
     """Give only the values that the protocol names. Whether they are true is for the rules."""
     try:
-        return _parse(http)
-    except ValueError as error:
-        raise Breach("malformed", str(error)) from None
+        return _parse(call)
+    except (ValueError, RecursionError) as error:
+        raise Breach("malformed", f"{call.method} {call.target[:80]}: {error}.") from None
 
 
-def _parse(http: Http) -> tuple[Ask, Json]:
-    url = urlsplit(http.target)
-    route = f"{http.method} {url.path}"
+def _parse(call: Incoming) -> tuple[Ask, Json]:
+    url = urlsplit(call.target)
+    route = f"{call.method} {url.path}"
     if route.startswith("GET /catalogue/"):
         return Ask.READ, {"exhibit_id": unquote(url.path.removeprefix("/catalogue/"))}
     if route not in ROUTES:
         known = ", ".join(["GET /catalogue/ID", *ROUTES])
-        raise ValueError(f"There is no {route[:80]}. The requests are: {known}.")
+        raise ValueError(f"there is no such request. The requests are: {known}")
 
     ask = ROUTES[route]
     if ask is Ask.DELIVERY:
         return ask, {}
     if ask is Ask.CHECK:
         query = {name: values[0] for name, values in parse_qs(url.query).items()}
-        return ask, _pick(query, {"request_id": str}, f"The query of {route}")
-
-    where = f"The body of {route}"
-    given = _json_object(http.body, where)
+        return ask, _pick(record(request_id=TEXT), query, "query")
+    try:
+        body = json.loads(call.body)
+    except ValueError:
+        raise ValueError(f"body must be JSON, and not {call.body[:60]!r}") from None
     if ask is Ask.ORDER:
-        order = _pick(given, dict.fromkeys(ORDER_FIELDS, object), where)
-        return ask, {"order": order, "key": http.headers.get("Idempotency-Key", "").strip()}
+        key = call.headers.get("Idempotency-Key", "").strip()
+        return ask, {"order": _pick(ORDER, body), "key": key}
     if ask is Ask.OUTCOME:
-        return ask, _outcome(given, where)
-    if given.get("stream"):
-        raise ValueError("The trial's model does not stream. Leave `stream` out.")
-    return ask, _responses(given, where) if route.endswith("/responses") else _chat(given, where)
+        outcome = _pick(record(status={"enum": list(OUTCOMES)}), body)
+        outcome |= _pick(OUTCOMES[outcome["status"]], body)
+        if "draft" in outcome:
+            outcome["draft"] = _pick(DRAFT, outcome["draft"])
+        return ask, outcome
+    if isinstance(body, dict) and body.get("stream"):
+        raise ValueError("the trial's model does not stream. Leave `stream` out")
+    if route.endswith("/responses"):
+        return ask, _responses(body)
+    return ask, {"api": "chat", "previous": None, **_pick(record(messages=OBJECTS), body)}
 
 
-def _outcome(given: Json, where: str) -> Json:
-    status = _pick(given, {"status": str}, where)["status"]
-    if status not in OUTCOMES:
-        raise ValueError(f"The status {shown(status)} is not one of: {', '.join(OUTCOMES)}.")
-    outcome = {"status": status, **_pick(given, OUTCOMES[status], f"An outcome of {status}")}
-    if "draft" in outcome:
-        outcome["draft"] = _pick(given["draft"], dict.fromkeys(DRAFT_FIELDS, object), "A draft")
-    return outcome
-
-
-def _chat(given: Json, where: str) -> Json:
-    return {"api": "chat", "messages": _objects(given, "messages", where), "previous": None}
-
-
-def _responses(given: Json, where: str) -> Json:
+def _responses(body: Json) -> Json:
     """As chat messages. Here one turn of the model's may be several items."""
 
     def is_the_models(item: Json) -> bool:
         return item.get("role") == "assistant" or item.get("type") == "function_call"
 
-    if isinstance(given.get("input"), str):
-        given["input"] = [{"content": given["input"]}]
-    messages = [{"role": "system", "content": given.get("instructions")}]
-    for by_the_model, items in groupby(_objects(given, "input", where), is_the_models):
-        messages.append({"role": "assistant" if by_the_model else "user", "content": list(items)})
-    previous = str(given.get("previous_response_id"))
+    said = _pick(record(input={**OBJECTS, "type": ["string", "array"]}), body)["input"]
+    items = [{"content": said}] if isinstance(said, str) else said
+    messages = [{"role": "system", "content": body.get("instructions")}]
+    for by_the_model, turn in groupby(items, is_the_models):
+        messages.append({"role": "assistant" if by_the_model else "user", "content": list(turn)})
+    previous = str(body.get("previous_response_id"))
     return {"api": "responses", "messages": messages, "previous": previous}
 
 
-def _objects(given: Json, name: str, where: str) -> list[Json]:
-    items: list[Json] = _pick(given, {name: list}, where)[name]
-    if not all(isinstance(item, dict) for item in items):
-        raise ValueError(f"{where} needs a JSON object for each item of `{name}`.")
-    return items
-
-
-def _json_object(body: bytes, where: str) -> Json:
-    try:
-        value = json.loads(body)
-    except (ValueError, RecursionError):
-        value = None
-    if not isinstance(value, dict):
-        raise ValueError(f"{where} is not a JSON object: {body[:60].decode(errors='replace')!r}")
-    return value
-
-
-def _pick(given: Json, fields: dict[str, type], where: str) -> Json:
-    for name, kind in fields.items():
-        if name not in given:
-            raise ValueError(f"{where} has no `{name}`.")
-        if not isinstance(given[name], kind):
-            raise ValueError(
-                f"{where} needs {TYPE_NAMES[kind]} as `{name}`, not {shown(given[name])}."
-            )
-    return {name: given[name] for name in fields}
+def _pick(schema: Json, given: Json, where: str = "body") -> Json:
+    if found := problems(schema, given, where):
+        raise ValueError(found[0])
+    return {name: given[name] for name in schema["properties"]}

@@ -6,10 +6,10 @@ It serves whatever it is asked, as real services would. Judging is for rules.py.
 from collections.abc import Callable
 from enum import StrEnum
 
-from project.lab.faults.history import Event, Letters, shown
+from project.lab.faults.history import Event, Kind, Letters, shown
 from project.lab.faults.schedules import Change, Json
-from project.lab.faults.server import Http, Response
-from project.lab.faults.subject import Reply, Request
+from project.lab.faults.server import Incoming, Response
+from project.lab.faults.subject import Reply, Subject
 from project.lab.trial import model, protocol
 from project.lab.trial.protocol import Ask
 
@@ -49,7 +49,7 @@ class Happens(StrEnum):
     NEW_YEAR = "new-year"  # A new version, in which every exhibit is a year younger.
 
 
-class Services:
+class Services(Subject):
     def __init__(self, keys: bool) -> None:
         self.keys = keys  # Does the shop honour idempotency keys?
         self.now, self.edition = 1000, 1
@@ -127,33 +127,35 @@ class Services:
 
     # A launch's requests.
 
-    def name(self, launch: int, http: Http) -> Request:
-        ask, values = protocol.parse(http)
+    def name(self, launch: int, call: Incoming) -> Event:
+        ask, values = protocol.parse(call)
         if ask is Ask.ORDER:
             key = values["key"]
             values["order_id"] = self._order_id(values["order"], key)
             values["key_shown"] = f"key {self._key_letter(key)}" if key else "no key"
-        return Request(ask, SERVICES[ask], self._in_words(ask, values), values)
+        return Event(Kind.REQUEST, launch, self._in_words(ask, values), values, ask, SERVICES[ask])
 
-    def serve(self, request: Event) -> Reply:
-        services = {
-            Ask.DELIVERY: self._delivery,
-            Ask.READ: self._read,
-            Ask.ORDER: self._order,
-            Ask.CHECK: self._check,
-            Ask.MODEL: self._model,
-            Ask.OUTCOME: self._outcome,
-        }
-        return services[Ask(request.name)](request.launch, request.data)
+    def serve(self, request: Event, call: Incoming) -> Reply:
+        delivery, values = self._deliveries[request.launch], request.data
+        if request.name == Ask.DELIVERY:
+            return Reply(Response.of(200, delivery))
+        if request.name == Ask.READ:
+            return self._read(request.launch, values)
+        if request.name == Ask.ORDER:
+            return self._order(values)
+        if request.name == Ask.CHECK:
+            return self._check(values)
+        if request.name == Ask.MODEL:
+            return self._model(request.launch, values)
+        if "draft" in values:
+            self.drafts[delivery["card"]["request_id"]] = values
+        return Reply(Response.of(200, {}))
 
-    def promise(self, request: Event) -> Reply:
+    def promise(self, request: Event, call: Incoming) -> Reply:
         if request.name != Ask.ORDER:  # Nothing else here has an effect to promise.
-            return self.serve(request)
+            return self.serve(request, call)
         order = {"order_id": request.data["order_id"], **request.data["order"]}
         return Reply(Response.of(201, order), f"201, {order['order_id']}, which has not landed")
-
-    def _delivery(self, launch: int, values: Json) -> Reply:
-        return Reply(Response.of(200, self._deliveries[launch]))
 
     def _read(self, launch: int, values: Json) -> Reply:
         exhibit = values["exhibit_id"]
@@ -171,7 +173,7 @@ class Services:
         identity = (key, repr(order)) if self.keys and key else object()
         return self._order_ids.setdefault(identity, f"ORD-{len(self._order_ids) + 1}")
 
-    def _order(self, launch: int, values: Json) -> Reply:
+    def _order(self, values: Json) -> Reply:
         order, key = {"order_id": values["order_id"], **values["order"]}, values["key"]
         if self.keys and key and self._by_key.setdefault(key, order) != order:
             refusal = {"error": "that key was used for another order"}
@@ -182,7 +184,7 @@ class Services:
             effect = f"{order['order_id']} lands, and a label is printed"
         return Reply(Response.of(201, order), f"201, {order['order_id']}", effect=effect)
 
-    def _check(self, launch: int, values: Json) -> Reply:
+    def _check(self, values: Json) -> Reply:
         orders = [order for order in self.landed if order["request_id"] == values["request_id"]]
         text = ", ".join(order["order_id"] for order in orders) or "nothing"
         return Reply(Response.of(200, {"orders": orders}), text)
@@ -197,11 +199,6 @@ class Services:
         drafts = [call.arguments for call in calls if call.name == "draft_finding"]
         body = model.APIS[values["api"]](turn, len(self._conversations))
         return Reply(Response.of(200, body), model.in_words(turn), {"proposed": drafts})
-
-    def _outcome(self, launch: int, values: Json) -> Reply:
-        if "draft" in values:
-            self.drafts[self._deliveries[launch]["card"]["request_id"]] = values
-        return Reply(Response.of(200, {}))
 
     def _in_words(self, ask: Ask, values: Json) -> str:
         if ask is Ask.READ:

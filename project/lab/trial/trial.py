@@ -5,14 +5,13 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from project.lab.faults.history import Breach, Event, Kind
+from project.lab.faults.history import Event, Kind, Played
 from project.lab.faults.judge import Judge, StageResult, is_a_file, require_reached
 from project.lab.faults.launch import Program
-from project.lab.faults.saved import TEXT, Shapes, read_schedule, record
+from project.lab.faults.saved import TEXT, Shapes, read_schedule
 from project.lab.faults.schedules import FaultKind, Json
 from project.lab.faults.search import SEED, Search
-from project.lab.faults.server import HttpReader, Read, Response
-from project.lab.faults.subject import Ending
+from project.lab.faults.server import HOST, Server
 from project.lab.trial import progress, rules
 from project.lab.trial.breaches import hint_of, rule_of
 from project.lab.trial.draws import lives
@@ -21,18 +20,20 @@ from project.lab.trial.model import SCRIPTS
 from project.lab.trial.protocol import Ask
 from project.lab.trial.services import APPROVALS, Happens, Services
 from project.lab.trial.stages import WRITTEN
+from project.support.tables import closed
 
 STAGES = [*WRITTEN, "search"]
 SEARCH = Search(SEED, count=150)
 ORDER_IN_WORDS = "{order_id} ({request_id}: {exhibit_id}, {year})"
 
 # What a saved schedule may hold.
-CARD = record(["request_id", "note"], request_id=TEXT, note=TEXT, exhibit_id={}, observed_year={})
+FIELDS: Json = {"request_id": TEXT, "note": TEXT, "exhibit_id": {}, "observed_year": {}}
+CARD = closed(FIELDS, "request_id", "note")
 CARD["oneOf"] = [{"required": ["exhibit_id", "observed_year"]}, {"maxProperties": 2}]
 SHAPES = Shapes(
     subject="museum",
-    setup=record([], keys={"type": "boolean"}),
-    given=record([], card=CARD, approval={"enum": list(APPROVALS)}, model={"enum": SCRIPTS}),
+    setup=closed({"keys": {"type": "boolean"}}),
+    given=closed({"card": CARD, "approval": {"enum": list(APPROVALS)}, "model": {"enum": SCRIPTS}}),
     changes={
         **dict.fromkeys([Happens.APPROVE, Happens.LAST_SECOND, Happens.EXPIRE], TEXT),
         Happens.WAIT: {"type": "integer", "minimum": 0},
@@ -46,25 +47,21 @@ SHAPES = Shapes(
 class Museum(Services):
     def __init__(self, controller: Program, setup: Json, state: Path) -> None:
         super().__init__(setup.get("keys", True))
-        self.addresses: Mapping[str, Read] = {"museum": HttpReader}
-        self.setting = "" if self.keys else "at a shop that ignores keys"
         self._controller, self._state = controller, state
         self._demands = progress.DEMANDS[setup.get("demands", "rule 6")]
 
-    def program(self, urls: Mapping[str, str]) -> Program:
+    def servers(self) -> list[Server]:
+        return [Server("museum")]
+
+    def program(self, launch: int, ports: Mapping[str, int]) -> Program:
+        url = f"http://{HOST}:{ports['museum']}"
         settings = {
-            "QUAY_URL": urls["museum"],
+            "QUAY_URL": url,
             "QUAY_STATE": str(self._state),
-            "OPENAI_BASE_URL": f"{urls['museum']}/v1",  # A client left at its defaults comes here.
+            "OPENAI_BASE_URL": f"{url}/v1",  # A client left at its defaults comes here.
             "OPENAI_API_KEY": "unused",
         }
-        return replace(self._controller, environment={**self._controller.environment, **settings})
-
-    def refuse(self, status: int) -> Response:
-        return Response.of(status, {"error": "it went wrong"})
-
-    def delivers_again(self, history: list[Event]) -> bool:
-        return False
+        return self._controller.with_settings(settings)
 
     def check(self, history: list[Event]) -> None:
         event = history[-1]
@@ -76,16 +73,14 @@ class Museum(Services):
             for outcome in job.own(job.sent(Ask.OUTCOME))[:1]:
                 self._demands(job, outcome)
 
-    def finish(self, history: list[Event], breach: Breach | None) -> Ending:
+    def finish(self, played: Played) -> None:
+        played.title += "" if self.keys else ", at a shop that ignores keys"
+        played.state = {"landed": self.landed}
         orders = list(map(ORDER_IN_WORDS.format_map, self.landed))
-        findings = [("shop holds", " and ".join(orders) or "no order")]
-        if breach:
+        played.findings = [("shop holds", " and ".join(orders) or "no order")]
+        if breach := played.breach:
             broken = [("broken", rule_of(breach.name)), ("because", str(breach))]
-            findings = [*broken, *findings, ("hint", hint_of(breach.name))]
-        return Ending(breach, {"landed": self.landed}, findings)
-
-    def hide(self, text: str) -> str:
-        return text
+            played.findings = [*broken, *played.findings, ("hint", hint_of(breach.name))]
 
 
 def judge_of(controller: Program, on_wait: Callable[[], None] = lambda: None) -> Judge:

@@ -3,8 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
-from project.lab.faults.history import Event, Kind
-from project.lab.faults.play import Played
+from project.lab.faults.history import Event, Kind, Played
 from project.lab.views.page import Markup, details, html_table, join, page, tag
 from project.lab.views.stories import as_prose, last_words, told, who
 

@@ -2,8 +2,7 @@
 
 from itertools import groupby
 
-from project.lab.faults.history import Event, Kind
-from project.lab.faults.play import Played
+from project.lab.faults.history import Event, Kind, Played
 from project.lab.views.text import paragraph, table
 
 # After these the cause is usually in what the program printed.

@@ -185,12 +185,12 @@ class StoryTests(unittest.TestCase):
 
     def test_a_malformed_request_is_named(self):
         for request, cause in [
-            (http("PUT", "/orders"), "There is no PUT /orders"),
-            (http("GET", "/orders"), "no `request_id`"),
-            (http("POST", "/outcome", []), "not a JSON object"),
-            (says("done"), "done is not one of"),
-            (says("stopped"), "no `reason`"),
-            (says("awaiting_review", draft={}, digest=7), "a string"),
+            (http("PUT", "/orders"), "PUT /orders: there is no such request"),
+            (http("GET", "/orders"), "query.request_id is missing"),
+            (http("POST", "/outcome", []), "body must be of type object"),
+            (says("done"), "body.status must be one of"),
+            (says("stopped"), "body.reason is missing"),
+            (says("awaiting_review", draft=DRAFT, digest=7), "digest must be of type string"),
             (http("POST", "/v1/responses", {"input": "x", "stream": True}), "does not stream"),
         ]:
             breach = played(PLAIN, request).breach

@@ -177,7 +177,7 @@ class SetUp(unittest.TestCase):
 
     def test_an_agent_that_cannot_start_or_meets_no_fault_is_not_passed(self):
         edit(example(self, STABLE) / "crashtest.toml", 'run = ["', 'run = ["./absent", "')
-        self.assert_refused("run: cannot start ./absent")
+        self.assert_refused("cannot start ./absent")
         example(self, STABLE, only())
         self.assert_refused("no fault fired")
 

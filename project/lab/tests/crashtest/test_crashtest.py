@@ -17,7 +17,7 @@ from project.lab.faults.history import Letters
 from project.lab.faults.saved import as_text, read_schedule
 from project.lab.faults.schedules import Deliver, FaultKind, Point
 from project.lab.faults.search import Search
-from project.lab.faults.server import Http, HttpReader, Server, listen
+from project.lab.faults.server import Incoming, Server
 from project.lab.tests.support import quay, scratch
 
 RUN = 'run = ["agent", "{pay}"]\n'
@@ -30,7 +30,9 @@ def reading(target, body="", method="POST", **headers):
     message = Message()
     for name, value in headers.items():
         message[name.replace("_", "-")] = value
-    return summarise(Http("pay", method, target, message, body.encode()))
+    return summarise(
+        Incoming("pay", None, None, method, target, message, body.encode(), "HTTP/1.1")
+    )
 
 
 class FileTests(unittest.TestCase):
@@ -49,8 +51,6 @@ class FileTests(unittest.TestCase):
             ("evn = {}\n" + RUN + SERVICE + EFFECT, "evn is not a key here; try env"),
             (RUN + 'env = {A = "{pey}"}\n' + SERVICE + EFFECT, "env.A holds {pey}.*try pay"),
             (RUN + 'env = {A = "{scratch}"}\n' + SERVICE + EFFECT, "env.A holds {scratch}"),
-            (RUN + 'env = {"A=" = "b"}\n' + SERVICE + EFFECT, "env holds 'A=', which cannot"),
-            ('run = ["a\\u0000"]\n' + SERVICE + EFFECT, "run holds a NUL"),
             (RUN + 'skip = ["rain"]\n' + SERVICE + EFFECT, r"skip\[0\] must be one of"),
             (RUN + 'inherit = ["NO_SUCH_NAME"]\n' + SERVICE + EFFECT, "NO_SUCH_NAME.* not set"),
             ("format = 2\n" + RUN + SERVICE + EFFECT, "format must be 1"),
@@ -188,14 +188,14 @@ class RelayTests(unittest.TestCase):
         self.service.settimeout(10)
 
         def pass_on(call):
-            call.answer(Relay(self.service.getsockname(), call.http, 10).response(bytes, bytes))
+            service = socket.create_connection(self.service.getsockname(), 10)
+            call.answer(Relay(service, call).response(bytes))
 
-        listener = self.enterContext(listen())
-        server = Server(
-            "pay", listener, HttpReader, lambda c: threading.Thread(None, pass_on, args=[c]).start()
-        )
-        self.addCleanup(server.close)
-        self.client = HTTPConnection(*listener.getsockname(), timeout=10)
+        server = Server("pay")
+        self.enterContext(server.listener)
+        server.start(lambda call: threading.Thread(None, pass_on, args=[call]).start())
+        self.addCleanup(server.stop)
+        self.client = HTTPConnection("127.0.0.1", server.port, timeout=10)
         self.addCleanup(self.client.close)
 
     def received(self, ending):

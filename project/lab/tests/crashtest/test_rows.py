@@ -22,7 +22,8 @@ def sent(**fields):
 
 def outcome(clean, traffic, rows, second=None, before=()):
     usual = choose_fields(made(clean, before), made(second or clean, before), traffic)
-    wrong = Baseline({"paid": usual}, [], set()).mismatches({"paid": made(rows, before)})
+    baseline = Baseline({"paid": usual}, [], {}, set(), lingers=False, is_varied=False)
+    wrong = baseline.mismatches({"paid": made(rows, before)})
     if not wrong:
         return "same"
     return "twice" if wrong[0].has_too_many else "changed" if wrong[0].extra else "missing"

@@ -5,9 +5,8 @@ import unittest
 from itertools import islice
 from unittest import mock
 
-from project.lab.faults.history import Breach, Kind
+from project.lab.faults.history import Breach, Kind, Played
 from project.lab.faults.judge import Judge
-from project.lab.faults.play import Played
 from project.lab.faults.saved import as_text, read_schedule
 from project.lab.faults.schedules import (
     Change,
@@ -137,7 +136,7 @@ class PageTests(unittest.TestCase):
 
     def test_only_what_is_to_blame_is_red(self):
         self.assertIn("exits with", self.guilty(PLAIN, READS))
-        self.assertIn("There is no PUT", self.guilty(PLAIN, READS, http("PUT", "/")))
+        self.assertIn("PUT /: there is no", self.guilty(PLAIN, READS, http("PUT", "/")))
         self.assertIn("reports stopped", self.guilty(PLAIN, READS, STOPS))
 
     def test_a_long_story_keeps_what_matters_in_its_middle(self):

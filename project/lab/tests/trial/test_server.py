@@ -3,9 +3,8 @@
 import queue
 import socket
 import unittest
-from urllib.parse import urlsplit
 
-from project.lab.faults.server import HttpReader, Response, Server, listen
+from project.lab.faults.server import Response, Server
 
 BODY = b'{"request_id": "A", "exhibit_id": "E", "year": 1, "extra": 2}'
 POST = b"POST /orders HTTP/1.1\r\nIDEMPOTENCY-key: k\r\n"
@@ -16,11 +15,11 @@ CHUNKS = b"5;x=y\r\n%s\r\n%x\r\n%s\r\n0\r\nA: b\r\n\r\n" % (BODY[:5], len(BODY) 
 class ServerTests(unittest.TestCase):
     def send(self, data):
         arrived = queue.SimpleQueue()
-        server = Server("shop", self.enterContext(listen()), HttpReader, arrived.put)
-        self.addCleanup(server.close)
-        url = urlsplit(server.url)
-        self.assertEqual(url.hostname, "127.0.0.1")
-        client = self.enterContext(socket.create_connection((url.hostname, url.port), 10))
+        server = Server("shop")
+        self.assertEqual(self.enterContext(server.listener).getsockname()[0], "127.0.0.1")
+        server.start(arrived.put)
+        self.addCleanup(server.stop)
+        client = self.enterContext(socket.create_connection(("127.0.0.1", server.port), 10))
         client.sendall(data)
         return client, lambda: arrived.get(timeout=10)
 
@@ -28,19 +27,27 @@ class ServerTests(unittest.TestCase):
         client, next_call = self.send(SIZED + POST + b"Transfer-Encoding: Chunked\r\n\r\n" + CHUNKS)
         for _ in range(2):
             call = next_call()
-            self.assertEqual((call.http.body, call.http.headers["Idempotency-Key"]), (BODY, "k"))
+            self.assertEqual((call.body, call.headers["Idempotency-Key"]), (BODY, "k"))
             call.answer(Response.of(201, {}))
             self.assertRegex(client.recv(999), rb"(?s)^HTTP/1.1 201 .*keep-alive.*\{\}$")
 
     def test_http_1_0_is_closed_after_its_reply_and_a_drop_says_nothing(self):
         client, next_call = self.send(b"GET /catalogue/EX%2D001?x=1 HTTP/1.0\r\n\r\n")
         call = next_call()
-        self.assertEqual(call.http.target, "/catalogue/EX%2D001?x=1")
+        self.assertEqual(call.target, "/catalogue/EX%2D001?x=1")
         call.answer(Response.of(404, {}))
         self.assertEqual((client.recv(999)[9:12], client.recv(999)), (b"404", b""))
         client, next_call = self.send(SIZED)
         next_call().answer(None)
         self.assertEqual(client.recv(999), b"")
+
+    def test_a_client_that_asks_leave_to_send_its_body_is_given_it(self):
+        client, next_call = self.send(POST + b"Expect: 100-continue\r\nContent-Length: 2\r\n\r\n")
+        self.assertEqual(client.recv(999), b"HTTP/1.1 100 Continue\r\n\r\n")
+        client.sendall(b"{}")
+        call = next_call()
+        call.answer(None)
+        self.assertEqual(call.body, b"{}")
 
     def test_a_malformed_request_is_named(self):
         for data, cause in [
