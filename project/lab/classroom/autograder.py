@@ -21,7 +21,6 @@ from project.lab.checker.checking.check import check_all
 from project.lab.checker.course_file import lab_course, load_course
 from project.lab.checker.exercises import Exercise, Status, Verdict
 from project.lab.checker.intake.workbook import Submission, read_submission
-from project.lab.classroom.results import public_notes
 from project.lab.places import PACKAGE
 from project.support.writing import put
 
@@ -43,7 +42,7 @@ class Results:
     by_all_checks: dict[str, Verdict] = field(default_factory=dict)  # where some are hidden
 
     def write(self) -> None:
-        notes = public_notes(self.submission)
+        notes = self.submission.remarks
         at_once, later, unmarked = [], [], []
         for exercise in self.exercises:
             verdict = self.by_shown_checks.get(exercise.id)

@@ -13,10 +13,9 @@ from project.lab.checker.exercises import Course
 from project.lab.checker.intake import trees
 from project.lab.checker.intake.clones import clones_in
 from project.lab.checker.intake.naming import MODULE, module_of, paths_named, without_archive_ending
-from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree, files_in
-from project.lab.checker.intake.workbook import Unused
-from project.lab.classroom.layouts import Owner, Upload, recognise
-from project.lab.classroom.people import People, words_in
+from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree
+from project.lab.classroom.layouts import METADATA, Upload, recognise
+from project.lab.classroom.people import People, Person, words_in
 
 PLAIN = "a folder or an archive for each learner"
 PIECE = re.compile(rf"(?i)(?:^|[-_ .]+)(workbook|{MODULE.pattern})$")  # as in ada_module1.zip
@@ -32,7 +31,7 @@ class Download:
     zip_encoding: str
     layout: str = PLAIN
     uploads: list[Upload] = field(default_factory=list)
-    unused: list[Unused] = field(default_factory=list)  # files that are no learner's
+    unused: list[str] = field(default_factory=list)  # files whose names do not say whose they are
 
 
 def add_paths(download: Download, paths: Sequence[Path], not_work: Sequence[Path]) -> None:
@@ -42,58 +41,47 @@ def add_paths(download: Download, paths: Sequence[Path], not_work: Sequence[Path
     for name, path in zip(names, paths, strict=True):
         if names.count(name) > 1:  # such as ada/workbook and bo/workbook
             name = f"{Path(os.path.abspath(path)).parent.name} {name}"
-        if path.is_dir():
-            tree = _without(not_work, path, trees.list_tree(path))
-            if not _add_class(download, name, tree, is_the_class=len(paths) == 1):
-                inside = tree or {("*",): File(name, clutter=True)}
-                singles |= {(name, *parts): file for parts, file in inside.items()}
-            continue
+        tree: Tree = {}
         try:
-            tree = trees.list_tree(path, download.zip_encoding) if ARCHIVE.fullmatch(name) else {}
+            if path.is_dir() or ARCHIVE.fullmatch(name):
+                tree = trees.list_tree(path, download.zip_encoding, not_work)
         except ValueError:
-            if len(paths) == 1:
+            if len(paths) == 1:  # Among several, it gets a row with the cause.
                 raise
-            tree = {}  # It gets a row, with the cause.
-        if not _add_class(download, name, tree, is_the_class=False):
+        if inside := _class_in(tree, name, download, path.is_dir() and len(paths) == 1):
+            _add(download, inside, name, tree)
+        elif path.is_dir():
+            inside = tree or {("*",): File(name)}  # An empty folder gets a row too.
+            singles |= {(name, *parts): file for parts, file in inside.items()}
+        else:
             singles[name,] = trees.disk_file(path, name)
-    _add(download, singles, "", {})
+    _add(download, singles, "", singles)
 
 
-def _without(others: Sequence[Path], folder: Path, tree: Tree) -> Tree:
-    for other in map(Path.resolve, others):
-        if other.is_relative_to(folder.resolve()):
-            inner = other.relative_to(folder.resolve()).parts
-            tree = {parts: tree[parts] for parts in tree if parts[: len(inner)] != inner}
-    return tree
-
-
-def _add_class(download: Download, name: str, tree: Tree, is_the_class: bool) -> bool:
-    """Look inside any wrapping folders. Add nothing if this is all one learner's work."""
+def _class_in(tree: Tree, name: str, download: Download, is_the_class: bool) -> Tree:
+    """The class, inside any wrapping folders. Nothing, if this is all one learner's work."""
     course, folder = download.course, without_archive_ending(name)
-    beside: Tree = {}
-    while () not in clones_in(tree):
-        if folder.endswith(("-submissions", "Submitted files")):  # Their patterns begin with it.
-            wrapped = {(folder, *parts): file for parts, file in tree.items()}
-            tree = wrapped if recognise(wrapped) else tree
-        others = {parts: tree[parts] for parts in tree if not _is_in_a_workbook(parts, course)}
-        layout, uploads, _ = _split(others, download, name)
-        work = [upload for upload in uploads if _is_work(upload, course)]
-        owners, working = {u.owner for u in uploads}, {u.owner for u in work}
-        folders = {parts[0] for parts in files_in(tree) if parts[1:]}
-        if others != tree and len(working) < 2:
-            break
-        are_several = len(owners if is_the_class else working) > 1
-        is_listed = any(download.roster.find(owner.name) for owner in working)
-        are_named_files = not folders and any(paths_named(u.parts[-1], course) for u in work)
-        if layout or are_several or is_listed or are_named_files:
-            _add(download, tree, name, beside)
-            return True
-        if len(folders) != 1 or any(owner.name not in folders for owner in working):
-            break
-        (folder,) = folders
-        beside |= {parts: file for parts, file in tree.items() if parts[0] != folder}
-        tree = {parts[1:]: file for parts, file in tree.items() if parts[0] == folder and parts[1:]}
-    return False
+    if () in clones_in(tree):
+        return {}
+    if folder.endswith(("-submissions", "Submitted files")):  # Their patterns begin with it.
+        wrapped = {(folder, *parts): file for parts, file in tree.items()}
+        tree = wrapped if recognise(wrapped)[0] else tree
+    others = {parts: tree[parts] for parts in tree if not _is_in_a_workbook(parts, course)}
+    layout, uploads = _split(others, download, name)
+    working = {upload.owner for upload in uploads if _is_work(upload, course)}
+    if others != tree:
+        return tree if len(working) > 1 else {}
+
+    folders = {parts[0] for parts in tree if parts[1:]}
+    are_several = len({u.owner for u in uploads} if is_the_class else working) > 1
+    is_listed = any(download.roster.find(owner.name) for owner in working)
+    are_named_files = not folders and any(paths_named(u.parts[-1], course) for u in uploads)
+    if layout or are_several or is_listed or are_named_files:
+        return tree
+    if len(folders) != 1 or any(owner.name not in folders for owner in working):
+        return {}
+    inside = {parts[1:]: file for parts, file in tree.items() if parts[1:]}
+    return _class_in(inside, folders.pop(), download, is_the_class)
 
 
 def _is_in_a_workbook(parts: Parts, course: Course) -> bool:
@@ -103,64 +91,58 @@ def _is_in_a_workbook(parts: Parts, course: Course) -> bool:
 
 
 def _is_work(upload: Upload, course: Course) -> bool:
-    name = "".join(upload.parts[-1:])
+    name = upload.parts[-1]
     may_hide_work = ARCHIVE.fullmatch(name) or upload.file.trouble or module_of(upload.parts)[0]
-    return not upload.file.clutter and bool(may_hide_work or paths_named(name, course))
+    return bool(may_hide_work or paths_named(name, course))
 
 
-def _add(download: Download, tree: Tree, source: str, beside: Tree) -> None:
-    layout, uploads, rest = _split(tree, download, source)
+def _add(download: Download, tree: Tree, source: str, whole: Tree) -> None:
+    layout, uploads = _split(tree, download, source)
     download.layout = layout or download.layout
     download.uploads += uploads
-    for file in [*files_in(rest).values(), *files_in(beside).values()]:
-        download.unused.append(Unused(file.origin, "Its name does not say whose it is."))
+    taken = {upload.file for upload in uploads}
+    download.unused += [f.origin for p, f in whole.items() if f not in taken and p[-1] != METADATA]
 
 
-def _split(tree: Tree, download: Download, source: str) -> tuple[str, list[Upload], Tree]:
-    """The platform if there is one, the learners' files, and no one's."""
-    layout, uploads, rest = recognise(tree) or ("", [], tree)
-    theirs = {parts[0] for parts in tree if parts not in rest}
-    added = {parts: rest[parts] for parts in rest if parts[0] not in theirs}  # as a zip by email
-    named, unnamed = _by_name(added, download, source)
-    return layout, uploads + named, {p: rest[p] for p in rest if p in unnamed or p not in added}
+def _split(tree: Tree, download: Download, source: str) -> tuple[str, list[Upload]]:
+    """The platform's files, and any that were put beside them, such as a zip that came by email."""
+    layout, uploads = recognise(tree)
+    taken = {upload.file for upload in uploads}
+    tops = {parts[0] for parts, file in tree.items() if file in taken}
+    beside = {parts: file for parts, file in tree.items() if parts[0] not in tops}
+    return layout, uploads + _by_name(beside, download, source)
 
 
-def _by_name(tree: Tree, download: Download, source: str) -> tuple[list[Upload], Tree]:
-    """The files whose folder, archive or name says whose they are, and the other files."""
-    owners: dict[Parts, Owner] = {}  # Each is spelled as in their first file.
+def _by_name(tree: Tree, download: Download, source: str) -> list[Upload]:
+    """The files whose folder, archive or name says whose they are."""
+    owners: dict[Parts, Person] = {}  # Each is spelled as in their first file.
 
     def upload(name: str, parts: Parts, file: File) -> Upload:
         while (piece := PIECE.search(name)) and piece.start():
             name, parts = name[: piece.start()], (piece[1], *parts)
-        owner = owners.setdefault(words_in(name) or (name,), Owner(name, "", source))
+        owner = owners.setdefault(words_in(name) or (name,), Person(name, source=source))
         return Upload(owner, parts, file)
 
     uploads, rest = [], {}
     for parts, file in tree.items():
         if parts[1:] or ARCHIVE.fullmatch(parts[0]):
-            if not trees.CLUTTER.fullmatch(parts[0]):
-                uploads.append(upload(without_archive_ending(parts[0]), parts, file))
+            uploads.append(upload(without_archive_ending(parts[0]), parts, file))
         elif work := [cut for cut in _cuts(parts[0]) if paths_named(cut[1], download.course)]:
             uploads.append(upload(work[0][0] or parts[0], (work[0][1],), file))
-        elif not file.clutter:
-            rest[parts] = file
-    for parts in list(rest):  # such as ada_essay.docx
-        for start, end in reversed(_cuts(parts[0])):
+        else:
+            rest[parts[0]] = file
+    for name, file in rest.items():  # such as ada_essay.docx
+        for start, end in reversed(_cuts(name)):
             if start and (words_in(start) in owners or download.roster.find(start)):
-                uploads.append(upload(start, (end if "." in end else parts[0],), rest.pop(parts)))
+                uploads.append(upload(start, (end if "." in end else name,), file))
                 break
-    return uploads, rest
+    return uploads
 
 
-def without_its_owner(name: str, course: Course) -> Parts:
-    """A loose file as its learner had it: ada_module2_answers.md is module2/answers.md."""
-    if platform := recognise({(name,): File(name)}):
-        return platform[1][0].parts
-    for start, end in _cuts(name):
-        if paths_named(end, course):
-            piece = PIECE.search(start)
-            return (piece[1], end) if piece else (end,)
-    return (name,)
+def as_named(name: str, download: Download) -> Upload:
+    """A loose file as a download would give it: ada_module2_answers.md is module2/answers.md."""
+    _, uploads = _split({(name,): File(name)}, download, "")
+    return uploads[0] if uploads else Upload(Person(""), (name,), File(name))
 
 
 def _cuts(name: str) -> list[tuple[str, str]]:

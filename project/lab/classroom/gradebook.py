@@ -2,34 +2,25 @@
 
 import json
 import re
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from project.lab.classroom.learners import Learner
-from project.lab.classroom.marks import Total, as_text, number_in
-from project.lab.classroom.people import People, Person
+from project.lab.classroom import tables
+from project.lab.classroom.marks import Total
+from project.lab.classroom.people import People
 from project.lab.classroom.roster import ABOUT_A_PERSON, name_columns, people_in
-from project.lab.classroom.tables import MAX_BYTES, Table, heading_key, read_table, table_bytes
+from project.lab.classroom.tables import Table, as_text, heading_key, number_in
 from project.support.textfiles import as_saved
 
 EXCUSED = ("EX", "N/A")  # Canvas's cells for someone who is excused, or was not set the work
 
 
-class Gradebook(NamedTuple):
-    content: bytes
-    column: str
-    filled: int
-    notices: list[str]
-
-
 def fill_gradebook(
-    path: Path, name: str, totals: Sequence[tuple[Learner, Total]], layout: str
-) -> Gradebook:
-    """A total that still lacks a mark is left out, since a platform would show it as final."""
-    data = table_bytes(path)
-    text = as_saved(data, str(path), MAX_BYTES)
-    table = read_table(text, str(path), lambda keys: bool(name_columns(keys)))
+    path: Path, name: str, totals: list[Total], layout: str
+) -> tuple[bytes, list[str]]:
+    """The export, and what to say of it. A total that lacks a mark would be shown as final."""
+    data = tables.table_bytes(path)
+    text = as_saved(data, str(path), tables.MAX_BYTES)
+    table = tables.read_table(text, str(path), lambda keys: bool(name_columns(keys)))
     if table is None:
         raise ValueError(
             f"{path} has no header that says whose each row is. Give Canvas's gradebook export"
@@ -39,41 +30,38 @@ def fill_gradebook(
     most = _most(table, column)
     point = "," if "," in most or (table.separator == ";" and "." not in most) else "."
     notices = []
-    if totals and number_in(most) not in (None, round(totals[0][1].out_of, 2)):
-        out_of = as_text(totals[0][1].out_of)
+    if totals and number_in(most) not in (None, round(totals[0].out_of, 2)):
+        out_of = as_text(totals[0].out_of)
         notices.append(f"The column is out of {most}, but totals are out of {out_of}, unscaled")
 
     people = people_in(table, str(path))
-    sure = [(learner, total) for learner, total in totals if not learner.unmatched]
-    owners = [Person(learner.name, [learner.id]) for learner, _ in sure]
-    matched = People(list(people.values()), layout).match(owners)
+    sure = [total for total in totals if not total.learner.unmatched]
+    matched = People(list(people.values()), layout).match([total.learner for total in sure])
     cells = {}
     for place, (number, person) in enumerate(people.items()):
         was = table.rows[number - 1].cell(column)
-        if place not in matched:
+        total = sure[matched[place]] if place in matched else None
+        if total is None:
             notices.append(f"{person}: left as it was, since they are not in the report")
-            continue
-        learner, total = sure[matched[place]]
-        if was.upper() in EXCUSED or total.unmarked:
+        elif was.upper() in EXCUSED or total.unmarked:
             why = f"it says {was}" if was.upper() in EXCUSED else "some work is not marked"
-            notices.append(f"{learner.label}: left as it was, since {why}")
-            continue
-        cells[number] = as_text(total.points).replace(".", point)
-        if was and number_in(was) != number_in(cells[number]):
-            notices.append(f"{learner.label}: {cells[number]} replaces {was}")
-    placed = {sure[index][0] for index in matched.values()}
-    notices += [f"{x.label}: no row is theirs for certain" for x, _ in totals if x not in placed]
-    content = _with_cells(data, table, column, cells)
-    return Gradebook(content, table.header.cells[column], len(cells), notices)
+            notices.append(f"{total.learner.label}: left as it was, since {why}")
+        else:
+            cells[number] = as_text(total.points).replace(".", point)
+            if was and number_in(was) != number_in(cells[number]):
+                notices.append(f"{total.learner.label}: {cells[number]} replaces {was}")
+    placed = {sure[index].learner.label for index in matched.values()}
+    labels = [total.learner.label for total in totals]
+    notices += [f"{label}: no row is theirs for certain" for label in labels if label not in placed]
+    notices.append(f"{table.header.cells[column]!r} is filled for {len(cells)} of {len(people)}")
+    return _with_cells(data, table, column, cells), notices
 
 
 def _column(table: Table, name: str, path: Path) -> int:
     """Canvas ends each assignment's heading with its number, which need not be typed."""
     header, keys = table.header.cells, table.keys
-    headings, wanted = (
-        [" ".join(cell.casefold().split()) for cell in header],
-        name.strip().casefold(),
-    )
+    headings = [" ".join(cell.casefold().split()) for cell in header]
+    wanted = name.strip().casefold()
     found = [index for index, heading in enumerate(headings) if heading == wanted]
     found = found or [i for i, h in enumerate(headings) if re.sub(r" \(\d+\)$", "", h) == wanted]
     if len(found) != 1:

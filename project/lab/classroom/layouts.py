@@ -6,7 +6,8 @@ The layouts come from public sources. None was tried on a live platform.
 import re
 from typing import NamedTuple
 
-from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree, files_in
+from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree
+from project.lab.classroom.people import Person
 from project.support.textfiles import decode
 
 # A pattern matches a file's whole path. `rest` is the file as the learner had it, `attempt` puts
@@ -20,7 +21,7 @@ LAYOUTS = {
         r"assign(submission|feedback)_[a-z]+_?/?(?P<rest>.+)"
     ),
     # submission_9001/answers.md, with the names in submission_metadata.yml
-    "Gradescope": r"submission_(?P<attempt>(?P<id>\d+))/(?P<rest>.+)|submission_metadata\.yml",
+    "Gradescope": r"submission_(?P<attempt>(?P<id>\d+))/(?P<rest>.+)",
     # okaforada_LATE_1001_5001_workbook.zip, or LATE_anon_aB3x_5001_workbook.zip
     "Canvas": (
         r"(?P<reply>(?=(?P<late>([^_]*_)?LATE_))?(LATE_)?(?P<name>[^/]*?)(_LATE)?"
@@ -34,44 +35,38 @@ LAYOUTS = {
         r"(?P<attempt>([^/]+/)?(Version \d+/)?)(?P<rest>.+)"
     ),
 }
-METADATA = ("submission_metadata.yml",)
-
-
-class Owner(NamedTuple):
-    name: str
-    id: str = ""
-    source: str = ""  # what keeps them apart from a namesake, where no ID does
+METADATA = "submission_metadata.yml"
+WORKING_FILE = "It is a working file, which was not handed in."
+RECEIPT = "It is Blackboard's receipt, which holds any typed text."
 
 
 class Upload(NamedTuple):
     """One file of one learner."""
 
-    owner: Owner
+    owner: Person
     parts: Parts  # as the learner had it
     file: File
     attempt: str = ""
     late: str = ""  # "yes" or "no", where the platform says
     reply_as: str = ""
     aside: str = ""  # why it is no part of the work
+    is_added: bool = False  # It came from late/, and not from the download.
 
 
-def recognise(tree: Tree) -> tuple[str, list[Upload], Tree] | None:
-    """The platform, the files that it names, and the other files."""
+def recognise(tree: Tree) -> tuple[str, list[Upload]]:
+    """The platform, if there is one, and the files that it names."""
     paths = {parts: "/".join(parts) for parts in tree}
     for layout, pattern in LAYOUTS.items():
         matches = {parts: m for parts in tree if (m := re.fullmatch(pattern, paths[parts]))}
-        uploads = [_upload(layout, m, tree[parts]) for parts, m in matches.items() if m["rest"]]
-        if not uploads or (layout == "Canvas" and not _is_canvas(matches, tree)):
+        if not matches or (layout == "Canvas" and not _is_canvas(matches, tree)):
             continue
+        uploads = [_upload(layout, match, tree[parts]) for parts, match in matches.items()]
         if layout == "Blackboard":
-            receipts = {
-                match["id"]: tree[parts] for parts, match in matches.items() if not match["rest"]
-            }
-            uploads = _with_receipts(uploads, receipts)
+            uploads = _with_usernames(uploads)
         if layout == "Gradescope":
-            uploads = _with_submitters(uploads, _text(tree.get(METADATA, File(""))))
-        return layout, uploads, {parts: tree[parts] for parts in tree if parts not in matches}
-    return None
+            uploads = _with_submitters(uploads, _text(tree.get((METADATA,), File(""))))
+        return layout, uploads
+    return "", []
 
 
 def _upload(layout: str, match: re.Match[str], file: File) -> Upload:
@@ -84,9 +79,9 @@ def _upload(layout: str, match: re.Match[str], file: File) -> Upload:
     elif layout == "Canvas" and said["attempt"]:
         reply_as = canvas_reply(said["reply"], said["rest"])
     late = "yes" if said.get("late") else "no" if "late" in said else ""
-    aside = "It is a working file, which was not handed in." if said.get("draft") else ""
+    aside = WORKING_FILE if said.get("draft") else "" if said["rest"] else RECEIPT
     parts, attempt = tuple(said["rest"].split("/")), said.get("attempt", "")
-    return Upload(Owner(name, id_), parts, file, attempt, late, reply_as, aside)
+    return Upload(Person(name, id_), parts, file, attempt, late, reply_as, aside)
 
 
 def canvas_reply(start: str, upload: str) -> str:
@@ -96,7 +91,7 @@ def canvas_reply(start: str, upload: str) -> str:
 
 def _is_canvas(matches: dict[Parts, re.Match[str]], tree: Tree) -> bool:
     """ada_2026_10_workbook.zip fits the pattern too, but a class of those shares one "ID"."""
-    tops = {parts[0] for parts in files_in(tree) if parts[1:] or ARCHIVE.fullmatch(parts[0])}
+    tops = {parts[0] for parts in tree if parts[1:] or ARCHIVE.fullmatch(parts[0])}
     theirs = {parts[0] for parts in matches}
     if len(tops - theirs) > len(theirs):
         return False
@@ -108,21 +103,17 @@ def _is_canvas(matches: dict[Parts, re.Match[str]], tree: Tree) -> bool:
     return are_files and (len(tops & theirs) < 2 or is_resubmitted)
 
 
-def _with_receipts(uploads: list[Upload], receipts: dict[str, File]) -> list[Upload]:
+def _with_usernames(uploads: list[Upload]) -> list[Upload]:
     """Blackboard's "ID" is the assignment, "_" and the username. Either may hold a "_"."""
-    keys = sorted({*receipts, *(upload.owner.id for upload in uploads)})
+    keys = sorted({upload.owner.id for upload in uploads})
     assignment = keys[0].rpartition("_")[0]
     while assignment and not keys[-1].startswith(f"{assignment}_"):
         assignment = assignment.rpartition("_")[0]
-    owners = {key: Owner(*[key.removeprefix(f"{assignment}_")] * 2) for key in keys}
-    for key, receipt in receipts.items():
-        if named := re.search(r"Name: *(.+) \((.+)\)", _text(receipt)):
-            owners[key] = Owner(named[1], named[2])
-    why = "It is Blackboard's receipt, which holds any typed text."
-    return [
-        *(upload._replace(owner=owners[upload.owner.id]) for upload in uploads),
-        *(Upload(owners[key], (), receipt, aside=why) for key, receipt in receipts.items()),
-    ]
+    owners = {key: Person(*[key.removeprefix(f"{assignment}_")] * 2) for key in keys}
+    for receipt in [upload for upload in uploads if upload.aside]:
+        if named := re.search(r"Name: *(.+) \((.+)\)", _text(receipt.file)):
+            owners[receipt.owner.id] = Person(named[1], named[2])
+    return [upload._replace(owner=owners[upload.owner.id]) for upload in uploads]
 
 
 def _with_submitters(uploads: list[Upload], metadata: str) -> list[Upload]:
@@ -132,15 +123,15 @@ def _with_submitters(uploads: list[Upload], metadata: str) -> list[Upload]:
     for number in sorted(submitters.keys() - {upload.owner.id for upload in uploads}):
         why = f"missing: Gradescope lists submission_{number}, but the download has no files for it"
         file = File(f"submission_{number}", trouble=why)
-        uploads = [*uploads, Upload(Owner(number, number), (file.origin,), file, number)]
+        uploads = [*uploads, Upload(Person(number, number), (file.origin,), file, number)]
     return [
         upload._replace(owner=owner)
         for upload in uploads
-        for owner in submitters.get(upload.owner.id) or [Owner(f"submission_{upload.owner.id}")]
+        for owner in submitters.get(upload.owner.id) or [Person(f"submission_{upload.owner.id}")]
     ]
 
 
-def _submitters(block: str) -> list[Owner]:
+def _submitters(block: str) -> list[Person]:
     """Gradescope's YAML has one fixed shape."""
     margin = block[: len(block) - len(block.lstrip(" "))]
     listed = re.search(rf"(?m)^{margin}:?submitters:.*\n((?:{margin}[- ].*\n?)*)", block)
@@ -149,7 +140,7 @@ def _submitters(block: str) -> list[Owner]:
         pairs = reversed(re.findall(r"(?m)^ *:?(name|sid|email): *(.*)", entry))
         fields = {key: _unquoted(value.strip()) for key, value in pairs}
         id_ = fields.get("sid") or fields.get("email", "")
-        owners.append(Owner(fields.get("name") or id_, id_, fields.get("email", "")))
+        owners.append(Person(fields.get("name") or id_, id_))
     return owners
 
 

@@ -4,60 +4,38 @@ Each becomes a file that the instructor can see. The names of format 1's fields 
 """
 
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple
+from typing import Any
 
-from project.lab.classroom.late import as_tree, folder_of, sizes
+from project.lab.classroom import late, sheets
 from project.lab.classroom.layouts import canvas_reply
-from project.lab.classroom.learners import MAYBE_UNMATCHED, Learner
-from project.lab.classroom.marking import Marking
-from project.lab.classroom.marks import Line
-from project.lab.classroom.record import Record
-from project.lab.classroom.sheets import (
-    COLUMNS,
-    NOT_COUNTED,
-    SHEET,
-    Entry,
-    place_in_markers,
-    read_sheets,
-    sheet_rows,
-)
+from project.lab.classroom.learners import page_names
+from project.lab.classroom.record import MAYBE_UNMATCHED, Learner, Line, Record
+from project.lab.classroom.sheets import SHEET, Entry
 
 Json = dict[str, Any]
+Rows = dict[str, list[dict[str, str]]]  # by their sheet's path in the report
 MARK = ["learner", "learner_id", "exercise", "mark", "comment", "work"]  # and then its sheet
 LATE = {True: "yes", False: "no", None: ""}
 
 
-class Migrated(NamedTuple):
-    record: Record
-    sheets: dict[str, list[list[str]]]  # by their path in the report
-    attempts: dict[str, bytes]  # likewise
-
-
-def migrate(stored: Json, report: Path) -> Migrated:
-    learners = [_learner(entry) for entry in stored["entries"]]
+def migrate(stored: Json, report: Path) -> tuple[Record, Rows, dict[str, bytes]]:
+    """The new record, the sheets, and the late attempts."""
+    entries = stored["entries"]
+    pages = page_names(entry["learner"]["label"] for entry in entries)
+    learners = list(map(_learner, entries, pages))
     lines = [Line(label, *rest) for label, _, *rest in stored["lines"]]
-    record = Record(stored["layout"], learners, lines)
-
-    remembered = [_entry(*mark) for mark in stored["marks"]]
-    own = read_sheets({SHEET: report / SHEET} if (report / SHEET).exists() else {})
-    entries = _unmerged(own, remembered, record)
-    marking = Marking(record, entries)
-    sheets = {SHEET: sheet_rows(record, marking.typed, marking.uncounted + marking.strangers)}
-    for entry in entries:
-        if entry.sheet != SHEET:
-            cells = entry.cells | ({"note": NOT_COUNTED} if entry in marking.strangers else {})
-            sheets.setdefault(entry.sheet, [COLUMNS]).append([cells[name] for name in COLUMNS])
-
-    attempts: dict[str, bytes] = {}
-    for learner, entry in zip(learners, stored["entries"], strict=True):
-        folder = f"{folder_of(learner.name, learner.id)}/attempt-1"
-        attempts |= {f"{folder}/{path}": data for path, data in _late_work(entry).items()}
-    return Migrated(replace(record, late_files=sizes(as_tree(attempts))), sheets, attempts)
+    attempts = {
+        f"{late.folder_of(learner)}/attempt-1/{path}": data
+        for learner, entry in zip(learners, entries, strict=True)
+        for path, data in _late_work(entry).items()
+    }
+    sizes = late.sizes(late.late_files(report, attempts))
+    record = Record(stored["layout"], learners, lines, {}, sizes)
+    return record, _sheets(stored["marks"], report, learners), attempts
 
 
-def _learner(entry: Json) -> Learner:
+def _learner(entry: Json, page: str) -> Learner:
     learner = entry["learner"]
     submission, reply_as = learner["submission"], learner["reply_as"]
     start = reply_as.removesuffix("feedback.html")
@@ -69,6 +47,7 @@ def _learner(entry: Json) -> Learner:
     notes = [note for note in learner["notes"] if note.startswith(("Doubtful match", "Not on the"))]
     return Learner(
         label=learner["label"],
+        page=page,
         name=learner["name"],
         id=learner["id"],
         late="yes" if entry["replaced"] and not entry["absorbed"] else LATE[learner["late"]],
@@ -90,33 +69,31 @@ def _late_work(entry: Json) -> dict[str, bytes]:
     }
 
 
-def _entry(*mark: str) -> Entry:
-    *cells, path = mark
-    sheet = SHEET if path == SHEET else place_in_markers(PureWindowsPath(path))  # Either slash.
-    return Entry(sheet, path, dict.fromkeys(COLUMNS, "") | dict(zip(MARK, cells, strict=True)))
-
-
-def _unmerged(own: list[Entry], remembered: list[Entry], record: Record) -> list[Entry]:
+def _sheets(marks: list[list[str]], report: Path, learners: list[Learner]) -> Rows:
     """Markers' marks were merged into marks.csv. Any that nobody has changed there go back."""
+    labels = {learner.label for learner in learners}
+    by_id = {learner.id: learner.label for learner in learners}
+    remembered: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for *values, path in marks:
+        cells = dict(zip(MARK, values, strict=True))
+        cells["note"] = "" if cells["learner"] in labels else sheets.NOT_COUNTED
+        sheet = SHEET if path == SHEET else sheets.place_in_markers(PureWindowsPath(path))
+        remembered[cells["learner"], cells["exercise"]].append(Entry(sheet, path, cells))
 
-    def place(entry: Entry) -> tuple[str, str]:
-        label = entry.cells["learner"] or ids.get(entry.cells["learner_id"], "")
-        return label, entry.cells["exercise"]
-
-    ids = {learner.id: learner.label for learner in record.learners}
-    earlier: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for entry in remembered:
-        earlier[place(entry)].append(entry)
-    entries = []
-    for entry in own:
-        theirs = earlier.pop(place(entry), [])
-        if "comment" not in entry.columns:  # Deleting the column changed nothing.
-            entry.cells["comment"] = "\n".join(other.comment for other in theirs if other.comment)
-        marks = {other.mark for other in theirs if other.mark} or {""}
-        lines = {line for other in theirs for line in other.comment.splitlines()}
-        is_unchanged = marks == {entry.mark} and lines == {*entry.comment.splitlines()}
-        if is_unchanged and theirs and all(other.sheet != SHEET for other in theirs):
-            entries += [entry._replace(cells=entry.cells | {"mark": "", "comment": ""}), *theirs]
+    rows: Rows = defaultdict(list)
+    for entry in sheets.read_sheets({SHEET: report / SHEET} if (report / SHEET).exists() else {}):
+        label = entry.cell("learner") or by_id.get(entry.cell("learner_id"), "")
+        theirs = remembered[label, entry.cell("exercise")]
+        comments = "\n".join(other.comment for other in theirs if other.comment)
+        entry.cells.setdefault("comment", comments)  # Deleting the column changed nothing.
+        has_same_mark = {entry.mark} == ({other.mark for other in theirs if other.mark} or {""})
+        is_unchanged = has_same_mark and {*comments.splitlines()} == {*entry.comment.splitlines()}
+        if is_unchanged and all(other.sheet != SHEET for other in theirs):
+            entry.cells.update(mark="", comment="")
         else:
-            entries.append(entry)
-    return entries + [entry for rest in earlier.values() for entry in rest]  # Their rows are gone.
+            theirs.clear()
+        rows[SHEET].append(entry.cells)
+    for theirs in remembered.values():  # Markers' own, and any whose rows were deleted.
+        for entry in theirs:
+            rows[entry.sheet].append(entry.cells)
+    return rows

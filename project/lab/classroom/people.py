@@ -7,19 +7,18 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 ANONYMOUS = re.compile(r"(?i)((participant|anon) \w+)?")  # or nameless
 
 
-class Person(NamedTuple):
+@dataclass(frozen=True)
+class Person:
     name: str
-    ids: Sequence[str] = ()  # the platform's first
+    id: str = ""  # the platform's
     team: str = ""
-
-    @property
-    def id(self) -> str:
-        return self.ids[0] if self.ids else ""
+    other_ids: Sequence[str] = ()  # that a roster gives, such as an email address
+    source: str = ""  # the path that keeps them apart from a namesake, where no ID does
 
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.id else self.name
@@ -35,7 +34,7 @@ class People:
         self._places: dict[tuple[str, str], set[int]] = defaultdict(set)
         for place, person in enumerate(people):
             # Numbers from two systems coincide by chance, so only the first ID may be one.
-            ids = [person.id, *(id_ for id_ in person.ids if not id_key(id_).isdigit())]
+            ids = [person.id, *(id_ for id_ in person.other_ids if not id_key(id_).isdigit())]
             keys = [("id", id_key(id_)) for id_ in ids] + [("team", name_key(person.team))]
             keys += [("name", name_key(person.name))]
             keys += [("spelling", spelling) for spelling in _spellings(person.name)]
@@ -82,6 +81,12 @@ class People:
     def _is_anonymous(self, name: str, place: int) -> bool:
         theirs = not self._has_teams and ANONYMOUS.fullmatch(self.everyone[place].name)
         return bool(theirs or ANONYMOUS.fullmatch(name))
+
+
+def named_by(label: str) -> Person:
+    """The label "Jo Li (1002)" is a name and an ID."""
+    both = re.fullmatch(r"(.+) \(([^()]+)\)", label)
+    return Person(both[1], both[2]) if both else Person(label)
 
 
 def id_key(text: str) -> str:

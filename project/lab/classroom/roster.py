@@ -75,11 +75,12 @@ def people_in(
         name = " ".join(_first_name_first(row.cell(column)) for column in parts).strip()
         if "githubusername" in keys and not names and " " in cells.get("identifier", ""):
             name = _first_name_first(cells["identifier"])  # It is what the instructor typed.
-        name = name or "".join(ids[:1])
+        first_id, *other_ids = ids or [""]
+        name = name or first_id
         is_a_header = list(map(heading_key, row.cells)) == keys
         is_staff = heading_key(cells.get("role", "")) in STAFF
         if not (is_a_header or is_staff or heading_key(name) in NOT_PEOPLE):
-            people[row.number] = Person(name, ids, cells.get("group", ""))
+            people[row.number] = Person(name, first_id, cells.get("group", ""), other_ids)
     return people
 
 

@@ -1,21 +1,14 @@
 """marks.csv: written for a spreadsheet, and read back in whatever shape that leaves it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from project.lab.checker.intake.trees import CLUTTER
-from project.lab.classroom.marks import Line, Place, as_text, number_in
-from project.lab.classroom.record import Record
-from project.lab.classroom.tables import (
-    MAX_BYTES,
-    MOST_IN_A_CELL,
-    heading_key,
-    read_table,
-    require_no_more_cells,
-    table_bytes,
-)
+from project.lab.classroom import tables
+from project.lab.classroom.record import Learner, Line
+from project.lab.classroom.tables import MOST_IN_A_CELL, as_text, heading_key, number_in
 from project.support.textfiles import decode
 
 SHEET, MARKERS = "marks.csv", "markers"
@@ -33,26 +26,36 @@ class Entry(NamedTuple):
 
     sheet: str  # its path in the report
     where: str
-    cells: dict[str, str]  # by heading, with every one of COLUMNS
-    columns: Sequence[str] = ()  # that the sheet really has
+    cells: dict[str, str]  # by heading
+
+    def cell(self, heading: str) -> str:
+        return self.cells.get(heading, "")
 
     @property
     def mark(self) -> str:
         """It is text, so that even a mistyped one is not lost."""
-        return as_text(number_in(self.cells["mark"])) or self.cells["mark"]
+        return as_text(number_in(self.cell("mark"))) or self.cell("mark")
 
     @property
     def comment(self) -> str:
-        return self.cells["comment"]
+        return self.cell("comment")
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.mark or self.comment)
 
     @property
     def own_columns(self) -> dict[str, str]:
         return {name: cell for name, cell in self.cells.items() if cell and name not in COLUMNS}
 
-    def is_older_than(self, work: str) -> bool:
+    def is_older_than(self, line: Line) -> bool:
         """A flag holds the mark that it was raised on, so a new mark lowers it."""
-        is_flagged = self.cells["flag"] in (CHANGED, f"{CHANGED} {self.mark}")
-        return is_flagged or self.cells["work"] not in ("", work)
+        is_flagged = self.cell("flag") in (CHANGED, f"{CHANGED} {self.mark}")
+        return is_flagged or self.cell("work") not in ("", line.work)
+
+    def typed_on(self, line: Line) -> dict[str, str]:
+        flag = f"{CHANGED} {self.mark}" if self.is_marked and self.is_older_than(line) else ""
+        return self.own_columns | {"mark": self.mark, "comment": self.comment, "flag": flag.strip()}
 
 
 def sheets_in(report: Path) -> dict[str, Path]:
@@ -77,7 +80,8 @@ def read_sheets(sheets: dict[str, Path]) -> list[Entry]:
 
 def _read_sheet(sheet: str, path: Path) -> Iterable[Entry]:
     """Sorting may have put rows above the header too."""
-    table = read_table(decode(table_bytes(path), str(path), MAX_BYTES), str(path), _is_a_header)
+    text = decode(tables.table_bytes(path), str(path), tables.MAX_BYTES)
+    table = tables.read_table(text, str(path), _is_a_header)
     if table is None:
         why = "no row has the headings learner, exercise and mark"
         raise ValueError(f"{path} is no marks sheet: {why}")
@@ -92,13 +96,11 @@ def _read_sheet(sheet: str, path: Path) -> Iterable[Entry]:
             if keys[: len(header)] != table.keys:
                 raise ValueError(f"{where} is a second header, with other columns than the first")
             continue
-        require_no_more_cells(row, table, str(path))
-        cells = dict.fromkeys(COLUMNS, "") | dict(
-            zip(header, map(_as_typed, row.cells), strict=False)
-        )
-        if cells["exercise"] and (number_in(cells["format"]) or 0) > FORMAT:
+        tables.require_no_more_cells(row, table, str(path))
+        cells = {name: _as_typed(row.cell(column)) for column, name in enumerate(header)}
+        if cells["exercise"] and (number_in(cells.get("format", "")) or 0) > FORMAT:
             raise ValueError(f"{where} is in format {cells['format']}; use a newer North Quay Lab")
-        yield Entry(sheet, where, cells, header)
+        yield Entry(sheet, where, cells)
 
 
 def _is_a_header(keys: list[str]) -> bool:
@@ -107,40 +109,26 @@ def _is_a_header(keys: list[str]) -> bool:
 
 def _as_typed(cell: str) -> str:
     """Without the apostrophe that keeps text from being taken for a formula."""
-    return re.sub(r"^'(?=\s*[=+@-])", "", cell.strip())
+    return re.sub(r"^'(?=\s*[=+@-])", "", cell)
 
 
-def sheet_rows(
-    record: Record, typed: dict[Place, list[Entry]], uncounted: list[Entry]
-) -> list[list[str]]:
-    """The record's lines, with all that the instructor typed on them."""
-    learners = {learner.label: learner for learner in record.learners}
-    rows = []
-    for line in record.lines:
-        learner = learners[line.learner]
-        row = _cells(line) | {"learner_id": learner.id, "late": learner.late}
-        entries = [entry for entry in typed.get(line.place, []) if entry.sheet == SHEET]
-        rows += [row | _typed_cells(entry, line) for entry in entries] or [row]
-    rows += [entry.cells | {"note": NOT_COUNTED} for entry in uncounted if entry.sheet == SHEET]
-    header = list(dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)]))
-    return [header, *([row.get(name, "") for name in header] for row in rows)]
-
-
-def _cells(line: Line) -> dict[str, str]:
+def cells_of(line: Line, learner: Learner) -> dict[str, str]:
     more = " [the rest is on their page]" if line.answer[MOST_IN_A_CELL:] else ""
     return {
-        "learner": line.learner,
+        "learner": learner.label,
+        "learner_id": learner.id,
         "exercise": line.exercise,
         "out_of": as_text(line.out_of),
         "automatic": as_text(line.automatic),
         "answer": line.answer[:MOST_IN_A_CELL] + more,
         "note": line.note[:MOST_IN_A_CELL],
+        "late": learner.late,
         "work": line.work,
         "format": str(FORMAT),
     }
 
 
-def _typed_cells(entry: Entry, line: Line) -> dict[str, str]:
-    is_flagged = (entry.mark or entry.comment) and entry.is_older_than(line.work)
-    flag = f"{CHANGED} {entry.mark}".strip() if is_flagged else ""
-    return entry.own_columns | {"mark": entry.mark, "comment": entry.comment, "flag": flag}
+def table_of(rows: list[dict[str, str]]) -> list[list[str]]:
+    """Under a header, in which the instructor's own columns come last."""
+    header = list(dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)]))
+    return [header, *([row.get(name, "") for name in header] for row in rows)]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -72,6 +73,17 @@ def require_no_more_cells(row: Row, table: Table, file: str) -> None:
             f"{file}, row {row.number} has more cells than the header. Give each column a heading,"
             f" and put quotation marks round a cell that holds {table.separator!r}"
         )
+
+
+def number_in(text: str) -> float | None:
+    """With a decimal point or a decimal comma."""
+    text = unicodedata.normalize("NFKC", text).strip().replace(",", ".")
+    is_a_number = re.fullmatch(r"(?ai)\+?(\d{1,9}(\.\d*)?|\.\d+)(e[+-]?0?\d)?", text)
+    return float(text) if is_a_number else None
+
+
+def as_text(number: float | None) -> str:
+    return "" if number is None else f"{number:.6f}".rstrip("0").rstrip(".")
 
 
 def _cells(line: str, separator: str) -> list[str]:

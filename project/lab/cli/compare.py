@@ -20,28 +20,27 @@ from typing import Any
 from project.lab.checker import answers
 from project.lab.checker.checking.cache import Cache
 from project.lab.checker.checking.check import SECONDS, check_all
-from project.lab.checker.exercises import Course, Exercise
+from project.lab.checker.exercises import Exercise
 from project.lab.checker.intake.trees import REPORT_RECORD
 from project.lab.checker.intake.workbook import Submission
 from project.lab.classroom import late
 from project.lab.classroom.download import Download, add_paths
-from project.lab.classroom.learners import Learner, learners_of, work_by_learner
+from project.lab.classroom.learners import learners_of
 from project.lab.classroom.likeness import likenesses
-from project.lab.classroom.marking import Marking
-from project.lab.classroom.marks import as_text, by_learner, line_of
+from project.lab.classroom.marks import carried_over
 from project.lab.classroom.people import People, Person
-from project.lab.classroom.record import RECORD, Record
-from project.lab.classroom.results import ClassResults, Result
+from project.lab.classroom.record import RECORD, Learner, Record, line_of
 from project.lab.classroom.roster import parse_roster
-from project.lab.classroom.sheets import SHEET, read_sheets, sheet_rows, sheets_in
+from project.lab.classroom.sheets import SHEET, read_sheets, sheets_in
+from project.lab.classroom.tables import as_text
 from project.lab.cli import options
 from project.lab.places import QUAY, SOLUTIONS
 from project.lab.views import report_folder
-from project.lab.views.class_report import FEEDBACK
-from project.lab.views.console import progress, say
+from project.lab.views.class_report import class_report, results_table, unread_files
+from project.lab.views.console import progress, say, say_list
 from project.lab.views.csvfile import csv_bytes
-from project.lab.views.marks_summary import listed, name_all, name_the_doubtful
-from project.lab.views.report_folder import GRADEBOOK, RETURN, TOTALS
+from project.lab.views.feedback import BESIDE, FEEDBACK, Result, learner_page
+from project.lab.views.report_folder import GRADEBOOK, REPORT, RESULTS, RETURN, TOTALS, page_in
 from project.lab.views.saving import save_folder
 from project.lab.views.text import counted, paragraph
 from project.support.textfiles import read_text
@@ -91,13 +90,8 @@ def run(arguments: options.Arguments) -> None:
         raise ValueError("--learner adds to a report, so compare the class into this --out first")
     if not arguments.learner:
         paths = _without_reports(paths, out)
-    is_new = not out.exists()
-    try:
-        with locked(out):
-            _compare(paths, out, arguments)
-    finally:
-        if is_new and out.is_dir() and not os.listdir(out):
-            out.rmdir()
+    with locked(out):
+        _compare(paths, out, arguments)
 
 
 def _without_reports(paths: list[Path], out: Path) -> list[Path]:
@@ -119,43 +113,49 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
     exercises = course.select(arguments.module)
     if arguments.with_solutions and not SOLUTIONS.is_dir():
         raise ValueError("--with-solutions needs solutions/, which this copy of the lab lacks")
-    download, everyone, copies = _collect(paths, attempt, course, arguments)
-    learners = [learner for learner, _ in everyone]
-    report_folder.require_room(out, learners)
-    lines = [line_of(e.id, 0, submission, None) for e in exercises for _, submission in everyone]
-    _marking(out, Record(download.layout, learners, lines), earlier)  # before the long wait
+    modules = sorted({exercise.module for exercise in exercises})
+    download = Download(course, modules, People(_roster(arguments)), arguments.zip_encoding)
+    add_paths(download, paths, [out, arguments.roster or out])
+    copies = {}  # They are written with the report, if all goes well.
+    if attempt and earlier:
+        copies = late.new_attempt(attempt, arguments.learner, out, earlier, download)
+    late_files = late.late_files(out, copies)
 
     reference = answers.reference(course)
-    rows = _check(everyone, exercises, reference, arguments)
-    results = ClassResults(exercises, rows, download.layout, download.unused)
+    rows = _check(learners_of(download, late_files), exercises, reference, arguments)
     lines = [
         line_of(e.id, course.points(e), row.submission, row.verdicts.get(e.id))
         for e in exercises
         for row in rows
     ]
-    sizes = late.sizes(late.late_files(out) | late.as_tree(copies))
     given = {"paths": paths} | {name: getattr(arguments, name) for name in REMEMBERED}
-    record = Record(download.layout, learners, lines, given, sizes)
-    marking = _marking(out, record, earlier)  # Someone may have been marking meanwhile.
+    learners = [row.learner for row in rows]
+    record = Record(download.layout, learners, lines, given, late.sizes(late_files))
+    marking = carried_over(read_sheets(sheets_in(out)), earlier or record, record)
 
+    files = {
+        REPORT: class_report(exercises, rows, download, reference),
+        RESULTS: csv_bytes(results_table(exercises, rows)),
+        SHEET: csv_bytes(marking.own_sheet()),
+        RECORD: record.as_bytes(),
+    }
+    shown = reference if arguments.with_solutions else None
+    for row in rows:
+        files[page_in(FEEDBACK, row.learner)] = learner_page(row, shown, private=False)
+        files[page_in(BESIDE, row.learner)] = learner_page(row, reference, private=True)
     written = report_folder.written_in(out)
-    files = report_folder.report_files(results, reference, arguments.with_solutions)
     if TOTALS in written and not marking.errors:  # Marks that were on the pages stay on them.
-        files |= report_folder.marked_files(learners, files, by_learner(marking.earned))
-    files[SHEET] = csv_bytes(sheet_rows(record, marking.typed, marking.uncounted))
-    files[RECORD] = record.as_bytes()
+        files |= report_folder.marked_files(marking.totals, files)
     stale = written - files.keys()
     save_folder(out / REPORT_RECORD, files, stale, copies)
 
-    _summarise(results)
+    _summarise(rows, download)
     points = as_text(sum(map(course.points, exercises)))
     say(f"Totals are out of {points}, from {counted(len(exercises), 'exercise')}.")
-    if gone := earlier and _gone(earlier, record):
-        say(paragraph(f"No longer in the report: {', '.join(gone)}."))
-    name_the_doubtful(marking)
-    name_all("To correct before the marks can be added up", marking.errors)
-    name_all("Out of date, and so removed", sorted(stale & {TOTALS, GRADEBOOK, RETURN}))
-    say(f"Wrote {out / 'report.html'} and {out / 'results.csv'}")
+    say_list("Marks that count for nothing in this report", [e.where for e in marking.uncounted])
+    say_list("To correct before the marks can be added up", marking.errors)
+    say_list("Out of date, and so removed", sorted(stale & {TOTALS, GRADEBOOK, RETURN}))
+    say(f"Wrote {out / REPORT} and {out / RESULTS}")
     say(f"Each learner's own page is in {out / FEEDBACK}")
     say(f"To give marks, fill in {out / SHEET}, then run: {QUAY} marks {options.quoted(str(out))}")
 
@@ -175,20 +175,6 @@ def _recall(given: dict[str, Any], arguments: options.Arguments) -> list[Path]:
     return list(map(Path, given["paths"]))
 
 
-def _collect(
-    paths: list[Path], attempt: list[Path], course: Course, arguments: options.Arguments
-) -> tuple[Download, Class, dict[str, bytes]]:
-    """The class, and the copies of a new attempt, which are written only if all goes well."""
-    modules = sorted({exercise.module for exercise in course.select(arguments.module)})
-    download = Download(course, modules, People(_roster(arguments)), arguments.zip_encoding)
-    add_paths(download, paths, [path for path in (arguments.out, arguments.roster) if path])
-    work = work_by_learner(download)
-    late.lay_over(work, late.late_files(arguments.out), download)
-    copies = late.new_attempt(attempt, arguments.learner, work, download) if attempt else {}
-    late.lay_over(work, late.as_tree(copies), download)
-    return download, learners_of(work, download), copies
-
-
 def _roster(arguments: options.Arguments) -> list[Person]:
     file, names, id_ = arguments.roster, arguments.roster_name, arguments.roster_id
     if not file:
@@ -198,34 +184,6 @@ def _roster(arguments: options.Arguments) -> list[Person]:
     people = parse_roster(read_text(file), str(file), names, id_)
     say(paragraph(f"Roster: {len(people)} listed, from {people[0].name} to {people[-1].name}."))
     return people
-
-
-def _marking(out: Path, record: Record, earlier: Record | None) -> Marking:
-    """A run that would drop someone who has marks, or all of their work, is refused."""
-    entries = read_sheets(sheets_in(out))
-    before = Marking(earlier or record, entries)
-    for line in earlier.lines if earlier else []:
-        for entry in before.typed[line.place]:
-            entry.cells["work"] = entry.cells["work"] or line.work  # if that column was deleted
-    marking = Marking(record, entries)
-    lost = [entry for where, entry in before.on_work.items() if where not in marking.on_work]
-    if dropped := {entry.cells["learner"]: entry for entry in lost + marking.strangers}:
-        names = [f"{label} ({entry.where})" for label, entry in dropped.items()]
-        raise ValueError(
-            listed("nothing was written, since this would drop learners who have marks", names)
-            + "\nGive the whole class and its roster, or use --learner for one attempt. If they"
-            " have left or have another name now, change their rows in those sheets."
-        )
-    return marking
-
-
-def _gone(earlier: Record, record: Record) -> list[str]:
-    """The learners and exercises that a forgotten path, --roster or --course would leave out."""
-    now = People([learner.person for learner in record.learners], record.layout)
-    before = [x.label for x in earlier.learners if not (x.unmatched or now.find(x.name, x.id))]
-    before += [line.exercise for line in earlier.lines]
-    kept = {name for line in record.lines for name in line.place}
-    return [name for name in dict.fromkeys(before) if name not in kept]
 
 
 def _check(
@@ -240,27 +198,24 @@ def _check(
     for (learner, submission), verdicts in zip(everyone, checked, strict=True):
         by_id = {verdict.exercise.id: verdict for verdict in verdicts}
         rows.append(Result(learner, submission, by_id, alike[learner.team or learner.label]))
-        progress(
-            len(rows), len(everyone), ": ".join(filter(None, [learner.label, learner.problem]))
-        )
+        problem = f": {learner.problem}" if learner.problem else ""
+        progress(len(rows), len(everyone), learner.label + problem)
     return rows
 
 
-def _summarise(results: ClassResults) -> None:
-    learners = [row.learner for row in results.rows]
-    absent = [learner.label for learner in learners if learner.is_absent]
-    say(f"Checked {results.readable} of {len(learners) - len(absent)} submissions.")
-    say(f"Layout: {results.layout}.")
+def _summarise(rows: list[Result], download: Download) -> None:
+    absent = [row.learner.label for row in rows if row.learner.is_absent]
+    unmatched = [row.learner.label for row in rows if row.learner.unmatched]
+    unread = [origin for origin, _, _ in unread_files(rows, download)]
+    checked = sum(not row.learner.problem for row in rows)
+    say(f"Checked {checked} of {len(rows) - len(absent)} submissions.")
+    say(f"Layout: {download.layout}.")
     if absent:
         say(paragraph(f"On the roster, with no work: {', '.join(absent)}."))
-    if unmatched := [learner.label for learner in learners if learner.unmatched]:
-        name_all("Not matched to the roster, and so kept out of any gradebook", unmatched)
-        advice = "Correct the roster or the file's name, or give the file to compare --learner."
-        is_ascii = "".join(unmatched).isascii()
-        say(paragraph(advice + ("" if is_ascii else " For a garbled name, give --zip-encoding.")))
-    origins = (origin for row in results.rows for origin in row.submission.origins.values())
-    folders = {"/".join(o.split("/")[:2]) for o in origins if o.startswith(f"{late.LATE}/")}
-    name_all("Laid over the download", sorted(folders))
-    if unread := results.overlooked():
-        more = f", and {len(unread) - 10} more (see the report)" if unread[10:] else ""
-        say(paragraph(f"Not read: {', '.join(file.origin for file in unread[:10])}{more}"))
+    say_list("Not matched to the roster, and so kept out of any gradebook", unmatched)
+    if unmatched:
+        say("Correct the roster or the file's name, or give the file to compare --learner.")
+    if not "".join(unmatched).isascii():
+        say("For a garbled name, give --zip-encoding.")
+    more = [f"and {len(unread) - 10} more (see the report)"] if unread[10:] else []
+    say_list("Not read", unread[:10] + more)

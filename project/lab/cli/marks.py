@@ -7,22 +7,20 @@ It writes totals.csv, and return.zip for a platform's bulk upload. It runs no le
 Example: quay marks report --gradebook export.csv --column "Lab 1"
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 from project.lab.checker.intake.trees import REPORT_RECORD
 from project.lab.classroom import late
 from project.lab.classroom.gradebook import fill_gradebook
-from project.lab.classroom.learners import MAYBE_UNMATCHED
-from project.lab.classroom.marking import Marking
-from project.lab.classroom.marks import Earned, by_learner, total_of
-from project.lab.classroom.record import RECORD, Record
+from project.lab.classroom.marks import Earned, Marking, Total
+from project.lab.classroom.record import MAYBE_UNMATCHED, RECORD, Record
 from project.lab.classroom.sheets import MARKERS, SHEET, place_in_markers, read_sheets, sheets_in
 from project.lab.cli import options
 from project.lab.views import report_folder
-from project.lab.views.class_report import FEEDBACK
-from project.lab.views.console import say
-from project.lab.views.marks_summary import listed, name_all, name_the_doubtful, name_the_unmarked
-from project.lab.views.report_folder import GRADEBOOK, RETURN, TOTALS
+from project.lab.views.console import say, say_list
+from project.lab.views.feedback import FEEDBACK
+from project.lab.views.report_folder import GRADEBOOK, RETURN, TOTALS, page_in
 from project.lab.views.saving import save_folder, was_edited
 from project.lab.views.text import counted
 from project.support.writing import locked
@@ -53,46 +51,35 @@ def run(arguments: options.Arguments) -> None:
 
 
 def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
-    if late.sizes(late.late_files(folder)) != record.late_files:
-        raise ValueError(
-            f"{folder / late.LATE} has changed; run compare again, which keeps the marks"
-        )
+    again = "run compare again, which keeps the marks"
+    if late.sizes(late.late_files(folder, {})) != record.late_files:
+        raise ValueError(f"{folder / late.LATE} has changed; {again}")
     named = _named_sheets(options.expanded(arguments.sheets), folder)
     sheets = sheets_in(folder) | named
     marking = Marking(record, read_sheets(sheets))
-    _require_no_errors(marking)
-    earned = _as_zero(marking.earned, record) if arguments.unmarked_as_zero else marking.earned
-    marks = by_learner(earned)
-    totals = [(learner, total_of(marks[learner.label])) for learner in record.learners]
+    if errors := marking.errors:
+        shown = errors[:20] + ([f"and {len(errors) - 20} more"] if errors[20:] else [])
+        raise ValueError("\n  ".join(["nothing was written, since these need correcting:", *shown]))
+    totals = list(map(_as_zero, marking.totals)) if arguments.unmarked_as_zero else marking.totals
 
-    files = report_folder.marked_files(record.learners, _pages(folder, record), marks)
-    files[RETURN], left_out = report_folder.return_zip(record.learners, files, marks)
-    book = None
-    if arguments.gradebook:
-        book = fill_gradebook(arguments.gradebook, arguments.column, totals, record.layout)
-        files[GRADEBOOK] = book.content
+    names = [page_in(FEEDBACK, learner) for learner in record.learners]
+    for name in [name for name in names if not (folder / name).exists()]:
+        raise ValueError(f"{folder / name} is gone; {again}")
+    files = report_folder.marked_files(totals, {n: (folder / n).read_bytes() for n in names})
+    files[RETURN], left_out = report_folder.return_zip(totals, files)
+    notices: list[str] = []
+    if export := arguments.gradebook:
+        files[GRADEBOOK], notices = fill_gradebook(export, arguments.column, totals, record.layout)
     stale = (report_folder.written_in(folder) & {GRADEBOOK}) - files.keys()
     copies = {name: path.read_bytes() for name, path in named.items()}
-    replaced = {name: path for name, path in sheets_in(folder).items() if name in named}
-    earlier = Marking(record, read_sheets(replaced))
     save_folder(folder / REPORT_RECORD, files, stale, copies)
 
-    done = sum(not total.unmarked for _, total in totals)
-    say(f"Totals are complete for {done} of {counted(len(totals), 'learner')}.")
-    name_the_unmarked("Not marked, and left out of the total", earned)
-    pairs = zip(marking.earned, earned, strict=True)
-    name_the_unmarked("Not marked, and counted as 0", [was for was, now in pairs if was != now])
-    name_the_doubtful(marking)
-    withdrawn = sorted(earlier.marked() - marking.marked())
-    name_all("Marked in a sheet's earlier version, and no longer", withdrawn)
+    _summarise(marking, totals)
     unread = {*folder.glob("marks*")} - {folder / SHEET, *named.values()}  # such as marks.xlsx
-    name_all(f"Not read, being neither {SHEET} nor in {MARKERS}/", sorted(map(str, unread)))
-    name_all(f"Not in {RETURN}", left_out)
-    if book:
-        name_all("In the gradebook", book.notices)
-        filled = counted(book.filled, "learner")
-        say(f"Wrote {folder / GRADEBOOK}, with {book.column!r} filled for {filled}")
-    elif stale:
+    say_list(f"Not read, being neither {SHEET} nor in {MARKERS}/", sorted(map(str, unread)))
+    say_list(f"Not in {RETURN}", left_out)
+    say_list(f"Wrote {folder / GRADEBOOK}", notices)
+    if stale:
         say(f"Removed the earlier {GRADEBOOK}, which may be out of date; --gradebook writes it.")
     say(f"Read {', '.join(sheets) or f'no sheet, since {SHEET} is gone'}.")
     say(f"Wrote {folder / TOTALS} and {folder / RETURN}. The pages are in {folder / FEEDBACK}")
@@ -114,27 +101,35 @@ def _named_sheets(paths: list[Path], folder: Path) -> dict[str, Path]:
     return named
 
 
-def _require_no_errors(marking: Marking) -> None:
-    who = "no one learner is {learner!r}, with the ID {learner_id!r}"
-    errors = [f"{entry.where}: {who.format_map(entry.cells)}" for entry in marking.strangers]
-    if errors := errors + marking.errors:
-        more = [f"and {len(errors) - 20} more"] if errors[20:] else []
-        raise ValueError(
-            listed("nothing was written, since these need correcting", errors[:20] + more)
-        )
-
-
-def _as_zero(earned: list[Earned], record: Record) -> list[Earned]:
+def _as_zero(total: Total) -> Total:
     """But not for someone whose work may be the work that was matched to no one."""
-    in_doubt = {learner.label for learner in record.learners if learner.problem == MAYBE_UNMATCHED}
-    return [
-        each if each.line.learner in in_doubt else each._replace(points=each.points or 0)
-        for each in earned
-    ]
+    if total.learner.problem == MAYBE_UNMATCHED:
+        return total
+    return total._replace(earned=[each._replace(points=each.points or 0) for each in total.earned])
 
 
-def _pages(folder: Path, record: Record) -> dict[str, bytes]:
-    names = report_folder.pages_in(FEEDBACK, record.learners)
-    for name in [name for name in names if not (folder / name).exists()]:
-        raise ValueError(f"{folder / name} is gone; run compare again, which keeps the marks")
-    return {name: (folder / name).read_bytes() for name in names}
+def _summarise(marking: Marking, totals: list[Total]) -> None:
+    """Nothing that lacks a mark, or is in doubt, is unsaid."""
+
+    def those(is_wanted: Callable[[Earned], object]) -> list[str]:
+        ids = {t.learner.label: [e.line.exercise for e in t.earned if is_wanted(e)] for t in totals}
+        return [f"{label}: {', '.join(ids[label])}" for label in ids if ids[label]]
+
+    done = sum(not total.unmarked for total in totals)
+    say(f"Totals are complete for {done} of {counted(len(totals), 'learner')}.")
+    zeroed = [was for was, now in zip(marking.totals, totals, strict=True) if not now.unmarked]
+    say_list("Not marked, and left out of the total", [_unmarked(t) for t in totals if t.unmarked])
+    say_list("Not marked, and counted as 0", [_unmarked(t) for t in zeroed if t.unmarked])
+    say_list(
+        "A bonus, since the exercise is worth 0", those(lambda e: e.points and not e.line.out_of)
+    )
+    say_list("Changed since it was marked; the mark still counts", those(lambda e: e.changed))
+    say_list("Marks that count for nothing in this report", [e.where for e in marking.uncounted])
+    say_list("In the sheets", marking.notices)
+
+
+def _unmarked(total: Total) -> str:
+    learner = total.learner
+    if learner.problem and all(each.points is None for each in total.earned):
+        return f"{learner.label}: everything ({learner.problem})"
+    return f"{learner.label}: {', '.join(total.unmarked)}"

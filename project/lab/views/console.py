@@ -29,6 +29,12 @@ def warn(text: str) -> None:
     _write(sys.stderr, text, None)
 
 
+def say_list(heading: str, items: list[str]) -> None:
+    """Print one item a line under the heading, or nothing if there is none."""
+    if items:
+        say("\n  ".join([f"{heading}:", *items]))
+
+
 def say_json(value: object) -> None:
     say(json.dumps(value, indent=2))
 

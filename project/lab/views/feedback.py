@@ -1,49 +1,66 @@
 """One learner's page. It is made from their own verdicts alone, so it holds no one else's work."""
 
 import re
-from collections.abc import Sequence
 from html import unescape
 from itertools import groupby
+from typing import NamedTuple
 
 from project.lab.checker.checking.written import other_text, written_answer
 from project.lab.checker.exercises import Status, Verdict
 from project.lab.checker.intake.workbook import Submission
-from project.lab.classroom.marks import Earned, as_text, total_of
-from project.lab.classroom.results import Result, public_notes
+from project.lab.classroom.likeness import likeness_notes
+from project.lab.classroom.marks import Earned, Total
+from project.lab.classroom.record import Learner
+from project.lab.classroom.tables import as_text
 from project.lab.views.page import Markup, details, join, page, tag
 
+BESIDE = "beside-the-reference"  # the folder of pages that are for the instructor alone
+FEEDBACK = "feedback"  # the folder of pages to hand back
 OTHER_TEXT = "Other text in answers.md, which counts towards no answer"
+UNMATCHED = "Not matched to the roster, so it goes in no gradebook."
 # A place for marks: an exercise's, or with no ID the total's. They are put in later.
 SLOT = re.compile(rb'<div class="marks" data-for="([^"]*)">.*?</div>', re.DOTALL)
+
+
+class Result(NamedTuple):
+    learner: Learner
+    submission: Submission
+    verdicts: dict[str, Verdict]  # by exercise ID; none, if nothing could be read
+    alike: dict[str, str]  # whose work theirs is like, by exercise ID
+
+    @property
+    def private_notes(self) -> list[str]:
+        """For the instructor alone, since they may name others."""
+        team = [f"This is the work of {self.learner.team}."] if self.learner.team else []
+        return [UNMATCHED] * self.learner.unmatched + team + likeness_notes(self.alike)
 
 
 def learner_page(result: Result, reference: Submission | None, private: bool) -> bytes:
     """With `reference`, the answers are shown too. A private page is for the instructor."""
     learner, submission, verdicts = result.learner, result.submission, result.verdicts.values()
-    notes = public_notes(submission) + (result.private_notes if private else [])
-    intro = "This is feedback, not a grade. The lab never scores a written answer."
+    notes = submission.remarks + (result.private_notes if private else [])
     modules = [list(group) for _, group in groupby(verdicts, lambda v: v.exercise.module)]
+    if private:
+        title = f"{learner.label}, beside the reference"
+        top = tag("p", tag("a", "Class report", href="../report.html"), ". Not for handing out.")
+    else:
+        title = f"Feedback for {learner.team or learner.label}"
+        intro = "This is feedback, not a grade. The lab never scores a written answer."
+        top = _slot("", tag("p", intro, class_="soft"))
     return page(
-        f"{learner.label}, beside the reference"
-        if private
-        else f"Feedback for {learner.team or learner.label}",
-        tag("p", tag("a", "Class report", href="../report.html"), ". Not for handing out.")
-        if private
-        else _slot("", tag("p", intro, class_="soft")),
+        title,
+        top,
         tag("ul", [tag("li", note) for note in notes], class_="notice") if notes else None,
         [_module(module, submission, reference, private) for module in modules],
         kind="learner" if private else "feedback",
     )
 
 
-def with_marks(feedback: bytes, own: Sequence[Earned]) -> bytes:
+def with_marks(feedback: bytes, total: Total) -> bytes:
     """The same page with these marks, in place of any earlier ones."""
     slots = {unescape(found.decode()) for found in SLOT.findall(feedback)}
     if "" not in slots:
-        raise ValueError(
-            f"the page of {own[0].line.learner} has no place for marks any more; run compare again"
-        )
-    total = total_of(own)
+        raise ValueError(f"the page of {total.learner.label} is damaged; run compare again")
     figure = f"{as_text(total.points)} of {as_text(total.out_of)}"
     if not total.unmarked:
         top = [tag("p", tag("strong", f"Total: {figure}"))]
@@ -52,7 +69,7 @@ def with_marks(feedback: bytes, own: Sequence[Earned]) -> bytes:
         top = [tag("p", so_far, f"Not marked yet: {', '.join(total.unmarked)}.")]
 
     contents = {}
-    for each in own:
+    for each in total.earned:
         exercise = each.line.exercise
         if exercise in slots:
             contents[exercise] = _earned("Mark", each)

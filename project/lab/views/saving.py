@@ -15,13 +15,6 @@ from pathlib import Path
 from project.lab.views.console import warn
 from project.support.writing import put, put_all, require_outside_packs
 
-# The first release did not mark its pages, so they are known by how they begin.
-UNMARKED = {
-    rb"<title>Audit ": "run",
-    rb"<title>North Quay Lab: class report<": "class report",
-    rb"<title>North Quay Lab: evidence pack<": "evidence pack",
-    rb'\A<svg [^>]*class="diagram"': "diagram",
-}
 RECORD_FORMAT = 1
 SEAL = b"\n<!-- sha256 "
 
@@ -34,18 +27,13 @@ def kind_of(content: bytes) -> str | None:
         return "junit"
     if re.match(rb"(\xef\xbb\xbf)?submission[,;].*[,;]problem\b", start):
         return "class results"
-    ours = start.startswith(b"<svg") or b"default-src 'none'" in start
-    return next((kind for sign, kind in UNMARKED.items() if ours and re.search(sign, start)), None)
-
-
-def kind_of_file(path: Path) -> str | None:
-    with path.open("rb") as file:
-        return kind_of(file.read(1500))
+    return "diagram" if re.match(rb'<svg [^>]*class="diagram"', start) else None
 
 
 def require_replaceable(path: Path, kind: str | None) -> None:
     if path.is_file() and path.stat().st_size:
-        found = kind_of_file(path)
+        with path.open("rb") as file:
+            found = kind_of(file.read(1500))
         if found is None or found != kind:
             what = f"another kind of output ({found})" if found else "another kind of file"
             raise ValueError(f"{path} exists and is {what}; choose another name")

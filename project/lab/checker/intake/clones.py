@@ -1,7 +1,5 @@
 """A learner may hand in their whole clone. The lab's own files in it are no one's work."""
 
-from collections.abc import Iterator
-
 from project.lab.checker.exercises import Course
 from project.lab.checker.intake.naming import paths_named
 from project.lab.checker.intake.trees import File, Parts, Tree
@@ -9,6 +7,7 @@ from project.lab.places import PACKAGE, SOLUTIONS
 from project.support.textfiles import MAX_BYTES
 
 LAB = ("project", "solutions", "docs", "README.md", "LICENSE", "pyproject.toml")
+CHANGED = "Work is read from the workbook. Here, at least this file differs from the lab's own."
 
 
 def clones_in(tree: Tree) -> set[Parts]:
@@ -21,17 +20,18 @@ def clones_in(tree: Tree) -> set[Parts]:
     return with_code | (holding("solutions") & holding("workbook"))
 
 
-def labs_files(tree: Tree, course: Course) -> Iterator[tuple[Parts, bool]]:
-    """Each file of the lab's, and whether the learner may have put their work in it."""
-    clones = clones_in(tree)
+def without_the_lab(tree: Tree, course: Course) -> Tree:
+    """Where a learner may have put their work in the lab's files, one in each folder is unread."""
+    clones, own, changed = clones_in(tree), {}, {}
     for parts, file in tree.items():
         depth = next((n for n, name in enumerate(parts) if name in LAB and parts[:n] in clones), -1)
         inner = parts[depth:]
-        is_in_a_tempting_place = inner[:-1] in [("project",), ("project", "tests")]
-        is_misplaced_work = is_in_a_tempting_place and paths_named(inner[-1], course)
-        if depth >= 0 and "workbook" not in inner[:2] and not is_misplaced_work:
-            may_hold_work = is_in_a_tempting_place or inner[0] == "solutions"
-            yield parts, may_hold_work and _is_changed(inner, file)
+        is_tempting = inner[:-1] in [("project",), ("project", "tests")]
+        if depth < 0 or "workbook" in inner[:2] or (is_tempting and paths_named(inner[-1], course)):
+            own[parts] = file
+        elif (is_tempting or inner[0] == "solutions") and _is_changed(inner, file):
+            changed[*parts[:-1], "*"] = File(file.origin, trouble=CHANGED)
+    return own | changed
 
 
 def _is_changed(parts: Parts, file: File) -> bool:

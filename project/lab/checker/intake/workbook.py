@@ -1,6 +1,6 @@
 """One learner's workbook, gathered from whatever they saved. It is read, and never modified.
 
-Every file ends in one of two places: the submission's `files`, or its `unused`, with a reason.
+A file that may hold work ends in the submission's `files`, or in its `unused` with a reason.
 Where several attempts hold the same file, the latest one with work in it is read.
 An answer or a predicted case that it lacks is then looked for in the earlier ones.
 """
@@ -8,7 +8,7 @@ An answer or a predicted case that it lacks is then looked for in the earlier on
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -17,37 +17,27 @@ from typing import NamedTuple
 from project.lab.checker.course_file import lab_course
 from project.lab.checker.exercises import Course
 from project.lab.checker.intake import trees
-from project.lab.checker.intake.clones import labs_files
+from project.lab.checker.intake.clones import without_the_lab
 from project.lab.checker.intake.naming import MODULE, module_of, path_of, paths_named, spellings
-from project.lab.checker.intake.trees import ARCHIVE, Parts, Tree
+from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree
 from project.lab.checker.starters import is_untouched
 from project.lab.checker.syntax import python_text
 from project.lab.places import SOLUTIONS
 from project.support.textfiles import MAX_BYTES, decode
 
-# For one learner. What is never read does not count.
+# For one attempt. What is never read does not count.
 MAX_FILES = 5_000
 MAX_TEXT_BYTES = 5_000_000
 MAX_ARCHIVES = 30
 TEXT_ENDINGS = (".md", ".txt", ".ini", ".cfg", ".py", ".json", ".csv", ".toml", ".js", ".sql", "")
 # A learner's copy of a lesson's code would be tested in place of the real code and its bugs.
-NEVER_HELPERS = ("workflow.py", "engine.py", "checkpoints.py", "answers.md", "predictions.ini")
+NEVER_HELPERS = {"workflow.py", "engine.py", "checkpoints.py", "answers.md", "predictions.ini"}
 
 EMPTY = "empty: no work was found in it"
 NONE_READ = "not read: none of its files is one that the lab can check"
 NOT_WORK = "No exercise has a file of that name there. Copy any work into the exercise's own file."
-COPY_THE_TEXT = "Only plain text is read. Copy your answers into answers.md, under their headings."
-ADVICE = {
-    **dict.fromkeys([".docx", ".doc", ".odt", ".rtf", ".pdf", ".pages", ".html"], COPY_THE_TEXT),
-    ".ipynb": "Notebooks are not read. Copy your tests into their exercises' .py files.",
-    ".js": "Only controller.py is launched here. Try another language with the trial command.",
-}
-
-
-class Unused(NamedTuple):
-    origin: str
-    why: str
-    routine: bool = False  # It is no one's work, so the learner need not hear of it.
+NOT_TEXT = "Only plain text is read. Copy any work into the exercise's own file."
+MISPLACED = "It is not in its own module's folder. Move it there."
 
 
 @dataclass(frozen=True)
@@ -56,7 +46,7 @@ class Submission:
     files: dict[str, bytes] = field(default_factory=dict)  # by "module1/answers.md"
     problem: str = ""  # why nothing could be read
     origins: dict[str, str] = field(default_factory=dict)  # where each of `files` was found
-    unused: list[Unused] = field(default_factory=list)
+    unused: dict[str, str] = field(default_factory=dict)  # why not, by where each was found
     notes: list[str] = field(default_factory=list)  # how it was read, where that is not obvious
     course: Course = field(default_factory=lab_course, repr=False)  # what it was read for
     earlier: dict[str, list[bytes]] = field(default_factory=dict)  # by path, the latest first
@@ -72,7 +62,15 @@ class Submission:
 
     @property
     def overlooked(self) -> list[str]:
-        return [f"{u.origin} was not read. {u.why}" for u in self.unused if not u.routine]
+        return [f"{origin} was not read. {why}" for origin, why in self.unused.items()]
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that a learner's feedback says of how their files were read."""
+        if not self.problem:
+            return self.notes + self.overlooked
+        others = [note for note in self.overlooked if self.problem not in note]
+        return [f"Nothing could be checked: {self.problem}.", *others]
 
     def unread(self, module: int) -> list[str]:
         """Each file that was not read, and that might be work on this module."""
@@ -82,17 +80,16 @@ class Submission:
             folder = module_of(parts)[0]
             return folder in (None, module) or (module in named and folder not in named)
 
-        origins = [file.origin for file in self.unused if not file.routine]
-        return [origin for origin in origins if might_be(tuple(origin.split("/")))]
+        return [origin for origin in self.unused if might_be(tuple(origin.split("/")))]
 
 
 class Saved(NamedTuple):
-    """One file that a learner saved."""
+    """One file of text that a learner saved."""
 
     attempt: int
     parts: Parts
     origin: str
-    data: bytes | None  # None if it is too large, or is no kind of text
+    data: bytes
 
 
 def read_workbook(path: Path, course: Course | None = None) -> Submission:
@@ -116,83 +113,70 @@ def gather(
     """`attempts` has the earliest first. `modules` are those that were set, if that is known."""
     found = Submission(name, course=course)
     versions: dict[str | None, list[Saved]] = defaultdict(list)
-    for saved in _read(attempts, zip_encoding, found):
-        versions[path_of(saved.parts, _text(saved.data), course, modules)].append(saved)
+    for attempt in reversed(range(len(attempts))):
+        for saved in _read(attempt, _unpacked(attempts[attempt], course, zip_encoding), found):
+            versions[path_of(saved.parts, _text(saved.data), course, modules)].append(saved)
     others = versions.pop(None, [])
     for path, files in versions.items():
         _choose(str(path), files, found)
-    _add_helpers(others, found)
+    for saved in _add_helpers(others, found):
+        if saved.data.split() not in _no_ones_work():
+            is_misplaced = paths_named(saved.parts[-1], course)
+            found.unused[saved.origin] = MISPLACED if is_misplaced else NOT_WORK
     if found.files.keys() & course.by_path.keys():
         return found
-    causes = (file.why for file in found.unused if re.match(r"[a-z ]+: ", file.why))
-    return replace(found, problem=next(causes, NONE_READ if found.overlooked else EMPTY))
+    causes = (why for why in found.unused.values() if re.match(r"[a-z ]+: ", why))
+    return replace(found, problem=next(causes, NONE_READ if found.unused else EMPTY))
 
 
-def _read(attempts: list[Tree], zip_encoding: str, found: Submission) -> list[Saved]:
-    """Latest first, so that it is an earlier attempt that goes past a limit."""
-    kept: list[Saved] = []
-    archives: list[int] = []
-    for number in reversed(range(len(attempts))):
-        tree = _unpacked(attempts[number], zip_encoding, archives, found)
-        texts = {parts for parts, file in tree.items() if _is_text(parts, file.size, found.course)}
-        size = sum(min(tree[parts].size, MAX_BYTES) for parts in texts)
-        size += sum(len(saved.data or b"") for saved in kept)
-        if len(kept) + len(tree) > MAX_FILES or size > MAX_TEXT_BYTES:
-            why = f"too large: over {MAX_FILES:,} files, or {MAX_TEXT_BYTES:,} bytes of text"
-            tops = {file.origin.partition("/")[0] for file in tree.values()}
-            found.unused.extend(Unused(top, why) for top in sorted(tops)[:10])
+def _unpacked(tree: Tree, course: Course, zip_encoding: str) -> Tree:
+    """Without the lab, and with each archive opened as a folder."""
+    opened: Tree = {}
+    sizes: list[int] = []
+    waiting = list(without_the_lab(tree, course).items())
+    for parts, file in waiting:  # The list grows as we go.
+        if not ARCHIVE.fullmatch(parts[-1]):
+            opened[parts] = file
             continue
-        for parts, file in tree.items():
-            try:
-                data = file.content(MAX_BYTES + 1) if parts in texts or file.trouble else None
-                kept.append(Saved(number, parts, file.origin, data))
-            except ValueError as error:
-                found.unused.append(Unused(file.origin, str(error)))
-    return kept
+        sizes.append(file.size)
+        try:
+            if len(sizes) > MAX_ARCHIVES or sum(sizes) > trees.MAX_ARCHIVE_BYTES:
+                raise ValueError(f"too large: {file.origin} is past the limit on archives")
+            inside = without_the_lab(trees.unpack(file, zip_encoding), course)
+            waiting += [((*parts, *inner), inside[inner]) for inner in inside]
+        except ValueError as error:
+            opened[parts] = File(file.origin, trouble=str(error))
+    return opened
 
 
-def _text(data: bytes | None) -> str:
+def _read(attempt: int, tree: Tree, found: Submission) -> Iterator[Saved]:
+    texts = {parts for parts, file in tree.items() if _is_text(parts, file.size, found.course)}
+    if len(tree) > MAX_FILES or sum(min(tree[p].size, MAX_BYTES) for p in texts) > MAX_TEXT_BYTES:
+        why = f"too large: over {MAX_FILES:,} files, or {MAX_TEXT_BYTES:,} bytes of text"
+        tops = sorted({file.origin.partition("/")[0] for file in tree.values()})
+        found.unused.update(dict.fromkeys(tops[:10], why))
+        return
+    for parts, file in tree.items():
+        try:
+            if parts not in texts:
+                raise ValueError(file.trouble or NOT_TEXT)
+            yield Saved(attempt, parts, file.origin, file.content(MAX_BYTES + 1))
+        except ValueError as error:
+            found.unused[file.origin] = str(error)
+
+
+def _text(data: bytes) -> str:
     """Enough to place a file by. Whatever checks it decodes it strictly."""
     try:
-        return decode(data or b"", "")
+        return decode(data, "")
     except ValueError:
-        return (data or b"").decode("latin-1")
+        return data.decode("latin-1")
 
 
 def _is_text(parts: Parts, size: int, course: Course) -> bool:
     """A large file is read only if its name says that it is work. It then fails by itself."""
     is_small_text = size <= MAX_BYTES and PurePosixPath(parts[-1].lower()).suffix in TEXT_ENDINGS
     return is_small_text or bool(paths_named(parts[-1], course))
-
-
-def _unpacked(tree: Tree, zip_encoding: str, archives: list[int], found: Submission) -> Tree:
-    """Without the lab, and with each archive opened as a folder. `archives` gathers their sizes."""
-    opened: Tree = {}
-    waiting = list(_without_the_lab(tree, found).items())
-    for parts, file in waiting:  # The list grows as we go.
-        if file.clutter:
-            continue
-        if not ARCHIVE.fullmatch(parts[-1]):
-            opened[parts] = file
-            continue
-        archives.append(file.size)
-        try:
-            if len(archives) > MAX_ARCHIVES or sum(archives) > trees.MAX_ARCHIVE_BYTES:
-                raise ValueError(f"too large: {file.origin} is past the limit on archives")
-            inside = _without_the_lab(trees.unpack(file, zip_encoding), found)
-            waiting += [((*parts, *inner), inside[inner]) for inner in inside]
-        except ValueError as error:
-            found.unused.append(Unused(file.origin, str(error)))
-    return opened
-
-
-def _without_the_lab(tree: Tree, found: Submission) -> Tree:
-    labs = dict(labs_files(trees.files_in(tree), found.course))
-    if changed := [tree[parts].origin for parts in labs if labs[parts]]:
-        more = f" So do {len(changed) - 1} more." if changed[1:] else ""
-        why = f"Work is read from the workbook, and this differs from the lab's own file.{more}"
-        found.unused.append(Unused(changed[0], why))
-    return {parts: file for parts, file in tree.items() if parts not in labs}
 
 
 def _choose(path: str, versions: list[Saved], found: Submission) -> None:
@@ -203,52 +187,45 @@ def _choose(path: str, versions: list[Saved], found: Submission) -> None:
         is_in_place = module_of(saved.parts)[1] == saved.parts[-1:] != saved.parts
         return has_work, saved.attempt, is_in_place, path.endswith(f"/{saved.parts[-1]}")
 
-    best = max(versions, key=claim) if versions[1:] else versions[0]
-    others = [saved for saved in versions if saved.data != best.data and claim(saved)[0]]
+    best, *rest = sorted(versions, key=claim, reverse=True) if versions[1:] else versions
+    others = [saved for saved in rest if saved.data != best.data and claim(saved)[0]]
     if tied := [saved.origin for saved in others if claim(saved) == claim(best)]:
         why = f"ambiguous: {best.origin} and {tied[0]} are both {path}; keep one"
-        found.unused.extend(Unused(origin, why) for origin in (best.origin, *tied))
+        found.unused.update(dict.fromkeys([best.origin, *tied], why))
         return
-    found.files[path], found.origins[path] = best.data or b"", best.origin
-    if earlier := sorted((s for s in others if s.attempt < best.attempt), key=claim, reverse=True):
-        found.earlier[path] = [saved.data or b"" for saved in earlier]
-        rest = " Any answer that it leaves out stands." if path.endswith((".md", ".ini")) else ""
-        found.notes.append(f"{best.origin} was read in place of an earlier attempt's {path}.{rest}")
-    for saved in versions:
-        is_routine = saved not in others or saved.attempt < best.attempt
-        why = f"{best.origin} was read for {path}. Keep your work in one file."
-        found.unused.extend([Unused(saved.origin, why, is_routine)] if saved is not best else [])
+    found.files[path], found.origins[path] = best.data, best.origin
+    if earlier := [saved.data for saved in others if saved.attempt < best.attempt]:
+        found.earlier[path] = earlier
+        more = " Any answer that it leaves out stands." if path.endswith((".md", ".ini")) else ""
+        found.notes.append(f"{best.origin} was read in place of an earlier attempt's {path}.{more}")
+    why = f"{best.origin} was read for {path}. Keep your work in one file."
+    found.unused.update({saved.origin: why for saved in others if saved.attempt == best.attempt})
 
 
-def _add_helpers(others: list[Saved], found: Submission) -> None:
-    """Keep what the work imports or names, and whatever that does in turn. List the rest."""
+def _add_helpers(others: list[Saved], found: Submission) -> list[Saved]:
+    """Keep what the work imports or names, and whatever that does in turn. Return the rest."""
     programs = {path: data for path, data in found.files.items() if path.endswith(".py")}
     folders = {path.partition("/")[0] for path in programs}
     subjects = {subject.name for exercise in found.course.added for subject in exercise.subjects}
-    wanted = [{"conftest.py", "__init__.py", *subjects}]
-    wanted += [_files_named_in(_text(data)) for data in programs.values()]
-    waiting = {saved: spellings(saved.parts[-1]) for saved in others if saved.data is not None}
+    wanted = [{"conftest.py", "__init__.py", *subjects}, *map(_files_named_in, programs.values())]
+    waiting = {saved: spellings(saved.parts[-1]) for saved in others}
     for named in wanted:  # The list grows as we go.
         for saved in [saved for saved, names in waiting.items() if not named.isdisjoint(names)]:
             name = next(name for name in waiting.pop(saved) if name in named)
             for path in _places(saved.parts, name, folders):
-                found.files.setdefault(path, saved.data or b"")
+                found.files.setdefault(path, saved.data)
                 found.origins.setdefault(path, saved.origin)
-            wanted += [_files_named_in(_text(saved.data))] if name.endswith(".py") else []
-
-    for saved in [*waiting, *(saved for saved in others if saved.data is None)]:
-        why = ADVICE.get(PurePosixPath(saved.parts[-1].lower()).suffix, NOT_WORK)
-        if paths_named(saved.parts[-1], found.course):
-            why = "It is not in its own module's folder. Move it there."
-        is_routine = saved.data is not None and saved.data.split() in _no_ones_work()
-        found.unused.append(Unused(saved.origin, why, is_routine))
+            wanted += [_files_named_in(saved.data)] if name.endswith(".py") else []
+    return list(waiting)
 
 
-def _files_named_in(code: str) -> set[str]:
+def _files_named_in(program: bytes) -> set[str]:
+    """A mere mention does not count, since the file that it names may be the work itself."""
+    code = _text(program)
     imports = " ".join(re.findall(r"(?m)^[ \t]*(?:from|import) [^(\n]*(?:\([^)]*)?", code))
     modules = re.findall(r"\w+", imports) + re.findall(r"import_(?:module|_)\(.([\w]+)", code)
     quoted = re.findall(r"(?<![\w.-])[\w-]+\.[\w.]+(?=['\"])", code)
-    return {*(f"{module}.py" for module in modules), *quoted} - {*NEVER_HELPERS}
+    return {*(f"{module}.py" for module in modules), *quoted} - NEVER_HELPERS
 
 
 def _places(parts: Parts, name: str, folders: set[str]) -> list[str]:

@@ -201,7 +201,7 @@ class OverlookedTests(unittest.TestCase):
     def test_any_other_file_is_named_with_what_to_do(self):
         for files, advice in [
             ({"module1/answers.docx": "PK"}, "answers.docx was not read. Only plain text"),
-            ({"module1/work.ipynb": "{}"}, "work.ipynb was not read. Notebooks"),
+            ({"module1/work.ipynb": "{}"}, "work.ipynb was not read. Only plain text"),
             ({"module1/scratch.py": "x = 1"}, "scratch.py was not read"),
             (
                 {"module1/answers.md": ANSWER, "module1/answers-2.md": ANSWER + "more"},

@@ -6,7 +6,7 @@ import zipfile
 
 from project.lab.checker.course_file import lab_course
 from project.lab.classroom.download import Download, add_paths
-from project.lab.classroom.learners import learners_of, work_by_learner
+from project.lab.classroom.learners import learners_of
 from project.lab.classroom.people import People
 from project.lab.classroom.roster import parse_roster
 
@@ -18,7 +18,7 @@ def read_class(*paths, roster="", modules=(), encoding=""):
     people = parse_roster(roster, "roster") if roster else []
     download = Download(lab_course(), modules, People(people), encoding)
     add_paths(download, paths, [])
-    return download, learners_of(work_by_learner(download), download)
+    return download, learners_of(download, {})
 
 
 def zipped(files):

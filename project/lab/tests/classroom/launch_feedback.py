@@ -140,9 +140,9 @@ class FeedbackTests(unittest.TestCase):
         self.assertIn("use a zip", report)
         self.assertEqual(self.page("feedback/a.html").count("use a zip"), 1)
 
-    def test_an_output_that_cannot_be_written_is_found_before_any_checking(self):
+    def test_a_persons_file_that_is_in_the_way_is_found_before_any_checking(self):
         folder = write_folder(scratch(self), {"a/answers.md": answer(PROSE)})
-        for blocker in ("feedback", "results.csv/x", "results.csv", "report.html"):
+        for blocker in ("feedback", "results.csv", "report.html"):
             out = write_folder(scratch(self), {blocker: b"mine"})
             with mock.patch("project.lab.cli.compare.check_all", side_effect=AssertionError):
                 self.assertEqual(quay("compare", folder, "--out", out).code, 2)

@@ -151,7 +151,7 @@ class MarkerTests(Case):
         self.assertIn("One\nTwo", self.page("Ada-Okafor.html"))
         self.mark({ADA: {"mark": "0"}}, self.raj)
         self.mark({ADA: {"mark": "0.5"}})
-        self.assertIn("your 0.5 wins over 0 in markers/raj.csv", self.marks(self.raj))
+        self.assertRegex(self.marks(self.raj), "and 0 in .*raj.csv.*It earns 0.5")
         self.assertEqual(self.totals()[ADA], "0.5")
 
     def test_the_instructors_correction_outlasts_the_same_sheet_sent_again(self):
@@ -177,7 +177,6 @@ class MarkerTests(Case):
         self.compare(self.download, *self.roster)
         said = self.marks(self.mark({JO: {"mark": "1"}}, self.ann))
         self.assertIn(f"left out of the total:\n  {ADA}: m1-truth", said)
-        self.assertRegex(said, f"no longer:\n  {ADA}, m1-truth, in markers/ann.csv\n\\S")
         self.assertEqual((self.totals()[ADA], self.totals()[JO]), ("", "1"))
         (self.out / "markers/ann.csv").unlink()
         self.marks()
@@ -191,7 +190,7 @@ class MarkerTests(Case):
     def test_sheets_that_mark_the_same_work_are_named(self):
         self.marks(self.mark({ADA: {"mark": "1"}, JO: {"mark": "1"}}, self.ann))
         said = self.marks(self.mark({JO: {"mark": "1"}}, self.home / "ann-final.csv"))
-        self.assertIn("markers/ann-final.csv and markers/ann.csv mark some of the same", said)
+        self.assertRegex(said, "m1-truth has 1 in .*ann.csv.* and 1 in .*ann-final.csv")
 
     def test_copies_that_kept_the_name_do_not_replace_each_other(self):
         for marker, learner in [("ann", ADA), ("raj", JO)]:

@@ -75,8 +75,8 @@ class LayoutTests(Case):
 
             self.assertIn(layout.removesuffix(" flat"), download.layout)
             self.assertCountEqual([s.files.get(SLOT) for _, s in rows], works, layout)
-            owners = [[u.origin for u in download.unused]]
-            owners += [[*s.origins.values(), *(u.origin for u in s.unused)] for _, s in rows]
+            owners = [download.unused]
+            owners += [[*s.origins.values(), *s.unused] for _, s in rows]
             for name in files:
                 holders = [o for o in owners if any(f"{x}/".startswith(f"{name}/") for x in o)]
                 self.assertEqual(len(holders), 1, (layout, name))
@@ -168,7 +168,7 @@ class LayoutTests(Case):
         rows = self.read(files | {"answers_cy.md": TWO}, roster="Ada\nBo Lind")
         left = {x.label: s.unread(1) for x, s in rows}
         self.assertEqual(left, {"Ada": ["ada_essay.docx"], "Bo Lind": ["Bo Lind.pdf"]})
-        self.assertEqual([file.origin for file in self.unused], ["answers_cy.md"])
+        self.assertEqual(self.unused, ["answers_cy.md"])
 
     def test_several_paths_are_sections_or_learners(self):
         files = {"A/ada/answers.md": ONE, "A/jo/answers.md": ONE, "B/jo/answers.md": TWO}
@@ -200,10 +200,14 @@ class LayoutTests(Case):
         self.assertRegex(bo, "^not read: ")
         self.assertRegex(cy, r"\Acorrupt: .*\Z")
 
-    def test_someone_with_an_empty_folder_has_a_row(self):
-        folder = write_folder(scratch(self), {"ada/answers.md": ONE})
-        (folder / "bo").mkdir()
-        self.assertEqual([x.problem[:5] for x, _ in read_class(folder)[1]], ["", "empty"])
+    @unittest.skipIf(os.name == "nt", "making a link needs a privilege")
+    def test_a_link_to_a_folder_is_named_and_not_followed(self):
+        folder = write_folder(scratch(self), {"ada/answers.md": ONE, "bo/answers.md": TWO})
+        (folder / "bo/old").symlink_to(folder / "ada")
+        (folder / "cy").symlink_to(folder / "ada")
+        _, (_, bo), (cy, _) = read_class(folder)[1]
+        self.assertEqual((bo.files, unread(bo)), ({SLOT: TWO}, ["bo/old"]))
+        self.assertIn("is a link", cy.problem)
 
     def test_names_in_old_code_pages_neither_split_nor_merge(self):
         data = zipped({"AAx/answers.md": ONE, "BBx/answers.md": TWO})
@@ -234,7 +238,7 @@ class WorkbookTests(Case):
             "Copy of answers.md",
         ]:
             found = self.only({name: ONE, "__MACOSX/._answers.md": b"\0"})
-            self.assertEqual((found.name, found.files, found.unused), ("class", {SLOT: ONE}, []))
+            self.assertEqual((found.name, found.files, found.unused), ("class", {SLOT: ONE}, {}))
 
     def test_any_other_file_is_unread_whatever_it_holds(self):
         tests = b"def test_it(): assert 1"
@@ -321,15 +325,19 @@ class CloneTests(Case):
 
     def test_an_archive_among_the_labs_files_is_not_opened(self):
         found = self.clone({"project/lab/tests/data/term.zip": zipped({f"workbook/{SLOT}": ONE})})
-        self.assertEqual((found.files, found.unused), ({}, []))
+        self.assertEqual((found.files, found.unused), ({}, {}))
 
     @needs_solutions
     def test_the_labs_solutions_beside_a_workbook_are_not_the_learners(self):
         files = {f"solutions/{SLOT}": (SOLUTIONS / SLOT).read_bytes(), f"workbook/{SLOT}": b""}
         found = self.only(files)
-        self.assertEqual((found.files, found.unused), ({SLOT: b""}, []))
+        self.assertEqual((found.files, found.unused), ({SLOT: b""}, {}))
 
     def test_a_change_where_work_might_be_is_unread(self):
         for name in (f"solutions/{SLOT}", "project/mine.py", "project/tests/test_workflow.py"):
             found = self.clone({name: ONE})
             self.assertEqual((found.files, unread(found)), ({}, [name]))
+
+    def test_a_change_in_one_modules_solutions_does_not_hide_one_in_anothers(self):
+        found = self.clone({f"solutions/{SLOT}": ONE, "solutions/module2/answers.md": LATER})
+        self.assertEqual(found.unread(2), ["class.zip/solutions/module2/answers.md"])

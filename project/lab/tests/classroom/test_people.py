@@ -1,7 +1,7 @@
 """One rule for whose work it is: the platform's ID, and otherwise the whole name."""
 
-from project.lab.classroom.learners import MAYBE_UNMATCHED, NOTHING
-from project.lab.classroom.names import page_names
+from project.lab.classroom.learners import page_names
+from project.lab.classroom.record import MAYBE_UNMATCHED, NOTHING
 from project.lab.tests.classroom import test_downloads
 from project.lab.tests.classroom.test_downloads import ONE, SLOT, TWO
 
