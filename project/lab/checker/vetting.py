@@ -13,7 +13,7 @@ from project.lab.checker.checking.predictions import real_answer
 from project.lab.checker.exercises import CannotCheck, Exercise
 from project.lab.checker.inifile import word
 from project.lab.checker.keys import PYTHON_FILE
-from project.lab.checker.syntax import NOT_PYTHON, Function, parse, python_text
+from project.lab.checker.syntax import NOT_PYTHON, Function, names_bound, parse, python_text
 from project.support.tables import mistakes, suggestion
 
 MODULES = {*sys.stdlib_module_names, "project", "workbook", "workflow", "engine", "checkpoints"}
@@ -91,23 +91,27 @@ def _vet_code(exercise: Exercise, own: list[Exercise]) -> None:
     for group in exercise.groups:
         if group.hidden and Path(group.tests).is_absolute():
             raise ValueError(f"hidden cannot hide {group.name}, which is the lab's own")
-    if any(other.kind == "code" and other.fault for other in own):
-        return  # Its groups were not read, so a class may only seem to be in none.
-    listed = {(group.tests, group.name) for other in own for group in other.groups}
-    for file in sorted({exercise.tests, *(group.tests for group in exercise.groups)}):
-        is_own = file and not Path(file).is_absolute()  # The lab's may be used in part.
-        for name in _test_classes(exercise.folder / file) if is_own else []:
-            if (file, name) not in listed:
+    for file in sorted({exercise.tests, *(group.tests for group in exercise.groups)} - {""}):
+        try:
+            tree = parse(python_text((exercise.folder / file).read_bytes(), file))
+        except NOT_PYTHON as error:
+            raise ValueError(f"tests names {file}, which is not Python: {error}") from None
+        bound = {name for statement in tree.body for name in names_bound(statement)}
+        for group in exercise.groups:
+            if group.tests == file and bound.isdisjoint([group.name, "*"]):
+                raise ValueError(f"name {group.name!r} is no class in {file}")
+        # The lab's tests may be used in part. An exercise with a fault may list any class.
+        if Path(file).is_absolute() or any(e.kind == "code" and e.fault for e in own):
+            continue
+        listed = {group.name for other in own for group in other.groups if group.tests == file}
+        for name in _test_classes(tree):
+            if name not in listed:
                 advice = "list it, or remove it"
                 raise ValueError(f"groups does not list the test class {name} of {file}; {advice}")
 
 
-def _test_classes(path: Path) -> list[str]:
+def _test_classes(tree: ast.Module) -> list[str]:
     """Those with tests, own or inherited. A base class of another runs as part of that one."""
-    try:
-        tree = parse(python_text(path.read_bytes(), path.name))
-    except NOT_PYTHON as error:
-        raise ValueError(f"tests names {path.name}, which is not Python: {error}") from None
     with_tests: list[str] = []
     bases: set[str] = set()
     for node in tree.body:

@@ -76,7 +76,7 @@ class LoadingTests(unittest.TestCase):
             ("tests", {**CODE, "tests": "../checks.py"}),
             ("file", {**CODE, "file": "queue.py"}),
             ("file", {**CODE, "file": "test_bounds.py"}),
-            ("groups", {**CODE, "groups": [{"name": "Shwon"}]}),
+            ("name", {**CODE, "groups": [{"name": "Shwon"}]}),
         ]:
             folder = saved(self, table(**changes))
             with self.assertRaisesRegex(ValueError, rf"exercise 'ethics': (.*: |.*\]\.)?{key} "):
