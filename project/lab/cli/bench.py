@@ -3,10 +3,18 @@
 Example: quay bench audit
 """
 
-from project.lab.bench.speed import BENCHMARKS
+from contextlib import chdir
+from tempfile import TemporaryDirectory
+
+from project.lab.bench.commands import check, classroom, matrix, startup, written
+from project.lab.bench.judges import crashtest, trial
+from project.lab.bench.speed import audit, evaluator, scale
 from project.lab.cli.options import Arguments, Parser, add_json
 from project.lab.views.console import say_result
 from project.lab.views.text import table
+
+ALL = (audit, scale, startup, check, classroom, written, matrix, evaluator, trial, crashtest)
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in ALL}
 
 
 def configure(parser: Parser) -> None:
@@ -18,7 +26,8 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: Arguments) -> None:
     benchmark = BENCHMARKS[arguments.subject]
-    timings = benchmark()
+    with TemporaryDirectory(prefix="quay-") as folder, chdir(folder):
+        timings = benchmark()
     baseline, *_, last = timings.values()
     rows = [
         (name, f"{time * 1000:,.3f}", f"{time / baseline:.2f}") for name, time in timings.items()

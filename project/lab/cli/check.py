@@ -7,7 +7,6 @@ It exits 2 if the lab or the machine is at fault. Your tests are run with your o
 Example: quay check workbook --exercise m1-traces
 """
 
-import re
 import time
 from itertools import groupby
 from pathlib import Path
@@ -40,10 +39,7 @@ def configure(parser: options.Parser) -> None:
 def run(arguments: options.Arguments) -> int:
     course = options.course(arguments)
     exercises = course.select(arguments.module, arguments.exercise)
-    folder = Path(arguments.workbook)
-    if not folder.exists():
-        raise ValueError(f"there is no workbook at {folder}. {_advice(arguments)}")
-    workbook = read_workbook(folder, course)
+    folder, workbook = Path(arguments.workbook), _read(arguments, course)
     cache = Cache(folder / IN_A_WORKBOOK if folder.is_dir() else None, arguments.fresh)
     (verdicts,) = check_all(exercises, [workbook], arguments.timeout, cache, _show_progress)
     _report(verdicts, verdicts, workbook, arguments)
@@ -52,6 +48,16 @@ def run(arguments: options.Arguments) -> int:
     if any(verdict.status == Status.NOT_CHECKED for verdict in verdicts):
         return 2
     return int(any(verdict.needs_work for verdict in verdicts))
+
+
+def _read(arguments: options.Arguments, course: Course) -> Submission:
+    if not Path(arguments.workbook).exists():
+        same = options.workbook_argument(arguments) + options.course_argument(arguments)
+        raise ValueError(
+            f"there is no workbook at {arguments.workbook}. Name your workbook's folder, and choose"
+            f" a part of it with --module or --exercise. Or make one with: {QUAY} init{same}"
+        )
+    return read_workbook(Path(arguments.workbook), course)
 
 
 def _show_progress(_: Submission, exercise: Exercise) -> None:
@@ -67,7 +73,7 @@ def _watch(
     while True:
         time.sleep(POLL_SECONDS)
         try:
-            now = _read_again(Path(arguments.workbook), before.course)
+            now = _read(arguments, before.course)
         except (ValueError, OSError) as error:  # perhaps only in the middle of a save
             if str(error) != complaint:
                 warn(complaint := str(error))
@@ -82,15 +88,6 @@ def _watch(
             ]
             _report(verdicts := latest, news, now, arguments)
         before, complaint = now, ""
-
-
-def _read_again(folder: Path, course: Course) -> Submission:
-    if not folder.exists():
-        raise ValueError(
-            f"There is no workbook at {folder} any more. Put it back, or stop with Ctrl-C and"
-            " check it in its new place."
-        )
-    return read_workbook(folder, course)
 
 
 def _report(
@@ -112,17 +109,6 @@ def _report(
 def _as_json(verdict: Verdict) -> dict[str, str]:
     about = {"id": verdict.exercise.id, "kind": verdict.exercise.kind}
     return about | {"status": verdict.status, "message": verdict.message, "doubt": verdict.doubt}
-
-
-def _advice(arguments: options.Arguments) -> str:
-    if narrowing := re.fullmatch(r"(?:module)?(\d)|m\d-.+", arguments.workbook):
-        flag = f"--module {narrowing[1]}" if narrowing[1] else f"--exercise {narrowing[0]}"
-        return f"Did you mean: {QUAY} check {flag}"
-    for place in (".", ".."):
-        if any(Path(place).glob("module?/answers.md")):
-            return f"You are inside one, so use: {QUAY} check {place}"
-    same = options.workbook_argument(arguments) + options.course_argument(arguments)
-    return f"Make one with: {QUAY} init{same}"
 
 
 def _show_module(module: int, verdicts: list[Verdict], shown: set[str]) -> None:

@@ -260,4 +260,4 @@ class OverlookedTests(unittest.TestCase):
         with mock.patch("project.lab.cli.check.time") as time:
             time.sleep.side_effect = saves()
             ran = quay("check", folder, "--watch", "--exercise", "m1-truth")
-        self.assertIn("There is no workbook at", ran.err)
+        self.assertIn("there is no workbook at", ran.err)
