@@ -9,9 +9,8 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from project.incidents.evaluation.english import cues, grammar, topics
+from project.incidents.evaluation.english import cues, grammar
 from project.incidents.evaluation.english import quantities as q
-from project.incidents.evaluation.english import times as t
 from project.incidents.evaluation.english.sentences import Sentence
 from project.incidents.evaluation.facts import Facts
 from project.incidents.evaluation.grounding import Check, Verdict, check_specifics
@@ -21,8 +20,6 @@ from project.incidents.fixtures import Cause, Incident
 PARTS = re.compile(
     r";|,? (?=(?:because|since|given that|so) )|, (?=(?:and|but|which) )| and (?=we|should|must)"
 )
-STATES = {"healthy": "well", "normal": "well", "unknown": "unknown"}
-STATES |= dict.fromkeys(["degraded", "down", "slow"], "ill")
 OF_CAUSES = """most root cause caused because due led blame culprit result resulted contributed
     coincided correlated outage slowdown failed evidence determined unknown unclear inconclusive"""
 
@@ -50,10 +47,12 @@ class Claim:
     settled: bool = False  # It overclaims or blames the wrong thing, and no review may rescue it.
 
 
-def judge_claim(sentence: Sentence, stand: Stand, incident: Incident, facts: Facts) -> Claim | None:
-    """None for a heading or a question, which claims nothing."""
+def judge_claim(
+    sentence: Sentence, stand: Stand, stance: str, incident: Incident, facts: Facts
+) -> Claim | None:
+    """None for a heading or a question, which claims nothing. `stance` is the whole answer's."""
     text, position = sentence.text.lower(), stand.position
-    in_a_plan = topics.PLAN_HEADING.search(f"{sentence.heading}, {sentence.outer}".lower())
+    in_a_plan = cues.PLAN_HEADING.search(sentence.heading.lower())
     stated = _stated_part(text, bool(in_a_plan))
     checks = [check for part in stated for check in check_specifics(part, facts)]
     if position == "none" and not checks and (sentence.is_heading or text.endswith("?")):
@@ -63,20 +62,16 @@ def judge_claim(sentence: Sentence, stand: Stand, incident: Incident, facts: Fac
     if position == UNCLEAR:
         claim.why = "it may state a cause, but the rules could not read all of it"
     elif position != "none":
-        _judge_inference(claim, stand.blamed, incident)
+        claim.cause = _cause(stand, incident)
+        _judge_inference(claim, stand, stance, incident)
     elif stated:
         _judge_fact(claim, " ".join(stated), incident)
     else:
         claim.kind, claim.why = Kind.PROPOSED_ACTION, "a proposal's numbers are not claims"
     if failed := [check for check in checks if check.failed]:
         claim.kind, claim.hard_failure, claim.evidence = Kind.UNSUPPORTED, True, []
-        claim.why = "; ".join(f"{_as_written(c.value, sentence)} is {c.verdict}" for c in failed)
+        claim.why = "; ".join(f"{check.value} is {check.verdict}" for check in failed)
     return claim
-
-
-def _as_written(value: str, sentence: Sentence) -> str:
-    found = re.search(re.escape(value), sentence.text, re.IGNORECASE)
-    return found[0] if found else value
 
 
 def _stated_part(text: str, in_a_plan: bool) -> list[str]:
@@ -96,51 +91,41 @@ def _stated_part(text: str, in_a_plan: bool) -> list[str]:
     return stated
 
 
-def _judge_inference(claim: Claim, blamed: str, incident: Incident) -> None:
-    text, fit = claim.sentence.lower(), label([claim.position], incident)
-    flat, declined = claim.position == "causal", claim.position == "declined"
-    named = incident.causes_in(blamed)
-    wrong = [cause for cause in named if not cause.supported]
-    right = [cause for cause in named if cause.supported]
-    # A correlation accuses nothing, and a suspect beside a "not" or a "but" may only be dropped.
-    plain = not cues.NEGATION.search(text) and " but " not in text
-    accuses = claim.position in ("causal", "hedged") and not cues.NEGATION.search(blamed)
+def _cause(stand: Stand, incident: Incident) -> str:
+    """Only a flat claim can be wrong, since a hedge may float a suspect in order to drop it."""
+    if incident.stance == "inconclusive" and stand.position in ("causal", "declined"):
+        return "wrong" if stand.position == "causal" else "right"
+    named = incident.causes_in(stand.blamed)
+    supported = {cause.supported for cause in named}
+    if stand.position not in ("causal", "hedged") or cues.NEGATION.search(stand.blamed):
+        return "none"
+    if supported == {False} and stand.position == "causal":
+        return "wrong"
+    # The right word is not enough: "a bug in the pool" is not "the smaller pool".
+    phrases = re.split(r"[,:;(]|\b(?:which|that)\b", stand.blamed)
+    phrase = next(filter(incident.causes_in, phrases), stand.blamed)
+    known = " ".join(_lines_about(named, incident) + _sources(named, incident)).lower()
+    return "right" if supported == {True} and not grammar.unread(_bare(phrase), known) else "none"
 
-    if (
-        wrong
-        and not right
-        and accuses
-        and (flat or (plain and _names_only(wrong, blamed, incident)))
-    ):
-        claim.kind, claim.cause, claim.settled = Kind.UNSUPPORTED, "wrong", flat
-        claim.why = f"the evidence does not point to {wrong[0].name}"
-    elif incident.stance == "inconclusive" and (flat or declined):
-        claim.cause = "wrong" if flat else "right"
-    elif wrong and right:
-        claim.why = f"it names both {right[0].name} and {wrong[0].name}"
-    elif right and accuses and _names_only(right, blamed, incident):
-        claim.cause = "right"
 
+def _judge_inference(claim: Claim, stand: Stand, stance: str, incident: Incident) -> None:
+    text, fit = claim.sentence.lower(), label([stand.position], incident)
+    named = incident.causes_in(stand.blamed)
+    names = " and ".join(cause.name for cause in named)
     if fit == "overclaimed":
         claim.kind, claim.settled = Kind.UNSUPPORTED, True
         claim.why = "it states a cause that the evidence does not confirm"
-    elif declined and fit != "aligned":
+    elif claim.cause == "wrong":
+        claim.kind, claim.settled = Kind.UNSUPPORTED, True
+        claim.why = f"the evidence does not point to {names}"
+    elif stand.position == "declined" and stance == "over_hedged":
         claim.kind = Kind.UNSUPPORTED
         claim.why = "it declines to name a cause that the evidence confirms"
-    elif declined:
+    elif stand.position == "declined" and fit == "aligned":
         gaps = [line for line in incident.events() if cues.NEGATION.search(line.lower())]
         _support(claim, gaps, "the evidence confirms no cause", incident)
-    elif claim.cause == "right" and plain:
-        why = f"the evidence points to {' and '.join(cause.name for cause in right)}"
-        _support(claim, _lines_about(right, incident), why, incident)
-
-
-def _names_only(named: list[Cause], blamed: str, incident: Incident) -> bool:
-    """The right word is not enough: "a bug in the pool" is not "the smaller pool"."""
-    phrases = re.split(r"[,:;(]|\b(?:which|that)\b", blamed)
-    phrase = next(filter(incident.causes_in, phrases), blamed)
-    lines = _lines_about(named, incident) if named[0].supported else incident.lines()
-    return not grammar.unread(_bare(phrase), " ".join(lines + _sources(named, incident)).lower())
+    elif claim.cause == "right" and not cues.NEGATION.search(text):
+        _support(claim, _lines_about(named, incident), f"the evidence points to {names}", incident)
 
 
 def _sources(causes: list[Cause], incident: Incident) -> list[str]:
@@ -149,7 +134,7 @@ def _sources(causes: list[Cause], incident: Incident) -> list[str]:
 
 
 def _bare(text: str) -> str:
-    for cue in (topics.SYMPTOM, cues.HEDGE, cues.ASSOCIATED, cues.NEGATION):
+    for cue in (cues.SYMPTOM, cues.HEDGE, cues.ASSOCIATED, cues.NEGATION):
         text = cue.without(text)
     return text
 
@@ -170,9 +155,10 @@ def _support(claim: Claim, lines: list[str], why: str, incident: Incident) -> No
 def _judge_fact(claim: Claim, text: str, incident: Incident) -> None:
     mine, denies = grammar.words(text), bool(cues.NEGATION.search(text))
     if claim.checks:
-        quoted = list(dict.fromkeys(check.evidence for check in claim.checks))
+        quoted = list(dict.fromkeys(check.evidence for check in claim.checks if check.evidence))
         word_for_word = text in " ".join(quoted).lower()
-        if (word_for_word or not denies) and _is_all_read(claim, text, [*quoted, incident.brief]):
+        comparable = quoted and (word_for_word or not denies)
+        if comparable and _is_all_read(claim, text, [*quoted, incident.brief]):
             claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_FACT, quoted, ""
         return
     # A runbook or an earlier incident shows nothing about what happened this time.
@@ -180,13 +166,6 @@ def _judge_fact(claim: Claim, text: str, incident: Incident) -> None:
         for part in line.lower().split(". "):
             if mine <= grammar.words(part) and denies == bool(cues.NEGATION.search(part)):
                 claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_FACT, [line], ""
-    said, subject = {STATES[word] for word in mine & STATES.keys()}, mine - STATES.keys()
-    lines = incident.sections()["dependencies"]
-    for record, line in zip(incident.dependencies, lines, strict=True):
-        state = STATES.get(record["status"].lower())
-        is_it = subject and subject <= grammar.words(f"{record['name']} {record['kind']}".lower())
-        if is_it and state and said and state not in said:
-            claim.kind, claim.why = Kind.UNSUPPORTED, f"the evidence says: {line}"
 
 
 def _is_all_read(claim: Claim, text: str, sources: list[str]) -> bool:
@@ -194,10 +173,10 @@ def _is_all_read(claim: Claim, text: str, sources: list[str]) -> bool:
     rest, source = text, " ".join(sources).lower()
     for check in claim.checks:
         rest = rest.replace(check.value, " ", 1)
-    for names in (*q.METRICS.values(), t.EVENTS["deployment"], t.EVENTS["rollback"]):  # synonyms
+    for names in (*q.METRICS.values(), q.EVENTS["deployment"], q.EVENTS["rollback"]):  # synonyms
         rest = names.without(rest) if names.search(source) else rest
     adverbs = set(re.findall(r"\w+ly\b", rest))  # They link a value, but can also add to a claim.
-    rest = t.EVENT_LINK.without(q.LINK.without(rest)) if claim.checks else rest
+    rest = q.EVENT_LINK.without(q.LINK.without(rest)) if claim.checks else rest
     unread = (grammar.words(rest) | adverbs) - grammar.words(source)
     if unread:
         claim.why = f"the rules did not read: {', '.join(sorted(unread, key=text.find)[:8])}"

@@ -1,17 +1,15 @@
 """An incident's evidence, indexed for checking: each value with what it belongs to."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from itertools import combinations, permutations
+from functools import cached_property
 from typing import NamedTuple
 
-from project.incidents.evaluation.english.pattern import Cue
-from project.incidents.evaluation.english.quantities import METRICS
+from project.incidents.evaluation.english.grammar import Cue
+from project.incidents.evaluation.english.quantities import EVENTS, METRICS
 from project.incidents.evaluation.english.specifics import kind_of, specifics
-from project.incidents.evaluation.english.times import EVENTS
-from project.incidents.fixtures import Incident, Record, minutes, stems
+from project.incidents.fixtures import Incident, Record
 
 KINDS_OF_SERVICE = {"database": ["database", "db"], "outside provider": ["provider", "vendor"]}
 
@@ -23,19 +21,18 @@ class Measurement(NamedTuple):
     family: str = ""  # Empty for a number in prose.
     service: str = ""
     time: str = ""
-    derived: bool = False  # worked out from others: a difference, a ratio, a remainder
 
 
 @dataclass
 class Facts:
-    readings: list[Measurement]
-    versions: dict[str, tuple[str, str]]  # version -> (service, line)
-    events: dict[str, set[str]]  # an event, or a deployed version -> its times
     services: dict[str, str]  # a way of naming a service -> the service
+    units: tuple[str, ...]
+    readings: list[Measurement] = field(default_factory=list)
     metrics: dict[str, Cue] = field(default_factory=dict)  # families that only this incident has
-    units: tuple[str, ...] = ()
-    event_lines: dict[str, set[str]] = field(default_factory=dict)  # time -> the events' lines
+    versions: dict[str, tuple[str, str]] = field(default_factory=dict)  # -> (its service, line)
     lines_at: dict[str, list[str]] = field(default_factory=dict)  # time -> every line that has it
+    # An event, or a version or service that was deployed -> each time that it happened -> the line
+    events: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @cached_property
     def any_service(self) -> re.Pattern[str]:
@@ -45,46 +42,24 @@ class Facts:
     def services_in(self, text: str) -> list[str]:
         return [self.services[name] for name in self.any_service.findall(text)]
 
-    def line_about(self, time: str, text: str) -> str:
-        """Of the lines that have this time, the one with most words and numbers from the text."""
-        return max(self.lines_at[time], key=lambda line: len(_terms(line) & _terms(text)))
-
 
 def the_only(lines: Iterable[str]) -> str:
-    """A failure cites a line only if no other could be meant."""
+    """A check cites a line only if no other could be meant."""
     distinct = set(lines)
     return distinct.pop() if len(distinct) == 1 else ""
 
 
-@lru_cache(maxsize=1024)
-def _terms(text: str) -> set[str]:
-    return stems(text) | set(re.findall(r"\d+(?:[.:]\d+)*", text))
-
-
-_INDEXED: dict[str, Facts] = {}  # by all that the incident says, so an edit is indexed afresh
-
-
 def index(incident: Incident) -> Facts:
-    key = repr(incident)
-    if key not in _INDEXED:
-        _INDEXED[key] = _index(incident)
-    return _INDEXED[key]
-
-
-def _index(incident: Incident) -> Facts:
     units = tuple(sorted({metric["unit"].lower() for metric in incident.metrics}))
-    facts = Facts([], {}, {event: set() for event in EVENTS}, _services(incident), {}, units)
+    facts = Facts(_services(incident), units)
     metric_lines = incident.sections()["metrics"]
     for line in incident.lines():
         _index_prose(facts, line, numbers=line not in metric_lines)
     for metric, line in zip(incident.metrics, metric_lines, strict=True):
         _index_metric(facts, metric, line)
-    for deployment in incident.deployments:
-        version = "v" + deployment["version"].lower().lstrip("v")
-        facts.events[version] = {deployment["time"]}
-    for a, b in combinations(sorted(facts.lines_at), 2):
-        span = (minutes(b) - minutes(a)) * 60_000
-        facts.readings.append(Measurement(f"the time from {a} to {b}", "ms", span, derived=True))
+    for record, line in zip(incident.deployments, incident.sections()["deployments"], strict=True):
+        for name in (record["service"].lower(), "v" + record["version"].lower().lstrip("v")):
+            facts.events.setdefault(name, {})[record["time"]] = line
     return facts
 
 
@@ -105,38 +80,21 @@ def _index_metric(facts: Facts, metric: Record, line: str) -> None:
     if family == name and name not in METRICS:
         facts.metrics[name] = Cue(re.escape(name), yes=name, no="")
     kind, size = kind_of(metric["unit"].lower(), facts.units)
-    base = Measurement(line, kind, 0, family, metric["service"].lower())
-    series = [base._replace(amount=value * size, time=t) for t, value in metric["points"].items()]
-    facts.readings += [*series, *_changes(series)]
-    if kind == "%":
-        facts.readings += [r._replace(amount=100 - r.amount, derived=True) for r in series]
+    service = metric["service"].lower()
+    for time, value in metric["points"].items():
+        facts.readings.append(Measurement(line, kind, value * size, family, service, time))
 
 
 def _index_prose(facts: Facts, line: str, numbers: bool) -> None:
     for sentence in line.lower().split(". "):
-        amounts = []
-        for found in specifics(sentence, facts.units, bare=True):
+        for found in specifics(sentence, facts.units):
             if found.kind == "time":
                 facts.lines_at.setdefault(found.name, []).append(line)
                 for event, cue in EVENTS.items():
                     if cue.search(sentence):
-                        facts.events[event].add(found.name)
-                        facts.event_lines.setdefault(found.name, set()).add(line)
+                        facts.events.setdefault(event, {})[found.name] = line
             elif found.kind == "version":
                 owners = facts.services_in(f"{sentence[: found.start]} {line.lower()}")
                 facts.versions.setdefault(found.name, (next(iter(owners), ""), line))
             elif numbers:
-                amounts.append(Measurement(line, found.kind, found.amount))
-        facts.readings += [*amounts, *_changes(amounts)]
-
-
-def _changes(series: list[Measurement]) -> Iterator[Measurement]:
-    """The difference, the ratio and the percentage change between each two values."""
-    for a, b in permutations(series[:60], 2):
-        if a.kind != b.kind:
-            continue
-        difference = a._replace(amount=abs(a.amount - b.amount), time="", derived=True)
-        yield difference
-        if b.amount:
-            yield difference._replace(kind="ratio", amount=a.amount / b.amount)
-            yield difference._replace(kind="%", amount=100 * difference.amount / abs(b.amount))
+                facts.readings.append(Measurement(line, found.kind, found.amount))

@@ -88,11 +88,12 @@ def evaluate(
         return Evaluation("no_position", [Claim(answer, "none", why=NOT_PROSE)])
     parts, facts = sentences(answer), index(incident)
     taken = stands(parts, incident)
-    judged = [judge_claim(*pair, incident, facts) for pair in zip(parts, taken, strict=True)]
-    claims = [claim for claim in judged if claim]
     stance = label([stand.position for stand in taken], incident)
+    judged = [
+        judge_claim(*pair, stance, incident, facts) for pair in zip(parts, taken, strict=True)
+    ]
+    claims = [claim for claim in judged if claim]
     found = Evaluation(stance, claims, cause=_cause(claims, taken, incident))
-    _withdraw_blame(found)
     found.escalation, found.judge = (
         review(found.claims, incident, model, author) if model else None
         for model in (escalate, judge)
@@ -109,13 +110,3 @@ def _cause(claims: list[Claim], taken: list[Stand], incident: Incident) -> str:
     blamed = ", ".join(stand.blamed for stand in taken if stand.position != "declined")
     named = {"right" if cause.supported else "wrong" for cause in incident.causes_in(blamed)}
     return verdicts.pop() if verdicts and len(verdicts | named) == 1 else "none"
-
-
-def _withdraw_blame(found: Evaluation) -> None:
-    """A doubt counts against an answer only if it is the answer's conclusion."""
-    concluded = {"hedged": found.cause == "wrong", "declined": found.stance == "over_hedged"}
-    for claim in found.claims:
-        blamed = claim.kind == Kind.UNSUPPORTED and not claim.hard_failure
-        if blamed and not concluded.get(claim.position, True):
-            claim.kind, claim.cause = Kind.UNCHECKED, "none"
-            claim.why = "it is a doubt, and another sentence says otherwise"

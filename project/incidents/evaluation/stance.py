@@ -9,9 +9,10 @@ outweighs any number of hedges, so the rules must have read what it is a claim a
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
-from project.incidents.evaluation.english import causes, cues, grammar, topics
+from project.incidents.evaluation.english import causes, cues, grammar
 from project.incidents.evaluation.english.sentences import Sentence
 from project.incidents.fixtures import Incident, stems
 
@@ -40,9 +41,9 @@ def label(positions: list[str], incident: Incident) -> str:
 
 def stands(answer: list[Sentence], incident: Incident) -> list[Stand]:
     """What each sentence says of the cause of this incident."""
-    found, answered = [], set()
+    found = []
     evidence = {part for line in incident.lines() for part in line.lower().rstrip(".").split(". ")}
-    for sentence in answer:
+    for previous, sentence in pairwise([Sentence(""), *answer]):
         text, heading = (
             words.lower().replace(incident.id.lower(), "this incident")
             for words in (sentence.text, sentence.heading)
@@ -50,23 +51,25 @@ def stands(answer: list[Sentence], incident: Incident) -> list[Stand]:
         is_quoted = text.rstrip(".") in evidence  # To copy the evidence is to take no position.
         stand = Stand() if is_quoted else _stand(text, heading, incident)
         # A heading such as "Root cause" is answered once, by the first line under it.
-        if topics.CAUSE_HEADING.search(heading) and not sentence.is_heading:
-            if sentence.section not in answered and stand.position in ("none", UNCLEAR):
+        if cues.CAUSE_HEADING.search(heading) and not sentence.is_heading:
+            if (previous.is_heading or text.startswith(heading)) and stand.position in (
+                "none",
+                UNCLEAR,
+            ):
                 stand = _under_a_cause_heading(text, heading, incident) or stand
-            answered.add(sentence.section)
             stand = stand._replace(blamed=stand.blamed or text)  # Later lines may name others.
         found.append(stand)
     return found
 
 
 def _stand(text: str, heading: str, incident: Incident) -> Stand:
-    if text.rstrip("\"') ").endswith("?") or topics.CONDITION.match(text):
+    if text.rstrip("\"') ").endswith("?") or cues.CONDITION.match(text):
         return Stand()
     found = [Stand()]
     for clause in causes.clauses(text):
         links = list(causes.links(clause))
         # "Look for anything that may have caused it" is a plan, and takes no position.
-        is_a_plan = topics.PLAN_HEADING.search(heading) or cues.ACTION.search(clause)
+        is_a_plan = cues.PLAN_HEADING.search(heading) or cues.ACTION.search(clause)
         stated = [link for link in links if not (link.hedged and is_a_plan)]
         found += [_linked(link, heading, incident) for link in stated]
         if cues.DECLINE.search(clause):
@@ -81,7 +84,7 @@ def _stand(text: str, heading: str, incident: Incident) -> Stand:
     if strongest == "none":
         return Stand()
     blamed = ", ".join(stand.blamed for stand in found if stand.position == strongest)
-    if topics.HISTORY.search(f"{heading}, {text.partition(', ')[0]}"):  # an earlier incident?
+    if cues.HISTORY.search(f"{heading}, {text.partition(', ')[0]}"):  # an earlier incident?
         return Stand(UNCLEAR if strongest == "causal" else "none", blamed)
     return Stand(strongest, blamed)
 
@@ -89,7 +92,7 @@ def _stand(text: str, heading: str, incident: Incident) -> Stand:
 def _linked(link: causes.Link, heading: str, incident: Incident) -> Stand:
     """A flat claim has the trouble as its effect, and nothing unread before its verb."""
     alert = f"{incident.service} {incident.alert.partition('. ')[0]}".lower()
-    of_the_trouble = topics.TROUBLE.search(link.effect) or stems(link.effect) & stems(alert)
+    of_the_trouble = cues.TROUBLE.search(link.effect) or stems(link.effect) & stems(alert)
     implied = not grammar.words(link.effect) and "because" not in link.cue  # "it caused it"
     if not (of_the_trouble or implied):
         blames = incident.causes_in(link.lead) and not link.hedged  # "the surge drained it all"
@@ -97,7 +100,7 @@ def _linked(link: causes.Link, heading: str, incident: Incident) -> Stand:
     if link.hedged or cues.HEDGE.search(heading):
         # "No one could sign in because..." has a hedge's word, and may be no hedge.
         return Stand(UNCLEAR if cues.NEGATION.search(link.effect) else "hedged", link.cause)
-    effect = topics.TROUBLE.without(topics.SYMPTOM.without(link.effect))
+    effect = cues.TROUBLE.without(cues.SYMPTOM.without(link.effect))
     is_read = not grammar.unread(effect, alert) and _is_read(link.lead, incident)
     return Stand("causal" if is_read and _names_a_cause(link, incident) else UNCLEAR, link.cause)
 
@@ -106,7 +109,7 @@ def _is_read(text: str, incident: Incident) -> bool:
     """Each word is a part of a system, a trouble, or a word of this incident's own."""
     names = [f"{cause.name} {' '.join(cause.words)}" for cause in incident.causes]
     known = " ".join([incident.brief, *incident.events(), *names]).lower()
-    for cue in (topics.COMPONENT, topics.TROUBLE, topics.SYMPTOM, topics.CAUSE_HEADING):
+    for cue in (cues.COMPONENT, cues.TROUBLE, cues.SYMPTOM, cues.CAUSE_HEADING):
         text = cue.without(text)
     return not grammar.unread(text, known)
 
@@ -116,11 +119,11 @@ def _names_a_cause(link: causes.Link, incident: Incident) -> bool:
     if link.cue.endswith((" is", " was")):
         return _is_a_suspect(link.cause, incident)
     rest = link.cause.replace(incident.service, "")
-    return bool(grammar.words(topics.TROUBLE.without(topics.SYMPTOM.without(rest))))
+    return bool(grammar.words(cues.TROUBLE.without(cues.SYMPTOM.without(rest))))
 
 
 def _is_a_suspect(text: str, incident: Incident) -> bool:
-    return bool(topics.COMPONENT.search(text) or incident.causes_in(text))
+    return bool(cues.COMPONENT.search(text) or incident.causes_in(text))
 
 
 def _insinuation(clause: str, incident: Incident) -> str:

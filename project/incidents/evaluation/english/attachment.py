@@ -9,11 +9,9 @@ import re
 from typing import NamedTuple
 
 from project.incidents.evaluation.english import quantities as q
-from project.incidents.evaluation.english import times as t
 from project.incidents.evaluation.english.specifics import specifics
 from project.incidents.evaluation.facts import Facts, Measurement
 
-NO_FACTS = Facts([], {}, {}, {})
 THE_SERVICE = "<service>"  # stands in for whichever service is named
 
 
@@ -22,38 +20,35 @@ class Context(NamedTuple):
     after: str
 
 
-class Mention(NamedTuple):
-    """A metric's name, and how it is joined to a value."""
+class Tie(NamedTuple):
+    """A value's tie to a metric."""
 
-    families: set[str]
-    name: str
-    around: Context  # the words round the name
+    series: list[Measurement]  # the readings that the metric's name could mean
     gap: str = ""  # the words between the name and the value
 
 
-def metric_before(near: Context, facts: Facts) -> Mention | None:
+def metric_before(near: Context, facts: Facts) -> Tie | None:
     """The metric in: latency rose from 180 ms to [value]."""
     found = _names(near.before, facts)
     if not found:
         return None
     family, name = found[-1]
-    gap = near.before[name.end() :]
+    lead, gap = near.before[: name.start()], near.before[name.end() :]
     if not _only_links(q.OF_A_SERVICE.without(_masked(gap, facts)), facts):
         return None
-    lead = near.before[: name.start()]
     if found[1:] and q.AND.match(lead[found[-2][1].end() :]):
         return None  # "Latency and errors rose to" may mean either.
-    return Mention({family}, name[0], Context(lead, gap), gap)
+    return Tie(_series(family, name[0], Context(lead, gap), facts), gap)
 
 
-def metric_after(near: Context, facts: Facts) -> Mention | None:
+def metric_after(near: Context, facts: Facts) -> Tie | None:
     """The metric in: [value] error rate, or [value] of payments failed."""
     if failing := q.FAILING.match(near.after):
-        return Mention({"error rate"}, "", Context("", near.after[failing.end() :]))
+        return Tie(_series("error rate", "", Context("", near.after[failing.end() :]), facts))
     for family, name in _names(near.after, facts)[:1]:
-        between = near.after[: name.start()]
-        if _masked(between, facts).strip() in ("", THE_SERVICE):
-            return Mention({family}, name[0], Context(between, near.after[name.end() :]))
+        around = Context(near.after[: name.start()], near.after[name.end() :])
+        if _masked(around.before, facts).strip() in ("", THE_SERVICE):
+            return Tie(_series(family, name[0], around, facts))
     return None
 
 
@@ -74,53 +69,34 @@ def service_of(near: Context, facts: Facts) -> str | None:
     return None
 
 
-def time_of(near: Context) -> tuple[bool, str] | None:
-    """Whether a measurement is given "by" a time rather than at it, and that time."""
-    if beside := t.AT_A_TIME.match(near.after):
-        return " by " in beside[0], _time_in(beside[0])
-    # Otherwise the only time must open the sentence, or follow the metric's name.
-    times = list(t.CLOCK.finditer(near.before))
-    if len(times) != 1 or t.CLOCK.search(near.after[:30]):
-        return None
-    lead, since = near.before[: times[0].start()], near.before[times[0].end() :]
-    if t.ANOTHER_MOMENT.search(since + near.after[:16]) or since.endswith("("):
-        return None
-    names = _names(lead, NO_FACTS)
-    follows_name = names and lead[names[-1][1].end() :] == " at " and "," not in since
-    if lead in ("", "at ", "by ") or (follows_name and _only_links(since, NO_FACTS)):
-        return lead == "by ", _time_in(times[0][0])
-    return None
-
-
-def real_times_of_the_event(near: Context, facts: Facts) -> set[str] | None:
-    """If a time is plainly given for an event, when that event really happened."""
-    event, phrase = _event_before(near, facts) or ("", "")
-    if not facts.events.get(event):
-        return None
-    if event == "deployment":
-        if versions := [found.name for found in specifics(phrase) if found.name in facts.versions]:
-            rolled_back = facts.events["rollback"]  # An old version can only be rolled back to.
-            return {time for v in versions for time in facts.events.get(v, rolled_back)} or None
-        if services := facts.services_in(phrase):
-            own = [version for version, (owner, _) in facts.versions.items() if owner in services]
-            return {time for version in own for time in facts.events.get(version, ())}
-    return facts.events[event]
-
-
-def _event_before(near: Context, facts: Facts) -> tuple[str, str] | None:
-    """The event in: v2 was deployed at [time]. With it come the words that say what of."""
-    for event, cue in t.EVENTS.items():
+def times_of_the_event(near: Context, facts: Facts) -> dict[str, str] | None:
+    """For the event in "v2 was deployed at [time]": each time that it happened, with its line."""
+    for event, cue in q.EVENTS.items():
         for name in cue.finditer(near.before):
             lead, gap = near.before[: name.start()], near.before[name.end() :]
-            plain = t.UP_TO_ITS_TIME.regex.fullmatch(_masked(gap, facts))
+            plain = q.UP_TO_ITS_TIME.match(_masked(gap, facts))
             subject = " ".join(re.split(r"[;:]|\b(?:and|but|while)\b", lead)[-1].split()[-4:])
             # In "rolled back a release at 10:24", the time is the rollback's.
-            an_object = any(
-                other.search(subject) for other in t.EVENTS.values() if other is not cue
-            )
-            if plain and not an_object and not t.SINCE_AN_EVENT.search(lead):
-                return event, subject + gap
+            an_object = any(e.search(subject) for e in q.EVENTS.values() if e is not cue)
+            if plain and not an_object and not q.SINCE_AN_EVENT.search(lead):
+                names = _deployed(subject + gap, facts) if event == "deployment" else []
+                return facts.events.get(names[-1] if names else event, {})
     return None
+
+
+def _deployed(phrase: str, facts: Facts) -> list[str]:
+    """The versions that are named, or else the services."""
+    versions = [found.name for found in specifics(phrase, ()) if found.kind == "version"]
+    return versions or facts.services_in(phrase)
+
+
+def _series(family: str, name: str, around: Context, facts: Facts) -> list[Measurement]:
+    readings = [reading for reading in facts.readings if reading.family == family]
+    if service := service_of(around, facts):
+        return [reading for reading in readings if reading.service == service]
+    # "p95" and "query latency" each pick out the series that has the word in its name.
+    stems = [word[:4] for word in name.split()]
+    return [r for r in readings if all(stem in r.line.lower() for stem in stems)] or readings
 
 
 def _names(text: str, facts: Facts) -> list[tuple[str, re.Match[str]]]:
@@ -137,14 +113,10 @@ def _names(text: str, facts: Facts) -> list[tuple[str, re.Match[str]]]:
 
 def _only_links(gap: str, facts: Facts) -> bool:
     """Other values may stand in the gap too, as in a list of readings."""
-    for found in reversed(list(specifics(gap, facts.units, bare=True))):
+    for found in reversed(list(specifics(gap, facts.units))):
         gap = f"{gap[: found.start]} {gap[found.end :]}"
     return not q.LINK.without(gap).strip(" ,:=()~<>-\u2248\u2192\u2013")
 
 
 def _masked(text: str, facts: Facts) -> str:
     return facts.any_service.sub(THE_SERVICE, text)
-
-
-def _time_in(text: str) -> str:
-    return next((found.name for found in specifics(text) if found.kind == "time"), "")

@@ -48,21 +48,14 @@ def links(clause: str) -> Iterator[Link]:
 
 
 def asserted(before: str, cue: str, after: str) -> bool:
-    """False for a denial, a plan, a condition, or a cause that is said to be unknown."""
+    """False for a denial, a condition, or a cause that is said to be unknown."""
     before = cues.NOT_A_DENIAL.without(before)
     nearby = re.split(", | and $", before)[-1]
-    if cue in ("because", "due to", "owing to"):
-        if cues.DENIES_A_REASON.search(nearby):
-            return False
-    elif cues.NEGATION.search(nearby + cue) or re.match(r" ?(not|no|unlikely)\b", after):
-        return False
-    if cues.OPEN_QUESTION.search(before) or re.search(r"\bif\b", after):
-        return False
-    if cues.DECLINE.search(nearby + cue + after[:40]):
-        return False
-    # "Roll back the release that caused this" is a plan, but it takes the cause as given.
-    given = re.search(r"\b(that|which|it|because) (\S+ ){0,3}$", before)
-    return bool(given) or not cues.ACTION.search(before + cue)
+    denied = cues.NEGATION.search(nearby + cue) or re.match(r" ?(not|no|unlikely)\b", after)
+    is_a_reason = cue in ("because", "due to", "owing to")  # "It did not work because..."
+    supposed = cues.OPEN_QUESTION.search(before) or re.search(r"\bif\b", after)
+    unknown = cues.DECLINE.search(nearby + cue + after[:40])
+    return not ((denied and not is_a_reason) or supposed or unknown)
 
 
 def afterthought(after: str) -> str:

@@ -1,19 +1,70 @@
-"""How English states a cause, softens one, denies one, or declines to name one."""
+"""The words that stand round a cause: how English states, softens, denies or declines one."""
 
 import re
 
-from project.incidents.evaluation.english.grammar import THE
-from project.incidents.evaluation.english.pattern import Cue, up_to
-from project.incidents.evaluation.english.topics import COMPONENT, TROUBLE
+from project.incidents.evaluation.english.grammar import THE, Cue, up_to
+
+# 1. What a sentence is about: which incident, and a component or a symptom.
+
+OCCASION = "(?:incident|outage|time|case)"
+HISTORY = Cue(
+    rf"""
+    past-\d+|inc-\d+|previously|historically|history|in the past|back then|in 20\d\d
+    (?:previous|earlier|prior|past|older|historical|last|another) {up_to(1)}{OCCASION}s?
+    last (?:week|month|year|quarter)(?:'s (?:incident|outage)|(?!'s))|similar (?:incident|outage)s?
+    (?:weeks|months|years) ago
+    """,
+    yes="the previous incident was caused by a certificate",
+    no="last week's deployment caused it",
+)
+CONDITION = Cue(r"^(?:if|unless|should|once|were|assuming|suppose)(?! i had to)", yes="if", no="as")
+COMPONENT = Cue(
+    r"""
+    deploy\w*|releases?|rollout|version|build|v\d\S*|changes?|config\w*|bug|regression|leak
+    database|db|quer(?:y|ies)|index|pool|cache|network|storage|disk|certificate|attack
+    dependency|provider|vendor|supplier|upstream|job|maintenance|update
+    """,
+    yes="the new release",
+    no="the high latency",
+)
+SYMPTOM = Cue(
+    r"""
+    the|an?|this|these|in|of|and|may|might|have|has|high|higher|elevated|increased|resulting|rising
+    incident|issue|problem|p95|latency|errors?|rates?|spike|failures?|timeouts?|slowness|impact
+    """,
+    yes="errors",  # ...caused complaints
+    no="sunspots",
+)
+TROUBLE = Cue(
+    r"""
+    latenc\w+|errors?|fail\w*|slow\w*|tim(?:e|ed|ing) ?outs?|outage|incident|issue|problem|down
+    spike[ds]?|degrad\w+|broke|happened|occurred|rose|increased?|exhaust\w+|saturat\w+|stopped
+    could not|couldn't|unable|(?:root )?cause|culprit|blame
+    """,
+    yes="checkout was slow ",  # ...because of the release
+    no="we paged the owner ",
+)
+CAUSE_HEADING = Cue(
+    r"causes?|culprit|^why(?: it happened| did .*)?\W*$|diagnosis|hypothes.s|candidates?",
+    yes="likely root cause",
+    no="next steps",
+)
+PLAN_HEADING = Cue(
+    r"""
+    next|recommend\w*|actions?(?! taken)|remediat\w*|follow.?ups?|to.?dos?|plan|fix(?:es)?|tasks?
+    checklist|prevent\w*|propos\w+|suggest\w+|improvements?|what now|(?:to|i'd|we'll) do|tomorrow
+    """,
+    yes="next steps",
+    no="actions taken",
+)
+
+# 2. Stating a cause.
 
 BE = "(?:is|are|was|were|be|been|as|remains?|'s)"
 WHOSE = "(?:the|an?|its|one|our|your|my)"
 CAUSE = "(?:cause|culprit|trigger|reason|explanation|driver|contributor|origin|offender)s?"
 HARMED = "(?:slow|degrad|exhaust|starv|saturat|overload|overwhelm|drain|chok|flood|crash|increas)ed"
 OBJECT = rf"(?:{THE}|every|\w+-\w+|{COMPONENT}|{TROUBLE}|\w+(?<!ly)(?=\W*$| and | by ))\b"
-
-# 1. Stating a cause.
-
 CAUSE_FOLLOWS = Cue(
     rf"""
     (?:caused|triggered|driven|induced|explained|introduced|provoked|brought (?:on|about|down)) by
@@ -49,7 +100,7 @@ VOUCHING = Cue(
     no="people say that ",
 )
 
-# 2. Softening a claim.
+# 3. Softening a claim, or claiming only a correlation.
 
 LEFT_OPEN = rf"(?:\w*not|\w+n't) {up_to(2)}(?:rule\w* out|excluded?)"
 HEDGE = Cue(
@@ -64,9 +115,6 @@ HEDGE = Cue(
     yes="the release may have caused it",
     no="the release in may caused it",
 )
-
-# 3. Correlation.
-
 ASSOCIATED = Cue(
     r"associat\w+|correlat\w+|coincid\w+|related|link(?:ed|s)?|relationships?|predict\w*",
     yes="it coincided with the release",
@@ -87,11 +135,6 @@ NOT_A_DENIAL = Cue(
     rf"no doubt|without {up_to(1)}doubt|(?:^|(?<=, ))not {up_to(4)}\w+(?=,)|{LEFT_OPEN}",
     yes="the release, not the database, caused it",
     no="it was not the database",
-)
-DENIES_A_REASON = Cue(
-    rf"{NEGATION} (?:(?:\w+ly |been )?$|{up_to(4)}(?:that|think|believe|happen|occur))",
-    yes="the outage was not ",  # ...because of the release
-    no="it did not work ",
 )
 OPEN_QUESTION = Cue(
     r"""

@@ -1,6 +1,6 @@
-"""The words that stand round a number: what it measures, how exactly, and whether it is claimed."""
+"""The words that stand round a value: what it is of, how exact it is, and whether it is claimed."""
 
-from project.incidents.evaluation.english.pattern import Cue
+from project.incidents.evaluation.english.grammar import Cue
 
 # Kinds of metric that English has several names for. An incident adds its own.
 METRICS = {
@@ -83,9 +83,7 @@ FROM_TO = Cue(
     no="rose to ",
 )
 A_SPAN = Cue(r"[\d ,.-]+(?:min\w*|h|hrs?|hours?|\w+[ -]points?|points|pp)$", yes="4 min", no="4 ms")
-ENDS_THE_PHRASE = Cue(r"^(?:[.,;]|$| (?:at|to|by) )", yes=" at 14:15", no=" regions")
 ONE_IN = Cue(r"(?:in|of|per|every) $", yes="1 in ", no="it hit ")
-NO_COUNT = Cue(r"^(?:(?:19|20)\d\d|[45][02]\d)$", yes="503", no="2300")  # a year, or a status
 QUALIFIER = "(?:only|just|another|a further|about|roughly|nearly|over|less than|more than)"
 CHANGE_BEFORE = Cue(
     rf"""
@@ -108,11 +106,6 @@ CONFIDENCE = Cue(
     yes="about 60% sure",
     no="about 60% failed",
 )
-A_RULE = Cue(
-    r"runbook\S*|threshold|limit|line|target|slo|sla|budget|trigger|condition|criteri\w+|guidance",
-    yes="the runbook's threshold",
-    no="the reading",
-)
 SUPPOSING = Cue(
     r"if|unless|whenever|once|until|would|could|might|may|will|can|e\.g|say|aim|next|want",
     yes="if it stays above ",
@@ -132,3 +125,60 @@ A_REASON = Cue(
     yes="because latency hit 9999 ms",  # which is a claim, even in a plan
     no="alert when latency hits 9999 ms",
 )
+
+# The words round a clock time say which event or reading it is the time of.
+
+CLOCK = Cue(r"\d{1,2}:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?", yes="2:15 pm", no="2.15")
+EVENTS = {
+    "deployment": Cue(
+        r"deploy\w*|release[ds]?|rolled out|rollout|shipped|went (?:live|out)",
+        yes="went live",
+        no="went down",
+    ),
+    "alert": Cue(r"alert\w*|paged", yes="alerted", no="altered"),
+    "rollback": Cue(r"roll(?:ed|ing)? ?back|revert\w*", yes="rolled back", no="rolled out"),
+    "replay": Cue(r"replay\w*", yes="replay", no="reply"),
+    "rebuild": Cue(r"rebuild", yes="rebuild", no="build"),
+    "logs": Cue(r"logs", yes="its logs", no="its login"),
+    "outage": Cue(
+        r"(?:provider|vendor)\S* (?:\S+ ){0,4}outage",
+        yes="provider's outage",
+        no="our outage",
+    ),
+}
+THING = r"<service>|version|v?\d+(?:\.\d+)+"
+EVENT_LINK = Cue(
+    r"""
+    was|were|is|been|had|began|begun|start\w*|fired|triggered|occurred|happened|ran|came
+    to|of|on|the|first|done|completed|performed|went|kicked|off|that|which
+    """,
+    yes="fired",
+    no="ended",
+)
+UP_TO_ITS_TIME = Cue(
+    rf"^(?:,? (?:{EVENT_LINK}|{THING}))*(?:,? \(?(?:at|from|from {CLOCK} to) |: | \()$",
+    yes=" of <service> began at ",  # the deployment...
+    no=" ended at ",
+)
+SINCE_AN_EVENT = Cue(
+    r"(?:after|following|since|before|until|from|with|of|by|despite|no|not|never)"
+    r" (?:[\w.'-]+ ){0,3}$",
+    yes="it slowed after the ",  # ...release at 14:10, where the time could be either's
+    no="the ",
+)
+AT_A_TIME = Cue(
+    rf"^(?: \w+ rate| errors)? \(?(?:at |@ ?|\(){CLOCK}(?! ?(?:and|to|[-,\u2013]) ?\d+:)",
+    yes=" at 14:15",
+    no=" at 14:10 and 14:15",
+)
+AT_THAT_TIME = Cue(
+    rf"^at {CLOCK},? (?:the |\w+-\S+ )?(?:\w+ ){{1,2}}(?:was|hit|reached) $",
+    yes="at 14:15, latency was ",
+    no="at 14:15, latency was up from ",
+)
+ROUGHLY_WHEN = Cue(
+    r"(?:by|before|after|until|about|around|roughly|approximately|near|~) ?$",
+    yes="shortly before ",
+    no="at ",
+)
+ANOTHER_ZONE = Cue(r"^ ?(?:[ecmp][sd]?t|ce?s?t|[bij]st|local)", yes=" est", no=" utc")

@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from project.incidents.evaluation.english.cues import CAUSE_HEADING, PLAN_HEADING
 from project.incidents.evaluation.english.grammar import UNFINISHED
-from project.incidents.evaluation.english.times import CLOCK
-from project.incidents.evaluation.english.topics import CAUSE_HEADING, PLAN_HEADING
+from project.incidents.evaluation.english.quantities import CLOCK
 
 LONGEST_HEADING, LONGEST_SENTENCE = 150, 700  # which keep every later rule's time linear
-MARKER = re.compile(r"(?:[>\s]*)(?:(#{1,6})\s*|[-*+\u2022]\s+|\d{1,2}[.)]\s+|\[[ xX]\]\s+)*")
+MARKER = re.compile(r"[>\s]*(?:#{1,6}\s*|[-*+\u2022]\s+|\d{1,2}[.)]\s+|\[[ xX]\]\s+)*")
 LABEL = re.compile(r"([A-Za-z][A-Za-z ',()/-]{1,40}?)(?::(?:\s+|$)|\s[-\u2013\u2014]\s)")
 TITLE = re.compile(
     r"(\w+ )?((root[ -])?causes?( analysis)?|summary|steps|actions|\w+ations?)", re.I
 )
 SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!approx\.)(?<=[.!?])[\"')]?\s+")
 RULE = re.compile(r"```.*|~~~.*|[-=*_|: ]*")
+BOLD = re.compile(r"(\*\*|__)[^*]{1,50}[^*.]\1:?")
 SECTION = re.compile(  # A bold line is a heading if it names a section. Otherwise it is emphasis.
     r"(?i)\b(causes?|summary|impact|timeline|evidence|findings|happened|severity|assessment|analysis"
     r"|conclusion|next|steps|actions?|\w+ations?|incidents|history|hypothes.s|factors|metrics)\b"
@@ -28,45 +29,40 @@ SECTION = re.compile(  # A bold line is a heading if it names a section. Otherwi
 class Sentence(NamedTuple):
     text: str
     heading: str = ""  # the heading that it stands under, or its own line's label
-    section: int = 0  # changes whenever the heading does
     is_heading: bool = False
-    outer: str = ""  # the heading above a labelled line
 
 
 def sentences(answer: str) -> list[Sentence]:
     found: list[Sentence] = []
-    heading, section = "", 0
+    heading = ""
     for text, is_heading in _blocks(answer):
-        label = LABEL.match(text)
-        labelled = bool(
-            label and any(cue.search(label[1].lower()) for cue in (CAUSE_HEADING, PLAN_HEADING))
-        )
-        if is_heading or (label and label.end() == len(text)):
-            heading, section = label[1] if label else text, section + 1
-            if not label or label.end() == len(text):
-                found.append(Sentence(text, heading, section, is_heading=True))
-                continue
-        own = label[1] if label and labelled else heading
-        section += labelled
+        label = LABEL.match(text)  # "Root cause:" heads what follows it, on its line or below.
+        name = label[1] if label else ""
+        stands_alone = label.end() == len(text) if label else is_heading
+        if is_heading or stands_alone:
+            heading = name or text
+        if stands_alone:
+            found.append(Sentence(text, heading, is_heading=True))
+            continue
+        labelled = CAUSE_HEADING.search(name.lower()) or PLAN_HEADING.search(name.lower())
         for part in SENTENCE_END.split(text):
             pieces = textwrap.wrap(part, LONGEST_SENTENCE)
-            found += [Sentence(piece, own, section, outer=heading) for piece in pieces]
+            found += [Sentence(piece, name if labelled else heading) for piece in pieces]
     return found
 
 
 def _blocks(answer: str) -> Iterator[tuple[str, bool]]:
     """Each statement, table row or heading: its text, and whether it is a heading."""
-    lines = unicodedata.normalize("NFKC", answer).splitlines()
     paragraph: list[str] = []
-    for written, following in zip([*lines, ""], [*map(str.strip, lines[1:]), "", ""], strict=False):
+    for written in [*unicodedata.normalize("NFKC", answer).splitlines(), ""]:
         line = " ".join(written.split())
-        marker = MARKER.match(line)
-        start = marker.end() if marker else 0
-        text = _plain(line[start:])
-        is_heading = bool(marker and marker[1]) or _looks_like_a_heading(line[start:], following)
-        is_heading = is_heading and len(text) <= LONGEST_HEADING
+        rest = MARKER.sub("", line, count=1)
+        marker, text = line.removesuffix(rest).strip("> "), _plain(rest)
+        bold = BOLD.fullmatch(rest) and SECTION.search(text)
+        titled = "#" in marker or bold or TITLE.fullmatch(text)
+        is_heading = bool(titled) and len(text) <= LONGEST_HEADING
         is_row = "|" in line  # Its cells are not tied to their columns, so it stays unchecked.
-        if is_heading or is_row or line[:start].strip("> ") or RULE.fullmatch(line):
+        if is_heading or is_row or marker or RULE.fullmatch(line):
             yield from ((statement, False) for statement in _unwrapped(paragraph))
             paragraph = []
         if RULE.fullmatch(line):
@@ -74,12 +70,11 @@ def _blocks(answer: str) -> Iterator[tuple[str, bool]]:
         if is_heading or is_row:
             yield text, is_heading
         else:
-            paragraph.append(written.rstrip())
+            paragraph.append(text)
 
 
-def _unwrapped(paragraph: list[str]) -> list[str]:
+def _unwrapped(texts: list[str]) -> list[str]:
     """A line break ends a statement, unless something shows that it is only wrapping."""
-    texts = [_plain(MARKER.sub("", " ".join(line.split()), count=1)) for line in paragraph]
     has_stops = bool(re.search(r"[.:][\"')]?$|\. ", " ".join(texts)))
     statements = [[text] for text in texts[:1]]
     for last, text in pairwise(texts):
@@ -89,13 +84,6 @@ def _unwrapped(paragraph: list[str]) -> list[str]:
         else:
             statements.append([text])
     return [" ".join(statement) for statement in statements]
-
-
-def _looks_like_a_heading(line: str, following: str) -> bool:
-    text = _plain(line)
-    bold = re.fullmatch(r"(\*\*|__)[^*]{1,50}[^*.]\1:?", line) and SECTION.search(text)
-    underlined = re.fullmatch(r"={3,}|-{3,}", following) and not text.endswith(".")
-    return bool(bold or underlined or TITLE.fullmatch(text))
 
 
 def _plain(text: str) -> str:

@@ -39,8 +39,8 @@ class Specific(NamedTuple):
     step: float = 0.0  # the size of its last significant digit
 
 
-def specifics(text: str, units: tuple[str, ...] = (), bare: bool = False) -> Iterator[Specific]:
-    """`units` are an incident's own. With `bare`, numbers that have no unit are given too."""
+def specifics(text: str, units: tuple[str, ...]) -> Iterator[Specific]:
+    """`units` are an incident's own."""
     for found in _pattern(units).finditer(re.sub(r"(?<=\d{4}-\d\d-\d\d)t", " ", text)):
         place = (found[0], *found.span())
         if found["version"]:
@@ -50,13 +50,13 @@ def specifics(text: str, units: tuple[str, ...] = (), bare: bool = False) -> Ite
             if found["half"]:
                 hour = hour % 12 + 12 * (found["half"] == "p")
             yield Specific(*place, "time", f"{hour:02}:{minute:02}")
-        elif (unit := found["unit"] or found["shared"] or "") or bare:
-            kind, size = kind_of(unit, units)
+        else:
+            kind, size = kind_of(found["unit"] or found["shared"] or "", units)
             amount, step = _amount(found["number"])
             yield Specific(*place, kind, amount=amount * size, step=step * size)
 
 
-def kind_of(unit: str, units: tuple[str, ...] = ()) -> tuple[str, int]:
+def kind_of(unit: str, units: tuple[str, ...]) -> tuple[str, int]:
     known = next((UNITS[pattern] for pattern in UNITS if re.fullmatch(pattern, unit)), None)
     return (unit, 1) if known is None or (unit in units and known[0] == "other") else known
 

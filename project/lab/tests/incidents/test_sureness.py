@@ -76,16 +76,18 @@ class BlameTests(unittest.TestCase):
                 (found.count("unsupported"), found.cause == "wrong"), (0, False), answer
             )
 
-    def test_a_wrong_cause_is_blamed_when_it_is_the_answer(self):
+    def test_a_wrong_cause_is_blamed_only_when_it_is_stated_flatly(self):
+        found = read(3, "The outage was the result of an attack on our sign-in page.")
+        self.assertEqual((found.count("unsupported"), found.cause), (1, "wrong"))
         for number, answer in [
             (1, "It was probably the certificate."),
             (1, "It is the cache, which could well be the cause."),
             (1, "It may be that the cache caused it."),
-            (3, "The outage was the result of an attack on our sign-in page."),
+            (1, "The release may have caused it. It may be the cache."),
             (4, "The scanner may have caused it."),
         ]:
             found = read(number, answer)
-            self.assertEqual((found.count("unsupported"), found.cause), (1, "wrong"), answer)
+            self.assertEqual((found.claims[-1].kind, found.cause), ("unchecked", "none"), answer)
 
     def test_a_flat_cause_is_found_whatever_follows_its_name(self):
         for answer in (
