@@ -15,8 +15,7 @@ from project.access.contracts import TOOLS, WRITE, Halt, Repairable, halt, outpu
 from project.access.offline.wording import understand
 from project.access.reasons import Reason
 from project.access.tools import Tools, matching, who_is_meant, words
-from project.models.dispatch import check_call
-from project.models.schemas import problems
+from project.models.schemas import check_call, problems
 
 
 class When(Enum):

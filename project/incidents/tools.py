@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, cast
 
 from project.incidents.fixtures import Incident, bullets
-from project.models.dispatch import check_call
-from project.models.schemas import schema_of
+from project.models.schemas import check_call, schema_of
 from project.models.seam import Tool, ToolCall, ToolResult
 
 

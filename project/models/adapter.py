@@ -14,12 +14,11 @@ null content.
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from time import monotonic
 from typing import Any, ClassVar
 
-from project.models.answers import control_token_in, is_written_call, without_thoughts
+from project.models.answers import check_parsed, unparsed, without_thoughts
 from project.models.failures import ENDINGS, cause_in, says
 from project.models.seam import (
     Bundle,
@@ -33,9 +32,9 @@ from project.models.seam import (
     total,
 )
 from project.models.transport import Transport, parse_json
-from project.models.usage import count, read_usage, used_the_cap
 
 Json = dict[str, Any]
+OVERSHOOT = 4  # A server that makes several tokens at a time can stop just past the cap.
 
 
 class Adapter(ABC):
@@ -48,6 +47,7 @@ class Adapter(ABC):
     HEADERS: ClassVar[dict[str, str]] = {}
     INPUT_COUNT: ClassVar[str] = "input_tokens"
     OUTPUT_COUNT: ClassVar[str] = "output_tokens"
+    CACHE_COUNTS: ClassVar[list[str]] = []  # input that INPUT_COUNT leaves out
 
     def __init__(self, bundle: Bundle, transport: Transport) -> None:
         self.bundle = bundle
@@ -71,11 +71,13 @@ class Adapter(ABC):
         request["stream"] = False  # Some gateways stream unless they are told not to.
         if self.bundle.temperature is not None:
             request["temperature"] = self.bundle.temperature
+        body = None
         try:
-            reply = self.reply(self.exchange(request, began + self.bundle.timeout), len(messages))
+            body = self.exchange(request, began + self.bundle.timeout)
+            reply = self.reply(body, len(messages))
             text = without_thoughts(reply.text)
-        except (LookupError, TypeError, AttributeError) as error:
-            detail = f"the reply is not in the {self.API} format ({error!r})"
+        except (LookupError, TypeError, AttributeError):
+            detail = f"the reply is not in the {self.API} format: {body!r:.300}"
             raise ModelError("provider_error", detail) from None
 
         # Truncation comes first: half of a tool call can look like a whole one.
@@ -87,15 +89,24 @@ class Adapter(ABC):
         return replace(reply, text=text, calls=calls, outcome=outcome, seconds=monotonic() - began)
 
     def usage(self, body: Json) -> Usage:
-        return read_usage(body, self.INPUT_COUNT, self.OUTPUT_COUNT)
+        """Hidden reasoning is billed as output, even where the output count leaves it out."""
+        counts = _counts(body.get("usage"))
+        read, written = counts.get(self.INPUT_COUNT), counts.get(self.OUTPUT_COUNT)
+        read = total([read, *(counts.get(name, 0) for name in self.CACHE_COUNTS)])
+        if read is not None and counts.get("total_tokens", 0) > read + (written or 0):
+            return Usage(read, counts["total_tokens"] - read)
+        if written is not None:
+            details = _counts(body["usage"].get(f"{self.OUTPUT_COUNT}_details"))
+            if details.get("reasoning_tokens", 0) > written:  # so it is no part of the output
+                written += details["reasoning_tokens"]
+        return Usage(read, written)
 
     def outcome(self, reason: str, body: Json, calls: Sequence[ToolCall]) -> Outcome:
         """A reply is whole, unless its stated reason or its token counts show otherwise."""
         cause = cause_in(reason, ENDINGS)
         if cause in (Outcome.REFUSED, Outcome.TRUNCATED):
             return Outcome(cause)
-        visible, billed = count(body, self.OUTPUT_COUNT), self.usage(body).output_tokens
-        if used_the_cap(self.bundle.max_output_tokens, visible, billed, bool(calls)):
+        if self._used_the_cap(body, calls):
             return Outcome.TRUNCATED
         if cause:
             raise ModelError(cause, f"the reply ended with {reason[:300]}")
@@ -103,10 +114,26 @@ class Adapter(ABC):
             raise unparsed(f"says that the model called a tool ({reason[:200]}), and shows no call")
         return Outcome.FINISHED
 
+    def _used_the_cap(self, body: Json, calls: Sequence[ToolCall]) -> bool:
+        """A count far past the cap shows a server that ignored it, and text from there is whole.
+
+        A call gets no such benefit of the doubt, because it would be run.
+        """
+        cap, billed = self.bundle.max_output_tokens, self.usage(body).output_tokens or 0
+        visible = _counts(body.get("usage")).get(self.OUTPUT_COUNT, 0)
+        at_the_cap = any(cap <= tokens <= cap + OVERSHOOT for tokens in (visible, billed))
+        return at_the_cap or (bool(calls) and visible >= cap)
+
     def _filled_the_window(self, usage: Usage) -> bool:
         """Some servers cut a long prompt and say nothing."""
         used = total([usage.input_tokens, usage.output_tokens or 0]) or 0
         return self.bundle.context_window is not None and used >= self.bundle.context_window
+
+
+def _counts(table: object) -> dict[str, int]:
+    """Those of its entries that can be counts of tokens."""
+    entries = table.items() if isinstance(table, dict) else []
+    return {name: n for name, n in entries if type(n) is int and 0 <= n < 10**12}
 
 
 def read_call(
@@ -118,9 +145,8 @@ def read_call(
         record[id_key] = f"call_{turn}_{len(earlier)}"
     key = "input" if "input" in function else "arguments"  # Messages wants an object, not text.
     written = arguments = function.get(key) or {}
-    if type(written) is str:
-        with suppress(ModelError):  # Broken JSON stays text, and the tool's schema refuses it.
-            arguments = parse_json(written.strip() or "{}")
+    if type(written) is str:  # Broken JSON stays text, and the tool's schema refuses it.
+        arguments = parse_json(written.strip() or "{}")
 
     # Servers refuse a history whose arguments are anything but an object.
     sound = arguments if isinstance(arguments, dict) else {}
@@ -129,18 +155,3 @@ def read_call(
     elif not sound or type(written) is not str:
         function[key] = json.dumps(sound)
     return ToolCall(record[id_key], str(function["name"]), arguments)
-
-
-def check_parsed(text: str, calls: Sequence[ToolCall], tools: Sequence[Tool]) -> None:
-    """A server turns what the model wrote into an answer and calls. Refuse what it left raw."""
-    if tools and not calls and is_written_call(text, [tool.name for tool in tools]):
-        detail = "the model wrote a tool call as text, which is never run"
-        raise ModelError("invalid_tool_call", f"{detail}: {text[:200]!r}")
-    for written in (text, *(call.name for call in calls)):
-        if token := control_token_in(written):
-            raise unparsed(f"still holds the control token {token!r}")
-
-
-def unparsed(fault: str) -> ModelError:
-    advice = "Update the server, or check its chat template and parsers for this model."
-    return ModelError("provider_error", f"the server's reply {fault}. {advice}")

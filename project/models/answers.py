@@ -1,8 +1,10 @@
 """Not all that a model writes is its answer: some is thought, and some is a misplaced tool call."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
+
+from project.models.seam import ModelError, Tool, ToolCall
 
 # <think>, </thinking>, [/THINK] and the like. A tag after a backtick is only being talked about.
 THOUGHT_TAG = re.compile(
@@ -13,7 +15,7 @@ CALL_TAG = re.compile(r"(?i)(?<!`)(?:<\|?|\[)(?:tool|function)_?(?:calls?|use|re
 CONTROL_TOKEN = re.compile(
     r"""(?x) <[|\uff5c] [^\s<>]{1,40} > | < [a-z_]{1,40} \|>  # <|im_end|>, <channel|>
     | </? (?: (?:start|end|begin)_of_\w+ | [be]os | \w+:(?:think|tool_call) ) >  # <end_of_turn>
-    | \[/? (?: INST | SYSTEM_PROMPT | TOOL_RESULTS ) \] | </s> \s* \Z
+    | \[/? (?: INST | SYSTEM_PROMPT | TOOL_RESULTS ) \] | </?tool_response> | </s> \s* \Z
     | assistant (?: final | commentary )        # what is left when a server drops only the brackets
     """
 )
@@ -49,11 +51,21 @@ def without_thoughts(text: str) -> str:
     return "" if thinking else text[start:].strip()
 
 
-def control_token_in(text: str) -> str:
-    """The first mark of a chat template. One that is set as code is only being talked about."""
-    prose = CODE.sub(" ", text)
-    found = CONTROL_TOKEN.search(prose) or CALL_TAG.search(prose) or THOUGHT_TAG.search(prose)
-    return found[0] if found else ""
+def check_parsed(text: str, calls: Sequence[ToolCall], tools: Sequence[Tool]) -> None:
+    """A server turns what the model wrote into an answer and calls. Refuse what it left raw."""
+    if tools and not calls and is_written_call(text, [tool.name for tool in tools]):
+        detail = "the model wrote a tool call as text, which is never run"
+        raise ModelError("invalid_tool_call", f"{detail}: {text[:200]!r}")
+    for written in (text, *(call.name for call in calls)):
+        prose = CODE.sub(" ", written)  # A token that is set as code is only being talked about.
+        token = CONTROL_TOKEN.search(prose) or CALL_TAG.search(prose) or THOUGHT_TAG.search(prose)
+        if token:
+            raise unparsed(f"still holds the control token {token[0]!r}")
+
+
+def unparsed(fault: str) -> ModelError:
+    advice = "Update the server, or check its chat template and parsers for this model."
+    return ModelError("provider_error", f"the server's reply {fault}. {advice}")
 
 
 def is_written_call(text: str, tool_names: Collection[str]) -> bool:

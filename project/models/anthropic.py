@@ -18,6 +18,7 @@ class Anthropic(Adapter):
     PATH = "/v1/messages"
     KEY_VARIABLE = "ANTHROPIC_API_KEY"
     HEADERS: ClassVar = {"anthropic-version": "2026-10-21"}
+    CACHE_COUNTS: ClassVar = ["cache_read_input_tokens", "cache_creation_input_tokens"]
 
     def request(self, system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> Json:
         turns: list[Json] = []
@@ -49,8 +50,8 @@ class Anthropic(Adapter):
         for _ in range(MAX_REQUESTS):
             so_far = [{"role": "assistant", "content": content}] if content else []
             body = super().exchange({**request, "messages": request["messages"] + so_far}, deadline)
-            if "stop_reason" not in body and "content" not in body:
-                raise KeyError("content")
+            if not isinstance(body, dict) or not body.keys() & {"stop_reason", "content"}:
+                return body  # `reply` refuses it.
             content = content + parts_of(body.get("content"))
             usages.append(self.usage(body))
             if body.get("stop_reason") != "pause_turn":

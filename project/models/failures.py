@@ -25,7 +25,6 @@ ENDINGS = {
     "truncated": "length|max|limit|window|context|trunc|incomplete",
     "provider_error": "error|fail|insufficient|timeout|abort|cancel|queued|progress|pause",
 }
-OUTAGE = "server|internal|overload|unavailable|timeout"
 # The same request would meet these again, whatever the HTTP status suggests.
 LASTING = ("context_exceeded", "refused", "invalid_tool_call")
 
@@ -46,44 +45,34 @@ def cause_in(text: str, causes: dict[str, str]) -> str | None:
     return next((cause for cause, phrases in causes.items() if says(text, phrases)), None)
 
 
-def error_in(body: Any) -> dict[str, Any] | None:
+def error_in(body: Any) -> dict[str, Any]:
     """The error that a JSON body holds, if any. Gateways send one under HTTP 200 too."""
     if isinstance(body, list) and body:
         body = body[0]
     if not isinstance(body, dict):
-        return None
+        return {}
     error = body.get("error")
     if isinstance(error, dict) and any(error.values()):
         return error
-    if error and isinstance(error, str):
-        return {**body, "message": body.get("message") or error}
-    if "error" in (body.get("object"), body.get("type")) or {"code", "message"} <= body.keys():
-        return body
-    choices = body.get("choices")
-    return error_in(choices) if isinstance(choices, list) else None
+    return body if error and isinstance(error, str) else error_in(body.get("choices"))
 
 
 def read_failure(http_status: int, text: str, body: Any) -> ServerError:
-    """`body` is the text as JSON, or None. An HTTP status of 0 is a failed connection."""
+    """`body` is the text as JSON. An HTTP status of 0 is a failed connection."""
     if http_status == 0:
         return ServerError("provider_error", text, passing=True)
     if 300 <= http_status < 400:
         advice = "a redirect, which is never followed; give the final address as the base URL"
         return ServerError("provider_error", f"HTTP {http_status}: {advice}", passing=False)
 
-    error = error_in(body) or {}
+    error = error_in(body)
     number, heading = http_status, f"HTTP {http_status}"
     if http_status < 300 and re.fullmatch("[45][0-9][0-9]", str(error.get("code"))):
         number = int(error["code"])
         heading = f"HTTP {number} (sent as {http_status})"
-
-    said = str(error or text)
-    status = "rate_limited" if number == 429 else cause_in(said, ERRORS) or "provider_error"
-    if status == "refused" and number >= 500:  # It is the filter itself that is down.
-        status = "provider_error"
-    if number < 300:  # No number was given, so the words must say whether to try again.
-        passing = status == "rate_limited" or says(said, OUTAGE)
-    else:
-        passing = number in (408, 409, 429) or number >= 500
+    named = "rate_limited" if number == 429 else cause_in(str(error or text), ERRORS)
+    if named == "refused" and number >= 500:  # It is the filter itself that is down.
+        named = None
+    passing = number in (200, 408, 409, 429) or number >= 500
     detail = f"{heading}: {error.get('message') or text!s:.300}"
-    return ServerError(status, detail, passing and status not in LASTING)
+    return ServerError(named or "provider_error", detail, passing and named not in LASTING)

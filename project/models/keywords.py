@@ -25,10 +25,6 @@ BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"]
 SIZES = ["minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"]
 
 
-class BadSchema(ValueError):
-    """The schema cannot be enforced, so no value is judged by it."""
-
-
 def is_number(value: Any) -> bool:
     return type(value) is int or (type(value) is float and math.isfinite(value))
 
@@ -60,23 +56,23 @@ def require_known(root: Any) -> None:
         seen.add(id(schema))
         _require_known_here(schema)
         if "$id" in schema and schema is not root and '"$ref"' in _shown(schema, None):
-            raise BadSchema("a $ref beneath an inner $id is not supported")
+            raise ValueError("a $ref beneath an inner $id is not supported")
         waiting += _inner_schemas(schema, root)
 
 
 def _require_known_here(schema: Any) -> None:
     if not isinstance(schema, dict):
-        raise BadSchema(f"a schema is a JSON object, and {_shown(schema)} is not")
+        raise ValueError(f"a schema is a JSON object, and {_shown(schema)} is not")
     for keyword, value in schema.items():
         if keyword in NOTES or str(keyword).startswith("x-"):
             continue
         if keyword not in KEYWORDS:
-            raise BadSchema(f"{keyword!r} is not among this lab's keywords: {', '.join(KEYWORDS)}")
+            raise ValueError(f"{keyword!r} is not among this lab's keywords: {', '.join(KEYWORDS)}")
         if not KEYWORDS[keyword](value):
-            raise BadSchema(f"{_shown(value)} is not a value that {keyword!r} can have")
+            raise ValueError(f"{_shown(value)} is not a value that {keyword!r} can have")
     for name in type_names(schema):
         if name not in TYPE_NAMES:
-            raise BadSchema(f"the type {_shown(name)} is not one of: {', '.join(TYPE_NAMES)}")
+            raise ValueError(f"the type {_shown(name)} is not one of: {', '.join(TYPE_NAMES)}")
     for pattern in [schema.get("pattern", ""), *schema.get("patternProperties", {})]:
         regex(pattern)
 
@@ -107,7 +103,7 @@ def follow(reference: str, root: Any) -> Any:
             key = step.replace("~1", "/").replace("~0", "~")
             target = target[int(key)] if isinstance(target, list) else target[key]
     except (LookupError, TypeError, ValueError):
-        raise BadSchema(f"the $ref {_shown(reference)} is not a place in this schema") from None
+        raise ValueError(f"the $ref {_shown(reference)} is not a place in this schema") from None
     return target
 
 
@@ -127,7 +123,7 @@ IN_PYTHON = {
     r"\S": f"[^{SPACES}]",
     "(?<": "(?P<",
 }
-PIECE = re.compile(r"\\c[A-Za-z]|\\.|\[(?:\\.|[^\]\\])*\]|\(\?<(?![=!])|.", re.DOTALL)
+PIECE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\(\?<(?![=!])|.", re.DOTALL)
 
 
 @cache
@@ -136,14 +132,12 @@ def regex(pattern: str) -> re.Pattern[str]:
         piece = found[0]
         if piece.startswith("[") and piece not in IN_PYTHON:
             return re.sub(r"\\.", lambda escape: IN_A_CLASS.get(escape[0], escape[0]), piece)
-        if piece.startswith(r"\c") and len(piece) == 3:
-            return chr(ord(piece[2]) % 32)
         return IN_PYTHON.get(piece, piece)
 
     try:
         return re.compile(PIECE.sub(translate, pattern), re.ASCII)  # \d and \w are ASCII.
     except (re.error, OverflowError, RecursionError) as error:
-        raise BadSchema(f"the pattern {_shown(pattern)} cannot be used: {error}") from None
+        raise ValueError(f"the pattern {_shown(pattern)} cannot be used: {error}") from None
 
 
 def _shown(value: object, longest: int | None = 40) -> str:

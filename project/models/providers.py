@@ -43,14 +43,8 @@ def connect(
         raise ValueError(f"the cap's field must be {' or '.join(CAP_FIELDS)}")
     if not re.fullmatch("[a-z]{1,20}", bundle.reasoning_effort or "low"):
         raise ValueError("the reasoning effort must be one word, such as none, low or high")
-    simulated = [
-        bundle.seed,
-        bundle.garble_rate,
-        bundle.drop_rate,
-        bundle.overstate_rate,
-        bundle.miss_rate,
-    ]
-    if str(bundle) != "offline/fallible" and set(simulated) != {None}:
+    rates = {bundle.garble_rate, bundle.drop_rate, bundle.overstate_rate, bundle.miss_rate}
+    if str(bundle) != "offline/fallible" and {bundle.seed, *rates} != {None}:
         raise ValueError("a seed and error rates are for --provider offline --model fallible")
     if bundle.stand_in:
         if bundle.reasoning_effort:

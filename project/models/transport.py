@@ -24,6 +24,7 @@ from urllib.parse import urlsplit
 from project.models.failures import error_in, read_failure
 from project.models.seam import ModelError
 
+HEADERS = {"Content-Type": "application/json", "User-Agent": "north-quay-lab"}
 MAX_REPLY_BYTES = 4_000_000
 MAX_DEPTH = 50
 LONGEST_WAIT = 60.0
@@ -56,9 +57,8 @@ class Transport:
         body, attempt = json.dumps(payload), 0
         while True:
             response = self._exchange(body, deadline)
-            succeeded = 200 <= response.status < 300
-            reply = parse_json(response.text) if succeeded else _json_or_none(response.text)
-            if succeeded and not error_in(reply):
+            reply = parse_json(response.text)
+            if 200 <= response.status < 300 and not error_in(reply):
                 return reply
             failure = read_failure(response.status, response.text, reply)
             advised = response.headers.get("x-should-retry", "")
@@ -74,47 +74,32 @@ class Transport:
             attempt += 1
 
     def _exchange(self, body: str, deadline: float) -> Response:
-        headers = {
-            "Content-Type": "application/json",
-            "User-Agent": "north-quay-lab",
-            **self.headers,
-        }
+        headers = {**HEADERS, **self.headers}
         sends_key = self.key and _is_private(self.url)
         secret = {"Authorization": f"Bearer {self.key}"} if sends_key else {}
-        shown = headers | dict.fromkeys(secret, "Bearer [key]")
-        self.show(_wire(f"> POST {self.url}", shown, self._blank(body)))
+        self._show(f"> POST {self.url}", headers | dict.fromkeys(secret, "Bearer [key]"), body)
         request = urllib.request.Request(self.url, body.encode(), headers | secret)
 
         # A socket's timeout restarts with every byte, so only a second thread can keep time.
-        box: Queue[Response | Exception] = Queue()
+        box: Queue[Response] = Queue()
         Thread(target=lambda: box.put(_fetch(request, deadline)), daemon=True).start()
-        result = _collect(box, deadline)
-        if isinstance(result, Exception):
-            if time.monotonic() >= deadline:
-                raise ModelError("timeout", f"no complete reply within {self.timeout:g} s")
-            cause = getattr(result, "reason", result)
-            final = isinstance(cause, ssl.SSLCertVerificationError | ValueError)
-            advice = {"x-should-retry": "false"} if final else {}
-            detail = f"{self.url}: {cause}"[:300]
-            if isinstance(cause, ssl.SSLCertVerificationError):
-                detail += f". {CERTIFICATE_ADVICE}"
-            result = Response(0, advice, detail)
-        response = Response(
-            result.status,
-            {self._blank(name): self._blank(value) for name, value in result.headers.items()},
-            self._blank(result.text),
-        )
-        self.show(_wire(f"< {response.status or 'no reply'}", response.headers, response.text))
-        return response
+        fetched = _collect(box, deadline)
+        if fetched is None or (not fetched.status and time.monotonic() >= deadline):
+            raise ModelError("timeout", f"no complete reply within {self.timeout:g} s")
+        headers = {self._blank(name): self._blank(value) for name, value in fetched.headers.items()}
+        self._show(f"< {fetched.status or 'no reply'}", headers, fetched.text)
+        return Response(fetched.status, headers, self._blank(fetched.text))
+
+    def _show(self, first: str, headers: dict[str, str], body: str) -> None:
+        lines = [f"{name}: {value}" for name, value in headers.items()]
+        self.show("\n".join([first, *lines, "", self._blank(body), ""]))
 
     def _blank(self, text: str) -> str:
         if len(self.key) < 8:  # A placeholder such as "x". Blanking it would corrupt replies.
             return text
         text = text.replace(self.key, "[key]")
-        with suppress(ModelError):  # It may also hide behind JSON's escapes.
-            if self.key in (plain := json.dumps(parse_json(text))):
-                return plain.replace(self.key, "[key]")
-        return text
+        plain = json.dumps(parse_json(text))  # It may also hide behind JSON's escapes.
+        return plain.replace(self.key, "[key]") if self.key in plain else text
 
 
 def is_loopback(url: str) -> bool:
@@ -132,18 +117,13 @@ def _is_private(url: str) -> bool:
 
 
 def parse_json(text: str) -> Any:
+    """Text that is not JSON is given back as it is."""
     try:
         value = json.loads(text, parse_constant=int)  # int refuses NaN and Infinity
         _require_shallow(value, MAX_DEPTH)
         return value
     except (ValueError, RecursionError):
-        raise ModelError("provider_error", f"the reply is not JSON: {text[:200]!r}") from None
-
-
-def _json_or_none(text: str) -> Any:
-    with suppress(ModelError):
-        return parse_json(text)
-    return None
+        return text
 
 
 def _require_shallow(value: object, levels: int) -> None:
@@ -155,7 +135,7 @@ def _require_shallow(value: object, levels: int) -> None:
             _require_shallow(inner, levels - 1)
 
 
-def _fetch(request: urllib.request.Request, deadline: float) -> Response | Exception:
+def _fetch(request: urllib.request.Request, deadline: float) -> Response:
     opener = urllib.request.OpenerDirector()  # Built by hand, so it has no redirect handler.
     if not is_loopback(request.full_url):  # A proxy would see the key, and miss the server.
         opener.add_handler(urllib.request.ProxyHandler())
@@ -169,21 +149,25 @@ def _fetch(request: urllib.request.Request, deadline: float) -> Response | Excep
             while time.monotonic() < deadline and (chunk := reply.read1(65536)):
                 data += chunk
                 if len(data) > MAX_REPLY_BYTES:
-                    return ValueError(f"the reply is larger than {MAX_REPLY_BYTES:,} bytes")
+                    raise ValueError(f"the reply is larger than {MAX_REPLY_BYTES:,} bytes")
             if reply.length or time.monotonic() >= deadline:
-                return ConnectionError("the reply was cut short")
+                raise ConnectionError("the reply was cut short")
             headers = {name.lower(): value for name, value in reply.headers.items()}
             return Response(reply.status, headers, data.decode("utf-8", "replace"))
     except (OSError, HTTPException, ValueError) as error:
-        return error
+        cause = getattr(error, "reason", error)
+        advice = f". {CERTIFICATE_ADVICE}" * isinstance(cause, ssl.SSLCertVerificationError)
+        # A bad certificate is a ValueError too. None of those would pass on another try.
+        headers = {"x-should-retry": "false"} if isinstance(cause, ValueError) else {}
+        return Response(0, headers, f"{request.full_url}: {cause}"[:300] + advice)
 
 
-def _collect(box: Queue[Response | Exception], deadline: float) -> Response | Exception:
+def _collect(box: Queue[Response], deadline: float) -> Response | None:
     """Wait in short slices: on Windows, Ctrl-C is not noticed until a wait ends."""
     while (left := deadline - time.monotonic()) > 0:
         with suppress(Empty):
             return box.get(timeout=min(left, WAKE_SECONDS))
-    return TimeoutError()
+    return None
 
 
 def _wait(headers: dict[str, str], attempt: int) -> float:
@@ -203,9 +187,3 @@ def _wait(headers: dict[str, str], attempt: int) -> float:
 def _request_id(headers: dict[str, str]) -> str:
     given = headers.get("request-id") or headers.get("x-request-id")
     return f" (request {given[:80]})" if given else ""
-
-
-def _wire(first: str, headers: dict[str, str], body: str) -> str:
-    return "\n".join(
-        [first, *(f"{name}: {value}" for name, value in headers.items()), "", body, ""]
-    )

@@ -29,8 +29,6 @@ PARTS = {
         "access/offline/*",
         "models/schemas.py",
         "models/keywords.py",
-        "models/validation.py",
-        "models/dispatch.py",
         "models/cost.py",
         "support/database.py",
     ],

@@ -11,7 +11,7 @@ from typing import Any
 
 from project.lab.checker.checking.runner import Runner
 from project.lab.checker.exercises import Exercise, Status, Verdict
-from project.models.validation import Validator
+from project.models.schemas import Validator
 from project.support.textfiles import decode, parse_data
 
 GOOD = {"employee_id": "E-101", "resource": "vpn", "days": 7}

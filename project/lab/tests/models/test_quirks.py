@@ -15,9 +15,9 @@ from project.lab.tests.models.fakes import (
 from project.lab.tests.support import quay
 from project.models.answers import is_written_call, without_thoughts
 from project.models.cost import CostBudget, Metered, Prices
-from project.models.dispatch import check_call
 from project.models.failures import read_failure
 from project.models.providers import connect
+from project.models.schemas import check_call
 from project.models.seam import Bundle, ModelError, Tool, ToolResult, Usage
 
 TOOLS = [Tool("look_up", "Look something up.", {"type": "object"})]
@@ -74,6 +74,7 @@ class WireTests(unittest.TestCase):
                 for calls in ((), CALL):
                     self.assertEqual(self.ending(provider, build(text, calls)), "provider_error")
                     self.assertIn("the server's reply still holds the control token", self.detail)
+        self.assertEqual(self.ending("chat", chat("<tool_response>\nIt is y.")), "provider_error")
         in_a_name = chat("", [("a", "look_up<|channel|>commentary", {})])
         self.assertEqual(self.ending("chat", in_a_name), "provider_error")
         self.assertEqual(self.ending("chat", chat("<|a|>", finish_reason="length")), "truncated")
@@ -140,6 +141,12 @@ class WireTests(unittest.TestCase):
             self.assertEqual(self.ending(provider, slow, build("x", error=None)), "finished")
         self.assertEqual(self.ending("chat", slow, slow, slow), "rate_limited")
         self.assertEqual(self.detail, "HTTP 429 (sent as 200): Slow down")
+
+    def test_a_reply_in_no_known_format_is_shown(self):
+        for provider in BUILDERS:
+            for body in (b"<h1>Sign in</h1>", {"code": 7, "message": "Sign in"}):
+                self.assertEqual(self.ending(provider, body), "provider_error")
+                self.assertIn("Sign in", self.detail)
 
     def test_only_a_failure_that_may_pass_is_retried(self):
         def failed(code):
