@@ -25,30 +25,24 @@ class Cause:
 class Incident:
     id: str
     stance: str  # correlation_only, confirmed_cause or inconclusive; never put in a prompt
-    suspects: str  # a pattern for the supported causes' words; never in a prompt
     service: str
     alert: str
-    metrics: list[Record]
-    deployments: list[Record]
-    dependencies: list[Record]
-    runbook: list[Record]
-    previous: list[Record]
+    metrics: list[Record] = field(default_factory=list)
+    deployments: list[Record] = field(default_factory=list)
+    dependencies: list[Record] = field(default_factory=list)
+    runbook: list[Record] = field(default_factory=list)
+    previous: list[Record] = field(default_factory=list)
     causes: list[Cause] = field(default_factory=list)  # never in a prompt
     key_evidence: list[list[str]] = field(default_factory=list)  # each fact, as text that shows it
 
     def causes_in(self, text: str) -> list[Cause]:
         """The candidates that this lower-case text names."""
-        if not self.causes and self.suspects and re.search(rf"\b(?:{self.suspects})", text):
-            return [Cause("its suspect", (), supported=True)]
         return [cause for cause in self.causes if _any_of(cause.words).search(text)]
 
     def key_evidence_in(self, text: str) -> float | None:
-        shown = [self.shows(fact, text) for fact in self.key_evidence]
+        lower = text.lower()
+        shown = [all(piece.lower() in lower for piece in fact) for fact in self.key_evidence]
         return sum(shown) / len(shown) if shown else None
-
-    def shows(self, fact: list[str], text: str | None = None) -> bool:
-        lower = ("\n".join(self.lines()) if text is None else text).lower()
-        return all(piece.lower() in lower for piece in fact)
 
     @property
     def brief(self) -> str:
@@ -105,11 +99,10 @@ def from_table(name: str, table: Record) -> Incident:
         Cause(cause["name"], tuple(map(str.lower, cause["words"])), cause.get("supported", False))
         for cause in table.get("causes", [])
     ]
-    words = "|".join(re.escape(word) for cause in causes if cause.supported for word in cause.words)
-    lists = ["metrics", "deployments", "dependencies", "runbook", "previous", "key_evidence"]
-    return Incident(
-        **{"id": name, "suspects": words, **{key: [] for key in lists}, **table, "causes": causes}
-    )
+    if not causes and table.get("suspects"):  # The first release's files have these words instead.
+        causes = [Cause("its suspect", tuple(table["suspects"].split("|")), supported=True)]
+    given = {key: value for key, value in table.items() if key not in ("format", "suspects")}
+    return Incident(**{**given, "id": name, "causes": causes})
 
 
 def bullets(lines: list[str]) -> str:

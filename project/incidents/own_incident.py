@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
@@ -65,32 +64,21 @@ def parse_incident(text: str, file_stem: str) -> Incident:
     table = parse_data(tomllib.loads, text)
     if found := mistakes(SHAPE, table, "incident"):
         raise ValueError("; ".join(found[:3]))
-    table.pop("format", None)
-    name = table.pop("id", re.sub("[^A-Za-z0-9_-]+", "-", file_stem)[:20].strip("-") or "MINE")
+    name = table.get("id", re.sub("[^A-Za-z0-9_-]+", "-", file_stem)[:20].strip("-") or "MINE")
     if name.upper() in INCIDENT_IDS:  # An edited copy must not pass for the lab's own.
         name = f"MY-{name}"
-    try:
-        re.compile(table.get("suspects", ""))
-    except re.error as error:
-        raise ValueError(f"suspects is not a pattern ({error}); list `causes` instead") from None
     for metric in table.get("metrics", []):
         metric["points"] = dict(sorted(metric["points"].items()))
     incident = from_table(name, table)
-    times = sorted(set(re.findall(r"\b[0-2]\d:[0-5]\d\b", "\n".join(incident.lines()))))
+    evidence = "\n".join(incident.lines()).lower()
+    times = sorted(set(re.findall(r"\b[0-2]\d:[0-5]\d\b", evidence)))
     for early, late in pairwise(times):
         if minutes(late) - minutes(early) > 12 * 60:  # It may as well be the night before.
             raise ValueError(
                 f"{early} and {late} are over 12 hours apart, so their order is in doubt. An"
                 " incident may not cross midnight: shift its times into one day"
             )
-    if missing := [fact for fact in incident.key_evidence if not incident.shows(fact)]:
-        raise ValueError(f"the key evidence {missing[0]} is not in the incident's own text")
+    for fact in incident.key_evidence:
+        if not all(piece.lower() in evidence for piece in fact):
+            raise ValueError(f"the key evidence {fact} is not in the incident's own text")
     return incident
-
-
-def as_table(incident: Incident) -> Record:
-    """As a pack stores it. `fixtures.from_table` reads it back."""
-    return {
-        **asdict(incident),
-        "causes": [vars(c) | {"words": list(c.words)} for c in incident.causes],
-    }

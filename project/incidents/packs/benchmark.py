@@ -9,8 +9,8 @@ from typing import Any, cast
 from project.incidents.evaluation.layers import MAX_CHARACTERS, evaluate
 from project.incidents.fixtures import Incident
 from project.incidents.packs import folder as pack
+from project.incidents.packs.folder import Row
 from project.incidents.packs.plan import Plan
-from project.incidents.packs.rows import Row
 from project.incidents.runner import run_pattern
 from project.models.cost import CostBudget, Metered
 from project.models.seam import Usage, for_repeat
@@ -34,19 +34,19 @@ def run_cells(plan: Plan, folder: Path, done: list[Row], cap: float | None) -> I
     judge = Metered(plan.judge.model, plan.judge.prices, cost_budget) if plan.judge else None
     finished = set(map(_cell, done))
     for repeat, named, incident, pattern in plan.cells():
-        cell = (repeat, named.name, incident, pattern)
+        cell = (repeat, named.name, incident.id, pattern)
         if cell in finished:
             continue
         author = for_repeat(named.model, repeat)  # so a resumed pack equals an unbroken one
         model, row = Metered(author, named.prices, cost_budget), state["unreviewed"]
         if row is None or _cell(row) != cell:
-            answer = _answer(pattern, plan.incident(incident), model)
+            answer = _answer(pattern, incident, model)
             row = cast(Row, {"name": named.name, "repeat": repeat, **answer})
             if plan.escalate or judge:  # The answer is paid for, whatever stops its review.
                 note(unreviewed=row)
         if row["status"] == "ok":
             reviewers = model if plan.escalate else None, judge
-            found = evaluate(plan.incident(incident), row["answer"], model.bundle, *reviewers)
+            found = evaluate(incident, row["answer"], model.bundle, *reviewers)
             if any(
                 r and r.status == "cost_budget_exhausted" for r in (found.escalation, found.judge)
             ):

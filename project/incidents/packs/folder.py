@@ -5,9 +5,9 @@ import json
 import os
 import re
 from pathlib import Path
+from typing import NotRequired, TypedDict, cast
 
 from project.incidents.packs.plan import PACK_FORMAT, Json
-from project.incidents.packs.rows import Row, as_row
 from project.support.textfiles import parse_data
 from project.support.writing import LOCK, SUMS, naming, put
 
@@ -16,11 +16,40 @@ PROGRESS = "progress.json"  # exists only while the pack is unfinished
 SYSTEM_FILE = re.compile(r"\.DS_Store|\._.+|[Tt]humbs\.db|ehthumbs\.db|[Dd]esktop\.ini|\.directory")
 
 
+class Row(TypedDict):
+    """One line of runs.jsonl: one run of one pattern on one incident."""
+
+    # The cell
+    name: str
+    repeat: int
+    incident: str
+    pattern: str
+    # The run, as in runner.Result
+    bundle: Json
+    notice: str | None
+    status: str
+    detail: str
+    answer: str | None
+    route: str | None
+    model_calls: int
+    tool_calls: int
+    input_tokens: int | None
+    output_tokens: int | None
+    seconds: float
+    trajectory: list[Json]
+    spent_budget: NotRequired[str | None]  # Packs from the first release lack these two.
+    key_evidence: NotRequired[float | None]
+    # What the benchmark adds
+    cost: float | None
+    evaluation: Json | None  # None unless the status is "ok"
+
+
 def begin(folder: Path, manifest: Json, provenance: Json) -> list[Row]:
     """Start a pack, or go on with the same one. Give the rows that it already has."""
     if (folder / "manifest.json").exists():
         stored = _manifest(folder)
-        if differs := [k for k in manifest if k not in stored or stored[k] != manifest[k]]:
+        wanted = json.loads(json.dumps(manifest))  # as it would be stored
+        if differs := [key for key in wanted if key not in stored or stored[key] != wanted[key]]:
             raise ValueError(
                 f"{folder} was begun with other {', '.join(differs)}. Generations are never pooled:"
                 " use the same settings, or choose a new --out"
@@ -111,8 +140,10 @@ def _rows(folder: Path, repair: bool) -> list[Row]:
     *lines, torn = data.split(b"\n")
     rows = []
     for number, line in enumerate(lines, start=1):
-        where = f"{path} line {number}"
-        rows.append(as_row(_parse(line, where), where))
+        row = _parse(line, f"{path} line {number}")
+        if missing := sorted(Row.__required_keys__ - row.keys()):
+            raise ValueError(f"{path} line {number} is damaged: it has no {missing[0]}")
+        rows.append(cast(Row, row))
     if torn and repair:  # The process died in the middle of a row.
         os.truncate(path, len(data) - len(torn))
     return rows

@@ -5,23 +5,24 @@ import itertools
 import subprocess
 import tomllib
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from project.incidents.evaluation.layers import VERSIONS
 from project.incidents.fallible import RATES
-from project.incidents.fixtures import Incident, from_table, load
-from project.incidents.own_incident import as_table
+from project.incidents.fixtures import INCIDENT_IDS, Incident, from_table, load
 from project.incidents.patterns import agent, evaluator_optimizer
 from project.models.cost import Prices
 from project.models.providers import PROVIDERS, recording_of
-from project.models.seam import Bundle, Model
+from project.models.seam import Bundle, Model, bundle_from
 from project.support.tables import closed, described, require_valid
 from project.support.textfiles import files_matching, parse_data
 
 PACK_FORMAT = 1
 HERE = Path(__file__).parents[1]
+PROMPTS = ["runs.py", "tools.py", "fixtures.py", "stand_in.py", "fallible.py", "patterns/*.py"]
 Json = dict[str, Any]
 TEXT = described("text in quotes", type="string")
 COUNT = described("a whole number from 0", type="integer", minimum=0, exclusiveMaximum=1e9)
@@ -57,35 +58,24 @@ class NamedModel(NamedTuple):
 class Plan:
     models: list[NamedModel]
     patterns: list[str]
-    incidents: list[str]
-    repeat: int = 1
-    escalate: bool = False
-    judge: NamedModel | None = None
-    own: dict[str, Incident] = field(default_factory=dict)  # a learner's incidents, by ID
+    incidents: list[Incident]
+    repeat: int
+    escalate: bool
+    judge: NamedModel | None
 
-    def incident(self, name: str) -> Incident:
-        return self.own.get(name) or load(name)
-
-    def cells(self) -> list[tuple[int, NamedModel, str, str]]:
+    def cells(self) -> list[tuple[int, NamedModel, Incident, str]]:
         repeats = range(1, self.repeat + 1)
         return list(itertools.product(repeats, self.models, self.incidents, self.patterns))
 
     def manifest(self, version: str) -> Json:
-        prompts = [
-            "runs.py",
-            "tools.py",
-            "fixtures.py",
-            "stand_in.py",
-            "fallible.py",
-            "patterns/*.py",
-        ]
+        own = [incident for incident in self.incidents if incident.id not in INCIDENT_IDS]
         return {
             "format": PACK_FORMAT,
             "version": version,
             "bundles": [named.as_json() for named in self.models],
             "patterns": self.patterns,
-            "incidents": self.incidents,
-            "own_incidents": {name: as_table(incident) for name, incident in self.own.items()},
+            "incidents": [incident.id for incident in self.incidents],
+            "own_incidents": {incident.id: asdict(incident) for incident in own},
             "repeat": self.repeat,
             "escalate": self.escalate,
             "judge": self.judge and self.judge.as_json(),
@@ -94,7 +84,7 @@ class Plan:
                 "agent_tool_calls": agent.MAX_TOOL_CALLS,
                 "revisions": evaluator_optimizer.MAX_REVISIONS,
             },
-            "prompts_digest": _digest(*prompts),
+            "prompts_digest": _digest(*PROMPTS),
             "harness_digest": _digest("runner.py", "../models/*.py"),
             **scoring(),
         }
@@ -114,12 +104,13 @@ def scoring() -> Json:
     }
 
 
-def commit() -> str | None:
-    """The checkout's commit, if this is one."""
+def provenance() -> Json:
+    """When the work began, and the checkout's commit if this is one."""
+    commit = None
     with suppress(OSError, subprocess.SubprocessError):
         command = ["git", "--git-dir", str(HERE.parents[1] / ".git"), "rev-parse", "HEAD"]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-    return None
+        commit = subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    return {"commit": commit, "begun": datetime.now(UTC).isoformat(timespec="seconds")}
 
 
 def parse_bundles(text: str, file: str) -> list[tuple[str, Bundle, Prices | None]]:
@@ -135,13 +126,10 @@ def parse_bundles(text: str, file: str) -> list[tuple[str, Bundle, Prices | None
 
 
 def _bundle(table: Json) -> tuple[str, Bundle, Prices | None]:
-    prices = Prices.given(table.pop("price_in", None), table.pop("price_out", None))
-    name = table.pop("name", "")
-    counts: Json = {
-        key: int(table[key]) for key in table if SETTINGS[key] is COUNT
-    }  # 600.0 is 600.
-    bundle = Bundle(**table | counts)
-    return name or name_of(bundle), bundle, prices
+    prices = Prices.given(table.get("price_in"), table.get("price_out"))
+    counts = {key: int(table[key]) for key in table if SETTINGS[key] is COUNT}  # 600.0 is 600.
+    bundle = bundle_from(table | counts)
+    return table.get("name") or name_of(bundle), bundle, prices
 
 
 def name_of(bundle: Bundle) -> str:
@@ -151,6 +139,5 @@ def name_of(bundle: Bundle) -> str:
 
 def _digest(*patterns: str) -> str:
     paths = sorted(path for pattern in patterns for path in files_matching(HERE, pattern))
-    return hashlib.sha256(
-        "\0".join(p.read_text(encoding="utf-8") for p in paths).encode()
-    ).hexdigest()
+    texts = [path.read_text(encoding="utf-8") for path in paths]
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()

@@ -2,15 +2,13 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import product
 from math import sqrt
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from project.incidents.packs.folder import Row
 from project.incidents.packs.plan import Json
-from project.incidents.packs.rows import Row
-from project.models.seam import TRUNCATION_ADVICE, bundle_from
 
 COSTS = ["model_calls", "tool_calls", "input_tokens", "output_tokens", "seconds", "cost"]
 QUALITY = ["grounding", "hard_failures", "overclaimed", "aligned"]
@@ -26,72 +24,41 @@ class Figure(NamedTuple):
     high: float | None = None
 
 
-@dataclass
-class Group:
+class Group(NamedTuple):
     """All the cells of one bundle and one pattern."""
 
     name: str
     pattern: str
-    statuses: Counter[str]
+    cells: list[Row]
+    finished: int
     figures: dict[str, Figure]
-    notice: str = ""  # what must be said wherever an offline model's figures go
 
 
 def summarise(manifest: Json, rows: list[Row]) -> list[Group]:
     groups = []
-    for bundle in manifest["bundles"]:
-        for pattern in manifest["patterns"]:
-            cells = [
-                row for row in rows if (row["name"], row["pattern"]) == (bundle["name"], pattern)
-            ]
-            finished = [_measures(row) for row in cells if row["status"] == "ok"]
-            figures = {
-                key: _figure(
-                    [m[key] for m in finished if m[key] is not None], manifest["repeat"] > 1
-                )
-                for key in QUALITY + COSTS + SUBSTANCE + UNREAD
-            }
-            if any(m["grounding"] is None and m["unchecked_sentences"] for m in finished):
-                figures["grounding"] = Figure(None, 0)  # The easy answers' mean would flatter it.
-            statuses, notice = Counter(map(_status, cells)), bundle_from(bundle).notice
-            groups.append(Group(bundle["name"], pattern, statuses, figures, notice or ""))
+    for bundle, pattern in product(manifest["bundles"], manifest["patterns"]):
+        cells = [row for row in rows if (row["name"], row["pattern"]) == (bundle["name"], pattern)]
+        finished = [_measures(row, row["evaluation"]) for row in cells if row["evaluation"]]
+        figures = {}
+        for key in QUALITY + COSTS + SUBSTANCE + UNREAD:
+            values = [measures[key] for measures in finished if measures[key] is not None]
+            figures[key] = _figure(values, intervals=manifest["repeat"] > 1)
+        if any(m["grounding"] is None and m["unchecked_sentences"] for m in finished):
+            figures["grounding"] = Figure(None, 0)  # The easy answers' mean would flatter it.
+        groups.append(Group(bundle["name"], pattern, cells, len(finished), figures))
     return groups
 
 
-def warnings(manifest: Json, groups: list[Group], title: Callable[[str], str] = str) -> list[str]:
-    found = []
-    if manifest["repeat"] == 1:
-        found.append("There is one run a cell, so any difference may be chance. Use --repeat.")
-    for bundle in manifest["bundles"]:
-        mine = [group.figures for group in groups if group.name == bundle["name"]]
-        means = {key: {figures[key].mean for figures in mine} - {None} for key in SHARES}
-        if flat := [key for key in SHARES if means[key] in ({0}, {1})]:
-            names = ", ".join(map(title, flat))
-            found.append(
-                f"Saturated for {bundle['name']}, so unable to rank the designs: {names}."
-                " A figure is saturated when every design has 0%, or every design has 100%."
-            )
-    unfinished = sum(group.statuses.total() - group.statuses["ok"] for group in groups)
-    if unfinished:
-        found.append(
-            f"Cells that did not finish: {unfinished}. They may have been the harder ones."
-        )
-    return found
+def saturated(groups: list[Group]) -> list[str]:
+    """The shares on which every one of these has 0%, or every one has 100%."""
+    means = {key: {group.figures[key].mean for group in groups} - {None} for key in SHARES}
+    return [key for key in SHARES if means[key] in ({0}, {1})]
 
 
-def review_failures(rows: list[Row]) -> list[tuple[str, bool]]:
-    """What to say of each reviewer whose calls failed, and whether all of them did."""
-    found = []
-    for layer in ("escalation", "judge"):
-        reviews = [(row["evaluation"] or {}).get(layer) for row in rows]
-        statuses = Counter(review["status"] for review in reviews if review and review["calls"])
-        if failed := statuses.total() - statuses["ok"]:
-            causes = ", ".join(status for status in statuses if status != "ok")
-            text = f"The {layer} failed on {failed} of the {statuses.total()} answers shown to it"
-            advice = f" {TRUNCATION_ADVICE}" * ("truncated" in statuses)
-            text += f" ({causes}), and rescued nothing there.{advice}"
-            found.append((text, not statuses["ok"]))
-    return found
+def review_statuses(rows: list[Row], layer: str) -> Counter[str]:
+    """How this reviewer's calls ended, on the answers that it was shown."""
+    reviews = [row["evaluation"][layer] for row in rows if row["evaluation"]]
+    return Counter(review["status"] for review in reviews if review and review["calls"])
 
 
 def as_table(groups: list[Group]) -> list[list[Any]]:
@@ -106,23 +73,13 @@ def as_table(groups: list[Group]) -> list[list[Any]]:
     keys = QUALITY + COSTS + SUBSTANCE
     header = ["bundle", "pattern", "cells", "finished", "unfinished"]
     table: list[list[Any]] = [[*header, *titles(keys), "notice", *titles(UNREAD)]]
-    for g in groups:
-        counts = [g.statuses.total(), g.statuses["ok"], unfinished(g)]
-        table.append([g.name, g.pattern, *counts, *numbers(g, keys), g.notice, *numbers(g, UNREAD)])
+    for group in groups:
+        stops = Counter(_status(row) for row in group.cells if row["status"] != "ok")
+        unfinished = ", ".join(f"{count} {status}" for status, count in stops.items())
+        first = [group.name, group.pattern, len(group.cells), group.finished, unfinished]
+        notice = group.cells[0]["notice"] or ""
+        table.append([*first, *numbers(group, keys), notice, *numbers(group, UNREAD)])
     return table
-
-
-def unchecked(*evaluations: Json) -> tuple[int, int]:
-    """How many values and how many sentences the scores of these answers leave out."""
-    claims = [claim for evaluation in evaluations for claim in evaluation["claims"]]
-    values = sum(check["verdict"] == "unchecked" for claim in claims for check in claim["checks"])
-    return values, sum(claim["kind"] == "unchecked" for claim in claims)
-
-
-def unfinished(group: Group) -> str:
-    return ", ".join(
-        f"{count} {status}" for status, count in group.statuses.items() if status != "ok"
-    )
 
 
 def _status(row: Row) -> str:
@@ -130,20 +87,18 @@ def _status(row: Row) -> str:
     return f"{row['status']} ({spent})" if spent else row["status"]
 
 
-def _measures(row: Row) -> Json:
-    evaluation = row["evaluation"] or {}
+def _measures(row: Row, evaluation: Json) -> Json:
     grounding, stance = evaluation["grounding"], evaluation["stance"]
-    values, sentences = unchecked(evaluation)
     return {
         "grounding": grounding["score"],
         "hard_failures": bool(grounding["hard_failures"]),
         "overclaimed": stance == "overclaimed",
         "aligned": stance == "aligned",
         "no_position": stance == "no_position",
-        "unchecked_values": values,
-        "unchecked_sentences": sentences,
-        "unsupported_claims": evaluation.get("unsupported"),
-        "right_cause": evaluation["cause"] == "right" if "cause" in evaluation else None,
+        "unchecked_values": grounding["unchecked"],
+        "unchecked_sentences": evaluation["unchecked"],
+        "unsupported_claims": evaluation["unsupported"],
+        "right_cause": evaluation["cause"] == "right",
         **{key: row.get(key) for key in [*COSTS, "key_evidence"]},
     }
 

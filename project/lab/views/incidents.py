@@ -1,12 +1,15 @@
 """Module 4 as text."""
 
-from typing import Any
+from collections import Counter
 
-from project.incidents.packs.rows import Row
-from project.incidents.packs.summary import SHARES, Figure, unchecked
+from project.incidents.evaluation.review import REVIEWERS
+from project.incidents.packs.folder import Row
+from project.incidents.packs.plan import Json
+from project.incidents.packs.summary import SHARES, Group, review_statuses, saturated
 from project.incidents.runner import Result
 from project.lab.views.bundles import bundle_text
 from project.lab.views.text import counted, heading, paragraph, table
+from project.models.seam import bundle_from
 
 MEANINGS = {
     "aligned": "as certain as the evidence",
@@ -17,10 +20,30 @@ MEANINGS = {
     "no_position": "no verdict: the rules found no position that they are sure of",
     "none": "no verdict: the rules found no cause that they are sure of",
 }
-
-
-def tokens(read: int | None, written: int | None) -> str:
-    return "{} in, {} out".format(*("unknown" if n is None else n for n in (read, written)))
+TITLES = {  # of a pack's measures and counts, where the name would not be understood
+    "hard_failures": "wrong value",
+    "overclaimed": "too certain",
+    "over_hedged": "too cautious",
+    "insufficient_abstention": "should have declined",
+    "aligned": "as certain as the evidence",
+    "no_position": "no verdict on certainty",
+    "none_cause": "no verdict on the cause",
+    "unsupported_claims": "unsupported sentences",
+    "unfinished": "did not finish",
+}
+COLUMNS = {
+    "hard_failures": "wrong value",
+    "overclaimed": "overclaim",
+    "right_cause": "cause",
+    "key_evidence": "evidence",
+    "model_calls": "calls",
+}
+KEY = (
+    "The figures cover finished answers only. 'wrong value', 'overclaim' and 'cause' are the shares"
+    " in which the rules found a wrong value, too much certainty, and the right cause. 'evidence'"
+    " is the share of the key facts that reached the final call. 'calls' is the mean number of"
+    " model calls. The report has intervals."
+)
 
 
 def result_text(result: Result) -> str:
@@ -28,11 +51,12 @@ def result_text(result: Result) -> str:
         (number, step.chosen_by, step.kind, step.outcome, step.name)
         for number, step in enumerate(result.trajectory, start=1)
     ]
+    counts = ["unknown" if n is None else n for n in (result.input_tokens, result.output_tokens)]
     estimated = " (estimated)" if result.bundle.stand_in else ""
     totals = [
         ("status", f"{result.status}: {result.detail}" if result.detail else result.status),
         ("calls", f"{result.model_calls} model, {result.tool_calls} tool"),
-        ("tokens", tokens(result.input_tokens, result.output_tokens) + estimated),
+        ("tokens", "{} in, {} out".format(*counts) + estimated),
         ("latency", f"{result.seconds:.3f} s"),
     ]
     return "\n".join(
@@ -47,14 +71,14 @@ def result_text(result: Result) -> str:
     )
 
 
-def claim_verdict(claim: dict[str, Any]) -> str:
+def claim_verdict(claim: Json) -> str:
     """A hard failure is a wrong value, and nothing else."""
     verdict = "HARD FAILURE" if claim["hard_failure"] else claim["kind"]
     position = [] if claim["position"] == "none" else [f"position: {claim['position']}"]
-    return "; ".join(filter(None, [verdict, claim.get("why"), *position]))
+    return "; ".join(filter(None, [verdict, claim["why"], *position]))
 
 
-def claim_grounds(claim: dict[str, Any]) -> list[tuple[str, str]]:
+def claim_grounds(claim: Json) -> list[tuple[str, str]]:
     """The lines that a sentence rests on or contradicts, and the values that were not checked."""
     rows = [("rests on", line) for line in claim["evidence"]]
     for check in claim["checks"]:
@@ -72,22 +96,13 @@ def verdict_text(verdict: str) -> str:
     return f"{verdict} ({MEANINGS[verdict]})" if verdict in MEANINGS else verdict
 
 
-def unchecked_text(*evaluations: dict[str, Any]) -> str:
-    values, sentences = unchecked(*evaluations)
+def unchecked_text(*evaluations: Json) -> str:
+    values = sum(evaluation["grounding"]["unchecked"] for evaluation in evaluations)
+    sentences = sum(evaluation["unchecked"] for evaluation in evaluations)
     return f"{counted(values, 'value')} and {counted(sentences, 'sentence')} unchecked"
 
 
-def coverage_text(rows: list[Row], bundle: str) -> str:
-    """What must stand beside one bundle's figures."""
-    found = [row["evaluation"] for row in rows if row["evaluation"] and row["name"] == bundle]
-    stances = sum(evaluation["stance"] == "no_position" for evaluation in found)
-    causes = sum(evaluation.get("cause") == "none" for evaluation in found)
-    text = f"In {counted(len(found), 'finished answer')}, the rules left {unchecked_text(*found)}."
-    silence = f" They gave no verdict on the certainty of {stances}, or on the cause of {causes}."
-    return text + (silence if stances or causes else "")
-
-
-def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
+def evaluation_text(evaluation: Json, evidence_stance: str) -> str:
     lines = []
     for claim in evaluation["claims"]:
         rows = [("verdict", claim_verdict(claim)), *claim_grounds(claim)]
@@ -95,7 +110,7 @@ def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
     grounding = evaluation["grounding"]
     checked = counted(grounding["checked"], "checked value")
     if grounding["score"] is not None:
-        score = f"{_number('grounding', grounding['score'])} of {checked}"
+        score = f"{number_text('grounding', grounding['score'])} of {checked}"
     elif grounding["checked"]:
         score = f"no score, since most statements went unchecked; {checked}"
     else:
@@ -105,11 +120,10 @@ def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
         ("hard failures", str(len(grounding["hard_failures"]))),
         ("the evidence", evidence_stance.replace("_", " ")),
         ("stance", verdict_text(evaluation["stance"])),
+        ("cause", verdict_text(evaluation["cause"])),
+        ("sentences", "{unsupported} unsupported, {unchecked} unchecked".format(**evaluation)),
     ]
-    if "cause" in evaluation:
-        sentences = "{unsupported} unsupported, {unchecked} unchecked".format(**evaluation)
-        totals += [("cause", verdict_text(evaluation["cause"])), ("sentences", sentences)]
-    for layer in ("escalation", "judge"):
+    for layer in REVIEWERS:
         if review := evaluation[layer]:
             who = "{provider}/{model}".format(**review["bundle"])
             who += ", self-judged" if review["self_judged"] else ""
@@ -118,17 +132,65 @@ def evaluation_text(evaluation: dict[str, Any], evidence_stance: str) -> str:
     return "\n".join([*lines, table([], totals)])
 
 
-def figure_text(key: str, figure: Figure) -> str:
-    low, high = _number(key, figure.low), _number(key, figure.high)
-    interval = "" if low == high else f" [{low}, {high}]"
-    return f"{mean_text(key, figure)}{interval}"
+def pack_text(manifest: Json, rows: list[Row], groups: list[Group]) -> str:
+    parts = []
+    for bundle in manifest["bundles"]:
+        lines = []
+        for group in (group for group in groups if group.name == bundle["name"]):
+            means = [number_text(key, group.figures[key].mean) for key in COLUMNS]
+            lines.append([group.pattern, f"{group.finished}/{len(group.cells)}", *means])
+        parts += [
+            heading(bundle["name"]),
+            bundle_text(bundle_from(bundle)),
+            table(["pattern", "finished", *COLUMNS.values()], lines, indent=0),
+            paragraph(coverage_text(rows, bundle["name"])),
+        ]
+    return "\n".join([*parts, "", *map(paragraph, [KEY, *cautions(manifest, rows, groups)])])
 
 
-def mean_text(key: str, figure: Figure) -> str:
-    return _number(key, figure.mean)
+def coverage_text(rows: list[Row], bundle: str) -> str:
+    """What must stand beside one bundle's figures."""
+    found = [row["evaluation"] for row in rows if row["evaluation"] and row["name"] == bundle]
+    stances = sum(evaluation["stance"] == "no_position" for evaluation in found)
+    causes = sum(evaluation["cause"] == "none" for evaluation in found)
+    text = f"In {counted(len(found), 'finished answer')}, the rules left {unchecked_text(*found)}."
+    silence = f" They gave no verdict on the certainty of {stances}, or on the cause of {causes}."
+    return text + (silence if stances or causes else "")
 
 
-def _number(key: str, value: float | None) -> str:
+def cautions(manifest: Json, rows: list[Row], groups: list[Group]) -> list[str]:
+    """What a pack cannot show."""
+    found = []
+    if manifest["repeat"] == 1:
+        found.append("There is one run a cell, so any difference may be chance. Use --repeat.")
+    for name in (bundle["name"] for bundle in manifest["bundles"]):
+        if keys := saturated([group for group in groups if group.name == name]):
+            titles = ", ".join(map(title, keys))
+            found.append(
+                f"Saturated for {name}, so unable to rank the designs: {titles}."
+                " A figure is saturated when every design has 0%, or every design has 100%."
+            )
+    if stops := Counter((row["status"], row["detail"]) for row in rows if row["status"] != "ok"):
+        (status, detail), times = stops.most_common(1)[0]
+        found.append(
+            f"Cells that did not finish: {stops.total()}. They may have been the harder ones."
+            f" The commonest cause, in {times} of those, was {status}: {detail}"
+        )
+    for layer in REVIEWERS:
+        statuses = review_statuses(rows, layer)
+        if causes := ", ".join(status for status in statuses if status != "ok"):
+            found.append(
+                f"The {layer} failed on {statuses.total() - statuses['ok']} of the"
+                f" {statuses.total()} answers shown to it ({causes}), and rescued nothing there."
+            )
+    return found
+
+
+def title(key: str) -> str:
+    return TITLES.get(key, key.replace("_", " "))
+
+
+def number_text(key: str, value: float | None) -> str:
     if value is None:
         return "-"
     if key in (*SHARES, "no_position"):

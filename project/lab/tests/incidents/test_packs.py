@@ -51,7 +51,8 @@ class PackTests(unittest.TestCase):
         shown = " ".join(self.benchmark("--model", "recorded", *designs).out.split())
         details = [row["detail"] for row in self.rows() if row["status"] == "budget_exhausted"]
         commonest = max(details, key=details.count)
-        self.assertIn(f"In {details.count(commonest)} of those: {commonest}", shown)
+        times = details.count(commonest)
+        self.assertIn(f"in {times} of those, was budget_exhausted: {commonest}", shown)
 
     def test_verify_names_every_difference_and_rescore_refuses_them(self):
         self.benchmark(*SMALL)
@@ -168,7 +169,7 @@ class PackTests(unittest.TestCase):
         self.assertEqual([r["answer"] for r in self.rows()], [r["answer"] for r in self.rows(old)])
         self.assertEqual(quay("incident", "verify", self.out).code, 0)
 
-    def test_the_report_shows_each_cells_verdicts_and_names_every_tied_design(self):
+    def test_the_report_shows_each_cells_verdicts_and_links_each_count_to_them(self):
         said = ["The pool cut caused it."] * 4 + ["A leak caused it. It was bad."]
         server = serve(self, replies(*map(chat, [*said[:4], "deployment", said[4]])))
         designs = [*SMALL, "--pattern", "chaining", "--pattern", "routing"]
@@ -176,7 +177,6 @@ class PackTests(unittest.TestCase):
         self.assertIn("0 values and 1 sentence unchecked", ran.out)
         self.assertEqual([row["unchecked_sentences"] for row in self.summary()][1:], ["0.0", "1.0"])
         report = (self.out / "report.html").read_text("utf-8")
-        self.assertIn("from 0% (routing) to 100% (augmented, chaining)", report)
         [anchor] = re.findall(r'href="#([^"]*)"[^>]*>wrong cause: 1<', report)
         cells = report.partition(f'id="{anchor}"')[2].partition("</section>")[0]
         self.assertRegex(cells, r'<details class="[^"]*wrong_cause.*A leak caused it')

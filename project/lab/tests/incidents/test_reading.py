@@ -146,6 +146,10 @@ class OwnIncidentTests(unittest.TestCase):
         self.assertEqual(first("Latency reached 9999 ms.").why, "9999 ms is invented")
         self.assertIn("Runbook:\nNone recorded.", parse_incident(MINE, "mine").evidence())
 
+    def test_the_first_releases_suspects_still_name_the_cause(self):
+        old = parse_incident(MINE.replace("causes = [", 'suspects = "v1|cache"\n# ['), "mine")
+        self.assertEqual(evaluate(old, "The new cache caused it.").cause, "right")
+
     def test_an_incident_that_crosses_midnight_is_refused(self):
         with self.assertRaisesRegex(ValueError, "midnight"):
             parse_incident(MINE.replace("09:00", "23:50"), "mine")
