@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from project.lab.checker.exercises import Course
-from project.lab.checker.intake import trees
-from project.lab.checker.intake.clones import clones_in
+from project.lab.checker.intake import naming, trees
 from project.lab.checker.intake.naming import MODULE, module_of, paths_named, without_archive_ending
 from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree
 from project.lab.classroom.layouts import METADATA, Upload, recognise
@@ -61,7 +60,7 @@ def add_paths(download: Download, paths: Sequence[Path], not_work: Sequence[Path
 def _class_in(tree: Tree, name: str, download: Download, is_the_class: bool) -> Tree:
     """The class, inside any wrapping folders. Nothing, if this is all one learner's work."""
     course, folder = download.course, without_archive_ending(name)
-    if () in clones_in(tree):
+    if () in naming.clones_in(tree):
         return {}
     if folder.endswith(("-submissions", "Submitted files")):  # Their patterns begin with it.
         wrapped = {(folder, *parts): file for parts, file in tree.items()}

@@ -79,7 +79,7 @@ def _upload(layout: str, match: re.Match[str], file: File) -> Upload:
     elif layout == "Canvas" and said["attempt"]:
         reply_as = canvas_reply(said["reply"], said["rest"])
     late = "yes" if said.get("late") else "no" if "late" in said else ""
-    aside = WORKING_FILE if said.get("draft") else "" if said["rest"] else RECEIPT
+    aside = RECEIPT if not said["rest"] else WORKING_FILE if said.get("draft") else ""
     parts, attempt = tuple(said["rest"].split("/")), said.get("attempt", "")
     return Upload(Person(name, id_), parts, file, attempt, late, reply_as, aside)
 

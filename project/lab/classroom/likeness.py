@@ -2,30 +2,36 @@
 
 This is a fact about two files, and says nothing of how it came about. Predictions, schemas
 and very short answers are left out, because right ones are naturally the same.
+
+The one measure is how many of a work's pieces another holds. A piece is a pair of neighbours.
+In prose they are words, and in code an expression and one of its parts:
+
+    run(self.request(year=1000))   ->   run( _(,   _( year=,   year= 1000
+
+Chosen names, comments, order and statements that check nothing leave the pieces as they were.
+Whatever else is added to a copy, it still holds them.
 """
 
+import ast
+import builtins
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from itertools import pairwise
 
 from project.lab.checker.checking.written import written_answer
 from project.lab.checker.exercises import Exercise
 from project.lab.checker.intake.workbook import Submission
 from project.lab.checker.starters import starter
-from project.lab.checker.syntax import functions
-from project.lab.classroom.resemblance import (
-    MOST,
-    NEARLY_ALL,
-    Pieces,
-    code_pieces,
-    holds,
-    pieces,
-    pieces_by_function,
-    prose_pieces,
-)
+from project.lab.checker.syntax import Function, functions
 from project.lab.places import PACKAGE
 
+Pieces = frozenset[str]
+
 LEAST = 12  # pieces that are not the starter's: a short sentence, or a test of four lines
+LONG = 20  # pieces. Two people may well write anything shorter almost alike.
+NEARLY_ALL, MOST = 0.9, 0.7
 LAB_TESTS = "a test of the lab's own"
 
 
@@ -38,12 +44,12 @@ def likenesses(
     # The stages of a build are one piece of work, which goes by its first stage.
     works = {e.path if e.stage else e.id: e for e in reversed(comparable)}
     for exercise in [e for e in comparable if e in works.values()]:
-        for index, whose in _matches(exercise, submissions, reference):
-            alike[index][exercise.id] = whose
-    for exercise in [e for e in exercises if e.kind == "tests"]:
-        for found, submission in zip(alike, submissions, strict=True):
-            if _holds_a_lab_test(exercise, submission):
-                found[exercise.id] = " and ".join(filter(None, [LAB_TESTS, found.get(exercise.id)]))
+        matches = dict(_matches(exercise, submissions, reference))
+        for index, submission in enumerate(submissions):
+            is_the_labs = exercise.kind == "tests" and _holds_a_lab_test(exercise, submission)
+            whose = [LAB_TESTS if is_the_labs else "", matches.get(index, "")]
+            if any(whose):
+                alike[index][exercise.id] = " and ".join(filter(None, whose))
     return alike
 
 
@@ -125,3 +131,85 @@ def _lab_tests() -> set[Pieces]:
     tests = {test for text in texts for test in pieces_by_function(text, named="test")}
     tests |= {pieces(f) for text in texts for f in functions(text) if f.name.startswith("test")}
     return {test for test in tests if len(test) >= LEAST}
+
+
+def holds(work: Pieces, original: Pieces, enough: float = NEARLY_ALL) -> bool:
+    if len(original) < LONG:
+        return work == original
+    return len(work & original) / len(original) >= enough
+
+
+def prose_pieces(text: str) -> Pieces:
+    words = re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold())
+    return frozenset(map(" ".join, pairwise(words)))
+
+
+def code_pieces(text: str) -> Pieces:
+    return frozenset().union(*pieces_by_function(text))
+
+
+@lru_cache(maxsize=256)
+def pieces_by_function(text: str, named: str = "") -> frozenset[Pieces]:
+    """Of each function whose name begins with `named`."""
+    found = functions(text)
+    names = frozenset(function.name for function in found)
+    return frozenset(pieces(f, names) for f in found if f.name.startswith(named))
+
+
+def pieces(function: Function, helpers: frozenset[str] = frozenset()) -> Pieces:
+    nodes = list(ast.walk(function))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    chosen = {*helpers, *(node.arg for node in nodes if isinstance(node, ast.arg))}
+    chosen |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    return frozenset(
+        f"{_word(node, chosen)} {_word(part, chosen)}"
+        for statement in function.body
+        for node in _working_nodes(statement, read)
+        if not isinstance(node, ast.stmt)
+        for part in _parts(node)
+    )
+
+
+def _working_nodes(node: ast.AST, read: set[str]) -> Iterator[ast.AST]:
+    if not _is_padding(node, read):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from _working_nodes(child, read)
+
+
+def _is_padding(node: ast.AST, read: set[str]) -> bool:
+    """Such as printing a result, `unused = [1]` or `self.assertTrue(True)`."""
+    if not isinstance(node, ast.Expr | ast.Assert | ast.Assign):
+        return False
+    inside = list(ast.walk(node))
+    calls = [_word(part.func, set()) for part in inside if isinstance(part, ast.Call)]
+    if isinstance(node, ast.Expr) and calls == ["print"]:
+        return True
+    names = {part.id for part in inside if isinstance(part, ast.Name)} & read
+    attributes = [part.attr for part in inside if isinstance(part, ast.Attribute)]
+    uses_a_value = any(name != "self" and not hasattr(builtins, name) for name in names)
+    return not uses_a_value and all(name.startswith("assert") for name in attributes)
+
+
+def _parts(node: ast.AST) -> list[ast.AST]:
+    if isinstance(node, ast.Call):  # What it calls is in its own word already.
+        return [*node.args, *node.keywords]
+    return [part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.expr_context)]
+
+
+def _word(node: ast.AST, chosen: set[str]) -> str:
+    match node:
+        case ast.Name(id=name):
+            return "_" if name in chosen else name
+        case ast.Attribute(value=ast.Name(id="self"), attr=name) if not name.startswith("assert"):
+            return "_"
+        case ast.Attribute(attr=name):
+            return name
+        case ast.Call(func=called):
+            return f"{_word(called, chosen)}("
+        case ast.keyword(arg=name):
+            return f"{name}="
+        case ast.Constant(value=value):
+            return ascii(value)
+    return type(node).__name__

@@ -41,7 +41,6 @@ from project.lab.views.console import progress, say, say_list
 from project.lab.views.csvfile import csv_bytes
 from project.lab.views.feedback import BESIDE, FEEDBACK, Result, learner_page
 from project.lab.views.report_folder import GRADEBOOK, REPORT, RESULTS, RETURN, TOTALS, page_in
-from project.lab.views.saving import save_folder
 from project.lab.views.text import counted, paragraph
 from project.support.textfiles import read_text
 from project.support.writing import locked
@@ -143,18 +142,15 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
     for row in rows:
         files[page_in(FEEDBACK, row.learner)] = learner_page(row, shown, private=False)
         files[page_in(BESIDE, row.learner)] = learner_page(row, reference, private=True)
-    written = report_folder.written_in(out)
-    if TOTALS in written and not marking.errors:  # Marks that were on the pages stay on them.
+    if TOTALS in report_folder.written_in(out) and not marking.errors:  # Pages keep their marks.
         files |= report_folder.marked_files(marking.totals, files)
-    stale = written - files.keys()
-    save_folder(out / REPORT_RECORD, files, stale, copies)
+    report_folder.save(out, files, copies, outdated=[FEEDBACK, BESIDE, TOTALS, GRADEBOOK, RETURN])
 
     _summarise(rows, download)
     points = as_text(sum(map(course.points, exercises)))
     say(f"Totals are out of {points}, from {counted(len(exercises), 'exercise')}.")
     say_list("Marks that count for nothing in this report", [e.where for e in marking.uncounted])
     say_list("To correct before the marks can be added up", marking.errors)
-    say_list("Out of date, and so removed", sorted(stale & {TOTALS, GRADEBOOK, RETURN}))
     say(f"Wrote {out / REPORT} and {out / RESULTS}")
     say(f"Each learner's own page is in {out / FEEDBACK}")
     say(f"To give marks, fill in {out / SHEET}, then run: {QUAY} marks {options.quoted(str(out))}")

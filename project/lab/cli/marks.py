@@ -10,7 +10,6 @@ Example: quay marks report --gradebook export.csv --column "Lab 1"
 from collections.abc import Callable
 from pathlib import Path
 
-from project.lab.checker.intake.trees import REPORT_RECORD
 from project.lab.classroom import late
 from project.lab.classroom.gradebook import fill_gradebook
 from project.lab.classroom.marks import Earned, Marking, Total
@@ -21,7 +20,7 @@ from project.lab.views import report_folder
 from project.lab.views.console import say, say_list
 from project.lab.views.feedback import FEEDBACK
 from project.lab.views.report_folder import GRADEBOOK, RETURN, TOTALS, page_in
-from project.lab.views.saving import save_folder, was_edited
+from project.lab.views.saving import digest_of
 from project.lab.views.text import counted
 from project.support.writing import locked
 
@@ -70,17 +69,14 @@ def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
     notices: list[str] = []
     if export := arguments.gradebook:
         files[GRADEBOOK], notices = fill_gradebook(export, arguments.column, totals, record.layout)
-    stale = (report_folder.written_in(folder) & {GRADEBOOK}) - files.keys()
     copies = {name: path.read_bytes() for name, path in named.items()}
-    save_folder(folder / REPORT_RECORD, files, stale, copies)
+    report_folder.save(folder, files, copies, outdated=[GRADEBOOK])
 
     _summarise(marking, totals)
     unread = {*folder.glob("marks*")} - {folder / SHEET, *named.values()}  # such as marks.xlsx
     say_list(f"Not read, being neither {SHEET} nor in {MARKERS}/", sorted(map(str, unread)))
     say_list(f"Not in {RETURN}", left_out)
     say_list(f"Wrote {folder / GRADEBOOK}", notices)
-    if stale:
-        say(f"Removed the earlier {GRADEBOOK}, which may be out of date; --gradebook writes it.")
     say(f"Read {', '.join(sheets) or f'no sheet, since {SHEET} is gone'}.")
     say(f"Wrote {folder / TOTALS} and {folder / RETURN}. The pages are in {folder / FEEDBACK}")
 
@@ -88,14 +84,16 @@ def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
 def _named_sheets(paths: list[Path], folder: Path) -> dict[str, Path]:
     """By where each is to be copied."""
     there = {path.resolve() for path in sheets_in(folder).values()}
+    written = report_folder.written_in(folder)
     named: dict[str, Path] = {}
     for path in [path for path in paths if path.resolve() not in there]:
         name = place_in_markers(path.resolve())
         if named.setdefault(name, path).resolve() != path.resolve():
             raise ValueError(f"{named[name]} and {path} have one name; name each after its marker")
-        if (folder / name).exists() and was_edited(folder / REPORT_RECORD, name):
+        copy = folder / name
+        if copy.exists() and name in written and written[name] != digest_of(copy.read_bytes()):
             raise ValueError(
-                f"{folder / name} has been edited, and {path} would undo that. Type those changes"
+                f"{copy} has been edited, and {path} would undo that. Type those changes"
                 f" in {SHEET}, where they win, and delete the edited copy"
             )
     return named

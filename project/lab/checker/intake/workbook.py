@@ -16,8 +16,7 @@ from typing import NamedTuple
 
 from project.lab.checker.course_file import lab_course
 from project.lab.checker.exercises import Course
-from project.lab.checker.intake import trees
-from project.lab.checker.intake.clones import without_the_lab
+from project.lab.checker.intake import naming, trees
 from project.lab.checker.intake.naming import MODULE, module_of, path_of, paths_named, spellings
 from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree
 from project.lab.checker.starters import is_untouched
@@ -133,7 +132,7 @@ def _unpacked(tree: Tree, course: Course, zip_encoding: str) -> Tree:
     """Without the lab, and with each archive opened as a folder."""
     opened: Tree = {}
     sizes: list[int] = []
-    waiting = list(without_the_lab(tree, course).items())
+    waiting = list(naming.without_the_lab(tree, course).items())
     for parts, file in waiting:  # The list grows as we go.
         if not ARCHIVE.fullmatch(parts[-1]):
             opened[parts] = file
@@ -142,7 +141,7 @@ def _unpacked(tree: Tree, course: Course, zip_encoding: str) -> Tree:
         try:
             if len(sizes) > MAX_ARCHIVES or sum(sizes) > trees.MAX_ARCHIVE_BYTES:
                 raise ValueError(f"too large: {file.origin} is past the limit on archives")
-            inside = without_the_lab(trees.unpack(file, zip_encoding), course)
+            inside = naming.without_the_lab(trees.unpack(file, zip_encoding), course)
             waiting += [((*parts, *inner), inside[inner]) for inner in inside]
         except ValueError as error:
             opened[parts] = File(file.origin, trouble=str(error))
