@@ -110,18 +110,6 @@ class Actions:
         return parser
 
 
-def add_actions(parser: Parser, *handlers: Handler) -> list[Parser]:
-    """Give a command one action for each function, named after it and helped by its docstring."""
-    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    parsers = []
-    for handler in handlers:
-        doc = handler.__doc__ or ""
-        name, summary = handler.__name__.rstrip("_"), doc.partition("\n")[0]
-        parsers.append(actions.add_parser(name, help=summary, **parser_settings(doc)))
-        parsers[-1].set_defaults(run=handler)
-    return parsers
-
-
 def add_json(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
