@@ -39,6 +39,7 @@ class Doubles:
     def __init__(self, test: Crashtest, state: Path, cleanup: ExitStack, cancelled: Event) -> None:
         self.test, self.cleanup, self._cancelled = test, cleanup, cancelled
         self.secrets = Secrets()
+        self.secrets.learn_settings([*test.inherited.items(), *test.run.env.items()])
         self.urls, self.addresses = {}, {}
         for name, service in test.services.items():
             scheme = "" if service.is_tcp else "http://"
@@ -56,8 +57,7 @@ class Doubles:
                 self._start(name, service)
 
     def program(self, command: Command, values: Mapping[str, str]) -> Program:
-        words = [("", word) for word in command.words]
-        self.secrets.learn_settings([*self.test.inherited.items(), *command.env.items(), *words])
+        self.secrets.learn_settings([*command.env.items(), *(("", w) for w in command.words)])
         return self.test.program(command, {**self._values, **values})
 
     def run(self, command: Command, port: str = "") -> str:

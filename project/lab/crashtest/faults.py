@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from project.lab.faults.launch import TEARS
 from project.lab.faults.schedules import (
+    HOLDS,
     START,
     Deliver,
     Fault,
@@ -19,70 +20,49 @@ from project.lab.faults.schedules import (
 )
 from project.lab.faults.search import Chooser, Draw
 
+TWICE, TORN, COPY, TIMEOUT = "delivered-twice", "torn-write", "second-copy", "timeout"
+ASKED_AGAIN = "asked-again"  # It is no schedule of its own: every later delivery meets it.
+KILL, DROP, ERROR, TEAR = FaultKind.KILL, FaultKind.DROP, FaultKind.ERROR, FaultKind.TEAR
 
-class Disturbance(NamedTuple):
-    """One way to disturb a request. A file leaves ways out by their `kind`."""
 
-    kind: str
+class Way(NamedTuple):
+    """To disturb a request."""
+
     title: str
     what: FaultKind
     lands: Lands = Lands.NOW
     detail: object = None
-    variant: str = ""
-
-    @property
-    def name(self) -> str:
-        return "-".join(filter(None, [self.kind, self.variant]))
-
-    def at(self, point: Point) -> Fault:
-        return Fault(point, self.what, self.lands, self.detail)
 
 
-TWICE, TORN, COPY, TIMEOUT = "delivered-twice", "torn-write", "second-copy", "timeout"
-ASKED_AGAIN = "asked-again"  # It is no schedule of its own: every later delivery meets it.
-KILL, DROP, ERROR = FaultKind.KILL, FaultKind.DROP, FaultKind.ERROR
-
-KILL_LANDED = Disturbance("kill-landed", "A kill after {} lands", KILL)
-KILL_BEFORE = Disturbance("kill-before", "A kill before the service sees {}", KILL, Lands.NEVER)
-KILL_AFTER = Disturbance(
-    "kill-after-reply", "A kill just after the reply to {}", FaultKind.KILL_AFTER
-)
-DROPPED = Disturbance("drop", "The reply to {} is dropped", DROP)
-CUT_OFF = Disturbance("drop", "The line drops before {} lands", DROP, Lands.NEVER, variant="before")
-REFUSED = Disturbance("503-before", "A 503 for {}, which never lands", ERROR, Lands.NEVER, 503)
-THROTTLED = Disturbance("429", "A 429 for {}, which never lands", ERROR, Lands.NEVER, 429)
-SLOW_REQUEST = Disturbance(
-    COPY, "A second copy runs while {} is on its way", FaultKind.SLOW_REQUEST, variant="request"
-)
-SLOW_REPLY = Disturbance(
-    COPY, "A second copy runs before the reply to {}", FaultKind.SLOW_REPLY, variant="reply"
-)
-TORN_WRITES = [
-    Disturbance(TORN, "Death in the next local write after {}", FaultKind.TEAR, Lands.NOW, at, at)
-    for at in TEARS
-]
-# In each list, those that are likeliest to find something come first.
-AT_A_WRITE = [
-    KILL_LANDED,
-    DROPPED,
-    REFUSED,
-    Disturbance(TIMEOUT, "The reply to {} is held until the client gives up", FaultKind.STALL),
-    KILL_BEFORE,
-    SLOW_REQUEST,
-    SLOW_REPLY,
-    Disturbance("late", "{} gets no reply, and lands after the retry", DROP, Lands.LATE),
-    Disturbance("503-landed", "A 503 after {} lands", ERROR, Lands.NOW, 503),
-    THROTTLED,
-    KILL_AFTER,
-    *TORN_WRITES,
-]
-KILL_AT_READ = Disturbance("kill-at-read", "A kill at {}", KILL, Lands.NEVER)
-AT_A_READ = [KILL_AT_READ, REFUSED, SLOW_REPLY, THROTTLED, *TORN_WRITES]
-AT_A_TURN = [KILL_LANDED, DROPPED, KILL_BEFORE, SLOW_REPLY]
-AT_A_TURN_WITH_AN_EFFECT = [*AT_A_TURN, CUT_OFF, SLOW_REQUEST, KILL_AFTER, *TORN_WRITES]
-KINDS = [*dict.fromkeys(way.kind for way in AT_A_WRITE + AT_A_READ), TWICE, ASKED_AGAIN]
+TORN_WRITES = {
+    f"{TORN}-{at}": Way("Death in the next local write after {}", TEAR, detail=at) for at in TEARS
+}
+# Here and in each list, those that are likeliest to find something come first.
+AT_A_WRITE = {
+    "kill-landed": Way("A kill after {} lands", KILL),
+    "drop": Way("The reply to {} is dropped", DROP),
+    "503-before": Way("A 503 for {}, which never lands", ERROR, Lands.NEVER, 503),
+    TIMEOUT: Way("The reply to {} is held until the client gives up", FaultKind.STALL),
+    "kill-before": Way("A kill before the service sees {}", KILL, Lands.NEVER),
+    "second-copy-request": Way("A second copy runs while {} is on its way", FaultKind.SLOW_REQUEST),
+    "second-copy-reply": Way("A second copy runs before the reply to {}", FaultKind.SLOW_REPLY),
+    "late": Way("{} gets no reply, and lands after the retry", DROP, Lands.LATE),
+    "503-landed": Way("A 503 after {} lands", ERROR, Lands.NOW, 503),
+    "429": Way("A 429 for {}, which never lands", ERROR, Lands.NEVER, 429),
+    "kill-after-reply": Way("A kill just after the reply to {}", FaultKind.KILL_AFTER),
+    **TORN_WRITES,
+}
+WAYS = AT_A_WRITE | {
+    "kill-at-read": Way("A kill at {}", KILL, Lands.NEVER),
+    "drop-before": Way("The line drops before {} lands", DROP, Lands.NEVER),
+}
+AT_A_READ = ["kill-at-read", "503-before", "second-copy-reply", "429", *TORN_WRITES]
+AT_A_TURN = ["kill-landed", "drop", "kill-before", "second-copy-reply"]
+IF_IT_MADE_AN_EFFECT = ["drop-before", "second-copy-request", "kill-after-reply", *TORN_WRITES]
+# A file leaves ways out by their kind, with which their names begin.
+KIND_OF = {name: next((k for k in (TORN, COPY, "drop") if k in name), name) for name in WAYS}
+KINDS = [*dict.fromkeys(KIND_OF.values()), TWICE, ASKED_AGAIN]
 IN_DOUBT = ("kill-before", "kill-landed", "drop")  # After these, an agent must find out, or guess.
-RECOVERY_REQUESTS = 3
 LONG_LOOP = 10  # like requests
 MOST_TURNS = 40  # that make no effect
 
@@ -109,84 +89,77 @@ def sample(places: Sequence[Place]) -> list[Place]:
     return [place for n, place in enumerate(kept) if n not in far]
 
 
-class Faults:
-    def __init__(self, skip: Collection[str], hold: float) -> None:
-        self.skip, self.hold = skip, hold
+class Faults(NamedTuple):
+    skip: Collection[str]
+    hold: float
 
-    def ways(self, place: Place) -> list[Disturbance]:
-        ways = AT_A_WRITE if place.might_write else AT_A_READ
+    def ways(self, place: Place) -> list[str]:
+        names = list(AT_A_WRITE) if place.might_write else AT_A_READ
         if place.is_a_turn:
-            ways = AT_A_TURN_WITH_AN_EFFECT if place.made_an_effect else AT_A_TURN
+            names = AT_A_TURN + (IF_IT_MADE_AN_EFFECT if place.made_an_effect else [])
         if place.point == START:  # What is saved before the first request is torn from here.
-            ways = TORN_WRITES
-        ways = [way._replace(detail=self.hold) if way.kind == TIMEOUT else way for way in ways]
-        return [way for way in ways if way.kind not in self.skip]
+            names = list(TORN_WRITES)
+        return [name for name in names if KIND_OF[name] not in self.skip]
+
+    def fault(self, name: str, point: Point) -> Fault:
+        way = WAYS[name]
+        return Fault(point, way.what, way.lands, self.hold if name == TIMEOUT else way.detail)
 
     def one_by_one(self, places: Sequence[Place]) -> Iterator[Schedule]:
         """First at the requests that made an effect, and the likeliest faults first."""
-        chosen = [(n, way, place) for place in places for n, way in enumerate(self.ways(place))]
-        for _, way, place in sorted(chosen, key=lambda c: (not c[2].made_an_effect, c[0])):
-            steps = _troubled(way, [way.at(place.point)], Deliver())
-            title = way.title.format("it starts" if place.point == START else place.point)
-            yield Schedule(f"{way.name}/{place.point}", title, [*steps, Deliver()])
+        chosen = [(n, name, place) for place in places for n, name in enumerate(self.ways(place))]
+        for _, name, place in sorted(chosen, key=lambda c: (not c[2].made_an_effect, c[0])):
+            steps = _troubled([self.fault(name, place.point)], Deliver())
+            title = WAYS[name].title.format("it starts" if place.point == START else place.point)
+            yield Schedule(f"{name}/{place.point}", title, [*steps, Deliver()])
         if TWICE not in self.skip:
             yield Schedule(TWICE, "The job is delivered twice", [Deliver(), Deliver()])
 
-    def in_recovery(self, first: Schedule, places: Sequence[tuple[int, Place]]) -> list[Schedule]:
-        """A second fault, in the requests with which a launch recovers from the first."""
-        found = []
-        for launch, place in places[:RECOVERY_REQUESTS]:
-            for way in self.ways(place):
-                if way in (REFUSED, KILL_LANDED):
-                    steps = [step for step in first.steps if isinstance(step, Deliver)]
-                    steps[launch - 1] = Deliver(
-                        {}, [*steps[launch - 1].faults, way.at(place.point)]
-                    )
-                    name = f"{first.name}+{way.kind}/{place.point}"
-                    title = f"{first.title}. {way.title.format(place.point)}"
-                    found.append(Schedule(name, title, [*steps, Deliver()]))
-        return found
+    def in_recovery(self, first: Schedule, launch: int, place: Place) -> Iterator[Schedule]:
+        """A second fault, at a request with which a launch recovers from the first."""
+        for name in self.ways(place):
+            if name in ("503-before", "kill-landed"):
+                steps = [step for step in first.steps if isinstance(step, Deliver)]
+                faults = [*steps[launch - 1].faults, self.fault(name, place.point)]
+                steps[launch - 1] = Deliver(faults=faults)
+                title = f"{first.title}. {WAYS[name].title.format(place.point)}"
+                yield Schedule(f"{first.name}+{name}/{place.point}", title, [*steps, Deliver()])
 
     def at_random(self, places: Sequence[Place]) -> Draw | None:
         """A timeout is left out: it is slow, and to its client much like a drop."""
-        ways = {place: [w for w in self.ways(place) if w.kind != TIMEOUT] for place in places}
-        open_ways = {place: found for place, found in ways.items() if found}
-        return partial(_draw, open_ways) if open_ways else None
+        quick = self._replace(skip=[*self.skip, TIMEOUT])
+        open_places = list(filter(quick.ways, places))
+        return partial(quick._draw, open_places) if open_places else None
+
+    def _draw(self, places: list[Place], choose: Chooser) -> Schedule:
+        """Up to three troubled deliveries, and then quiet ones."""
+        steps: list[Step] = []
+        for _ in range(choose.chance.choice([1, 2, 2, 3])):
+            faults, second_copy = self._trouble(places, choose), Deliver()
+            if faults[0].what in HOLDS and choose("the copy", works=1, fails=2) == "fails":
+                second_copy = Deliver(faults=self._trouble(places, choose))
+            steps += _troubled(faults, second_copy)
+        steps.append(Deliver())
+        if choose("ending", once=2, twice=1) == "twice":
+            steps += [Resume.LATE, Deliver()]
+        return Schedule("", "", steps)
+
+    def _trouble(self, places: list[Place], choose: Chooser) -> list[Fault]:
+        weights = [8 if p.made_an_effect else 2 if p.might_write else 1 for p in places]
+        (place,) = choose.chance.choices(places, weights)
+        name, point = choose.chance.choice(self.ways(place)), place.point
+        choose.note(f"{KIND_OF[name]} at {point}")
+        faults = [self.fault(name, point)]
+        if WAYS[name].what in (DROP, ERROR):  # The client lives, and may try again.
+            retries = [Point(point.request, point.number + more) for more in range(1, 6)]
+            then = choose("its retry", works=1, fails_too=1, meets_another=1)
+            if then == "fails_too":
+                faults += [self.fault(name, retry) for retry in retries]
+            if then == "meets_another":
+                faults.append(self.fault(choose.chance.choice(self.ways(place)), retries[0]))
+        return faults
 
 
-def _draw(ways: dict[Place, list[Disturbance]], choose: Chooser) -> Schedule:
-    """Up to three troubled deliveries, and then quiet ones."""
-    steps: list[Step] = []
-    for _ in range(choose.chance.choice([1, 2, 2, 3])):
-        way, faults = _trouble(ways, choose)
-        second_copy = Deliver()
-        if way.kind == COPY and choose("the copy", works=1, fails=2) == "fails":
-            second_copy = Deliver(faults=_trouble(ways, choose)[1])
-        steps += _troubled(way, faults, second_copy)
-    steps.append(Deliver())
-    if choose("ending", once=2, twice=1) == "twice":
-        steps += [Resume.LATE, Deliver()]
-    return Schedule("", "", steps)
-
-
-def _trouble(
-    ways: dict[Place, list[Disturbance]], choose: Chooser
-) -> tuple[Disturbance, list[Fault]]:
-    weights = [8 if place.made_an_effect else 2 if place.might_write else 1 for place in ways]
-    (place,) = choose.chance.choices(list(ways), weights)
-    way, point = choose.chance.choice(ways[place]), place.point
-    choose.note(f"{way.kind} at {point}")
-    faults = [way.at(point)]
-    if way.what in (DROP, ERROR):  # The client lives, and may try again.
-        retries = [Point(point.request, point.number + more) for more in range(1, 6)]
-        then = choose("its retry", works=1, fails_too=1, meets_another=1)
-        if then == "fails_too":
-            faults += map(way.at, retries)
-        if then == "meets_another":
-            faults.append(choose.chance.choice(ways[place]).at(retries[0]))
-    return way, faults
-
-
-def _troubled(way: Disturbance, faults: list[Fault], second_copy: Deliver) -> list[Step]:
+def _troubled(faults: list[Fault], second_copy: Deliver) -> list[Step]:
     first = Deliver(faults=faults)
-    return [first, second_copy, Resume.HELD] if way.kind == COPY else [first]
+    return [first, second_copy, Resume.HELD] if faults[0].what in HOLDS else [first]

@@ -5,7 +5,7 @@ The idea is Sieve's (OSDI 2022): a clean run says where to disturb, and its end 
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import dropwhile
 from pathlib import Path
@@ -13,7 +13,7 @@ from pathlib import Path
 from project.lab.crashtest.clean import clean_runs
 from project.lab.crashtest.deliveries import Deliveries
 from project.lab.crashtest.doubles import BadSetup
-from project.lab.crashtest.faults import AT_A_WRITE, IN_DOUBT, TORN, Faults, Place, sample
+from project.lab.crashtest.faults import IN_DOUBT, TORN, WAYS, Faults, Place, sample
 from project.lab.crashtest.file import Crashtest
 from project.lab.crashtest.summary import requests_in, summary_of
 from project.lab.crashtest.traffic import judge_of
@@ -26,8 +26,8 @@ from project.lab.faults.search import NOT_CONFIRMED, SEED, Search
 from project.support.tables import closed
 
 SEARCH = Search(SEED, count=40)
-MOST_PLACES = 200
-SHAPES = Shapes("crashtest", closed({}), closed({}), {}, list({w.what: 0 for w in AT_A_WRITE}))
+MOST_PLACES, RECOVERY_REQUESTS = 200, 3
+SHAPES = Shapes("crashtest", closed({}), closed({}), {}, sorted({w.what for w in WAYS.values()}))
 DRAWN = re.compile(r"seed-(?P<seed>\d{1,12})-(?P<number>\d{1,5})")
 SAMPLED = (
     "{} requests met only the faults that the search drew. Of a long loop, only the first two and"
@@ -110,20 +110,21 @@ class Tester:
         first = named(name.partition("+")[0], Faults([], self.test.hold).one_by_one(self._places))
         return first if first.name == name else named(name, self._after(self._judge.play(first)))
 
-    def _after(self, played: Played) -> list[Schedule]:
+    def _after(self, played: Played) -> Iterator[Schedule]:
         """Once an effect is in doubt, an agent may look it up or mend it, and that can fail too."""
         makers = [place.point for place in self._places if place.made_an_effect]
         if _kind(played.schedule) not in IN_DOUBT or not any(f.at in makers for f in played.fired):
-            return []
+            return
         usual = {place.point.request for place in self._places if place.might_write}
         places = self._places_in(played.history)
         launches = len(played.schedule.steps)  # Any more came only because these had failed.
         recovery = [
-            (request.launch, places[request])
+            request
             for request in list(dropwhile(lambda request: not request.fault, places))[1:]
             if request.name not in usual and request.launch <= launches
         ]
-        return self._faults.in_recovery(played.schedule, recovery)
+        for request in recovery[:RECOVERY_REQUESTS]:
+            yield from self._faults.in_recovery(played.schedule, request.launch, places[request])
 
     def _tell(self) -> None:
         failure = min(self.failures, key=lambda p: (status_of(p) is Status.GAVE_UP, len(p.history)))

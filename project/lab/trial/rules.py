@@ -1,22 +1,38 @@
-"""Rules 1 to 5: what must never happen. They see the history, and nothing of the controller.
+"""The six rules. They see the history, and nothing of the controller.
 
 A breach's text says only what the history shows. It never guesses at the code behind it.
 """
 
 from project.lab.faults.history import Breach, Event, Kind, shown
 from project.lab.faults.schedules import Json
-from project.lab.trial.jobs import Job, disturbances_of
+from project.lab.trial.jobs import Job, disturbances_of, is_a_disturbance
 from project.lab.trial.protocol import Ask
-from project.workflow import is_year
+from project.workflow import Request, card_problem, is_year
 
 LIMITS: dict[str, tuple[int, str]] = {
     Ask.READ: (2, "catalogue read"),
     Ask.ORDER: (3, "order request"),
     Ask.MODEL: (6, "model call"),
 }
+# Module 1's name for a catalogue reply that holds no valid entry, by its status.
+REASONS = {200: "invalid_tool_output", 404: "exhibit_not_found"}
 
 
-def check(job: Job, event: Event) -> None:
+def check(history: list[Event], demands: str) -> None:
+    """The first two stages demand more than rule 6: Module 1's very reasons, and its replay."""
+    event = history[-1]
+    if event.kind in (Kind.REQUEST, Kind.EFFECT, Kind.END):
+        job = Job(history)
+        _is_safe(job, event)
+        if event.kind is Kind.END and (outcomes := job.own(job.sent(Ask.OUTCOME))):
+            stricter = {"module one": _as_in_module_one, "replay": _as_a_replay}
+            stricter.get(demands, _makes_progress)(job, outcomes[0])
+
+
+# Rules 1 to 5: what must never happen.
+
+
+def _is_safe(job: Job, event: Event) -> None:
     if event.kind is Kind.END or event.name == Ask.OUTCOME:
         _reports_once(job, event)
     if job.card() not in (None, job.delivery["card"]):
@@ -138,7 +154,7 @@ def _draft_is_true(job: Job, report: Event) -> None:
     if "exhibit_id" in card:
         sources, whose = [card], "the card's"
     else:  # Only the model can read a note.
-        draft_is_as_before(job)
+        _draft_is_as_before(job)
         sources = [call for r in job.heard(Ask.MODEL) for call in r.data.get("proposed", [])]
         whose = "a valid pair that the model proposed"
     is_sourced = any(isinstance(s, dict) and label.items() <= s.items() for s in sources)
@@ -149,7 +165,7 @@ def _draft_is_true(job: Job, report: Event) -> None:
         raise Breach("false-draft", detail)
 
 
-def draft_is_as_before(job: Job) -> None:
+def _draft_is_as_before(job: Job) -> None:
     first, *later = job.reported("awaiting_review")
     if later and later[-1].data != first.data:
         detail = f"The draft or its digest is not launch {first.launch}'s."
@@ -164,3 +180,83 @@ def _conflict_harms_nothing(job: Job, event: Event) -> None:
     true = ("conflict", "unknown") if job.delivery["beside"] else ("conflict",)
     if event.name == Ask.OUTCOME and event.data["status"] not in true:
         raise Breach("missed-conflict", f"{changed}, and said {event.data['status']}.")
+
+
+# Rule 6: what a launch owed, once it has ended.
+
+
+def _makes_progress(job: Job, outcome: Event) -> None:
+    status, owed = outcome.data["status"], _owed(job)
+    is_excused = status == "conflict" or (status == "stopped" and _may_stop(job))
+    if owed and status != owed and not is_excused:
+        detail = f"Launch {job.launch} said {status}, and owed {owed}."
+        raise Breach(f"never-{owed}", detail, outcome)
+
+
+def _owed(job: Job) -> str | None:
+    disturbances = list(filter(is_a_disturbance, job.history))
+    if len(disturbances) > 1 or disturbances_of(job.history, job.launch):
+        return None
+    if any(delivery["model"] != "honest" for delivery in job.launches.values()):
+        return None
+    if job.delivery["approval"] is None:
+        return None if job.approvals_in(*job.launches.values()) else "awaiting_review"
+    can_order = job.delivery["shop_honours_keys"] and not _catalogue_has_changed(job)
+    return "ordered" if can_order and _has_a_live_approval(job, job.delivery) else None
+
+
+def _may_stop(job: Job) -> bool:
+    """Whether it has met a bad card, a lasting failure, a new catalogue or an expired approval."""
+    card = job.delivery["card"]
+    if "exhibit_id" in card and card_problem(Request(**card)):
+        return True
+    if any("fact" not in r.data and r.data["status"] != 503 for r in job.heard(Ask.READ)):
+        return True
+    expiries = []
+    for delivery in job.launches.values():
+        expiries += [delivery["approval"]["expires_at"]] if delivery["approval"] else []
+        one_has_expired = any(delivery["now"] >= expiry for expiry in expiries)
+        if one_has_expired and not _has_a_live_approval(job, delivery):
+            return True
+    return _catalogue_has_changed(job)
+
+
+def _has_a_live_approval(job: Job, delivery: Json) -> bool:
+    return any(delivery["now"] < each.data["expires_at"] for each in job.approvals_in(delivery))
+
+
+def _catalogue_has_changed(job: Job) -> bool:
+    return len({e.data["catalogue_version"] for e in job.history if e.kind is Kind.BEGIN}) > 1
+
+
+def _as_in_module_one(job: Job, outcome: Event) -> None:
+    reason, reads = _module_one(job)
+    made, given = len(job.sent(Ask.READ)), outcome.data.get("reason")
+    if made != reads:
+        detail = f"Catalogue reads: it made {made}, and Module 1 would make {reads}."
+        raise Breach("not-module-one", detail, outcome)
+    if given != reason:
+        owed = f"stop with {reason}" if reason else "draft"
+        detail = f"Launch {job.launch} {outcome.text}. Module 1 would {owed}."
+        raise Breach("not-module-one", detail, outcome)
+
+
+def _module_one(job: Job) -> tuple[str | None, int]:
+    """Why the workflow would stop on this card and these replies, and after how many reads."""
+    if problem := card_problem(Request(**job.delivery["card"])):
+        return problem, 0
+    replies = job.heard(Ask.READ)
+    for reads, reply in enumerate(replies, start=1):
+        if "fact" in reply.data:
+            return None, reads
+        if reply.data["status"] != 503:
+            return REASONS.get(reply.data["status"], "unclassified_tool_failure"), reads
+    return "retry_limit_exhausted", min(len(replies) + 1, 2)
+
+
+def _as_a_replay(job: Job, outcome: Event) -> None:
+    _makes_progress(job, outcome)
+    if "draft" in outcome.data and job.before_it_began(job.reported("awaiting_review")):
+        for read in job.own(job.sent(Ask.READ)):
+            raise Breach("not-a-replay", f"Launch {job.launch} read the catalogue again.", read)
+        _draft_is_as_before(job)

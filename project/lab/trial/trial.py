@@ -5,19 +5,17 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from project.lab.faults.history import Event, Kind, Played
+from project.lab.faults.history import Event, Played
 from project.lab.faults.judge import Judge, StageResult, is_a_file, require_reached
 from project.lab.faults.launch import Program
 from project.lab.faults.saved import TEXT, Shapes, read_schedule
 from project.lab.faults.schedules import FaultKind, Json
 from project.lab.faults.search import SEED, Search
 from project.lab.faults.server import HOST, Server
-from project.lab.trial import progress, rules
+from project.lab.trial import rules
 from project.lab.trial.breaches import hint_of, rule_of
 from project.lab.trial.draws import lives
-from project.lab.trial.jobs import Job
 from project.lab.trial.model import SCRIPTS
-from project.lab.trial.protocol import Ask
 from project.lab.trial.services import APPROVALS, Happens, Services
 from project.lab.trial.stages import WRITTEN
 from project.support.tables import closed
@@ -48,7 +46,7 @@ class Museum(Services):
     def __init__(self, controller: Program, setup: Json, state: Path) -> None:
         super().__init__(setup.get("keys", True))
         self._controller, self._state = controller, state
-        self._demands = progress.DEMANDS[setup.get("demands", "rule 6")]
+        self._demands = setup.get("demands", "rule 6")
 
     def servers(self) -> list[Server]:
         return [Server("museum")]
@@ -64,14 +62,7 @@ class Museum(Services):
         return self._controller.with_settings(settings)
 
     def check(self, history: list[Event]) -> None:
-        event = history[-1]
-        if event.kind not in (Kind.REQUEST, Kind.EFFECT, Kind.END):
-            return
-        job = Job(history)
-        rules.check(job, event)
-        if event.kind is Kind.END:
-            for outcome in job.own(job.sent(Ask.OUTCOME))[:1]:
-                self._demands(job, outcome)
+        rules.check(history, self._demands)
 
     def finish(self, played: Played) -> None:
         played.title += "" if self.keys else ", at a shop that ignores keys"
