@@ -68,7 +68,7 @@ def crashtest() -> Timings:
     agent.write_text(agent.read_text("utf-8").replace('= call["id"]', "= ticket", 1), "utf-8")
     began = perf_counter()
     tester = Tester(read_crashtest(Path("crashtest.toml")))
-    tester.run(SEARCH, lambda text: None)
+    tester.run(SEARCH)
     judged = perf_counter() - began
     if tester.failures:
         raise ValueError("the mended example failed, so there is nothing to time")

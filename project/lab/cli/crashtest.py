@@ -62,7 +62,7 @@ def run(arguments: options.Arguments) -> int:
         tester.replay(arguments.replay)
         judge_flags.show_output(tester.played[0])
     else:
-        tester.run(judge_flags.chosen_search(arguments), lambda text: warn(f"  {text}"))
+        tester.run(judge_flags.chosen_search(arguments))
 
     commands = {p.schedule.name: _replay_command(p, tester, arguments) for p in tester.failures}
     if arguments.json:

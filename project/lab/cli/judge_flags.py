@@ -26,7 +26,7 @@ def add_search(parser: options.Parser, default: Search, least: int) -> None:
 
 
 def chosen_search(arguments: options.Arguments) -> Search:
-    return Search(arguments.seed, arguments.schedules, lambda text: warn(f"  search: {text}"))
+    return Search(arguments.seed, arguments.schedules, lambda text: warn(f"  {text}"))
 
 
 def require_writable(name: str | None, kind: str) -> None:
@@ -44,24 +44,17 @@ def require_writable(name: str | None, kind: str) -> None:
 
 def replay_of_search(schedule: Schedule, subject: str, arguments: options.Arguments) -> list[str]:
     """The flags that play a search's failure again: from a file, if it can be saved."""
-    if saved := _save(schedule, subject):
-        return ["--replay", saved]
-    return ["--seed", str(arguments.seed), "--schedules", str(arguments.schedules)]
-
-
-def _save(schedule: Schedule, subject: str) -> str | None:
-    """The file is named after its contents, and one that has since been edited is left alone."""
     content = as_text(schedule, subject).encode()
     path = Path(f"schedule-{hashlib.sha256(content).hexdigest()[:8]}.json")
     try:
-        while path.exists() and path.read_bytes() != content:
+        while path.exists() and path.read_bytes() != content:  # Someone has edited it.
             path = path.with_stem(f"{path.stem}-new")
         put(path, content)
     except (OSError, ValueError) as error:
         warn(f"warning: the failing schedule could not be saved: {error}")
-        return None
+        return ["--seed", str(arguments.seed), "--schedules", str(arguments.schedules)]
     warn(f"Saved the failing schedule as {path}")
-    return str(path)
+    return ["--replay", str(path)]
 
 
 def show_failure(played: Played, name: str, command: str) -> None:

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from project.lab.crashtest import verdicts
 from project.lab.crashtest.doubles import Doubles
 from project.lab.crashtest.faults import TWICE
 from project.lab.crashtest.rows import Made, in_words
 from project.lab.crashtest.traffic import SETTLE_SECONDS, Traffic
-from project.lab.crashtest.verdicts import Baseline, Status, endings
+from project.lab.crashtest.verdicts import FAILURES, Baseline, Status, endings, the_repeat, to_blame
 from project.lab.faults.history import Breach, Event, Played
 from project.lab.faults.schedules import Json
 from project.lab.faults.server import Incoming
@@ -73,25 +72,26 @@ class Deliveries(Traffic):
 
     def finish(self, played: Played) -> None:
         super().finish(played)
-        baseline, history, made = self._baseline, played.history, self._final or self._made()
+        made = self._final or self._made()
         cut_short = self.secrets.hide(str(played.breach or ""))  # by a hang, say
-        status, wrong = baseline.judge(history, made, bool(cut_short)), baseline.mismatches(made)
+        status = self._baseline.judge(self.history, made, bool(cut_short))
+        wrong = self._baseline.mismatches(made)
         said = [line for each in wrong for line in each.in_words(self.secrets.hide_in_a_row)]
         said = said or ["The effects are those of a clean run."]
         detail = " ".join([*said, cut_short or WHY.get(status, "")]).strip()
-        fails = status in verdicts.FAILURES or (status is Status.GAVE_UP and self.test.is_strict)
-        if played.schedule.faults and not played.fired and status not in verdicts.FAILURES:
-            status, detail, fails = Status.NOT_REACHED, "The fault never fired.", False
-
-        played.findings = [(str(status), detail)]
-        blamed = [] if cut_short else endings(history)
-        if too_many := next((each for each in wrong if each.extra), None):
-            blamed = verdicts.to_blame(history, too_many)
-            if repeat := verdicts.the_repeat(history, too_many, self.letter):
-                played.findings.append(("two writes", repeat))
-        played.breach = Breach(status, detail, blamed[-1] if blamed else None) if fails else None
-        played.state = {"status": status, "effects": baseline.counts(made), "detail": detail}
+        if played.schedule.faults and not played.fired and status not in FAILURES:
+            status, detail = Status.NOT_REACHED, "The fault never fired."
+        played.state = {"status": status, "effects": self._baseline.counts(made), "detail": detail}
         played.state["was_slow"] = bool(cut_short) or status is Status.STUCK
+
+        played.findings, played.breach = [(str(status), detail)], None
+        blamed = [] if cut_short else endings(self.history)
+        if too_many := next((each for each in wrong if each.extra), None):
+            blamed = to_blame(self.history, too_many)
+            if repeat := the_repeat(self.history, too_many, self.letter):
+                played.findings.append(("two writes", repeat))
+        if status in FAILURES or (status is Status.GAVE_UP and self.test.is_strict):
+            played.breach = Breach(status, detail, blamed[-1] if blamed else None)
 
     def _made(self) -> dict[str, Made]:
         """If a row may still be on its way, after a moment's wait."""

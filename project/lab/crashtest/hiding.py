@@ -58,10 +58,10 @@ class Secrets:
         return _without(self._named | self._in_addresses, value)
 
     def hide_in_a_path(self, target: str) -> str:
+        """The query is left out."""
         self._learn_path(target)
-        path, mark, query = _without(self._named, target).partition("?")
-        parts = [p if p == HIDDEN or _is_ordinary(p) else "*" for p in path.split("/")]
-        return "/".join(parts) + mark + query
+        path = _without(self._named, target.partition("?")[0])
+        return "/".join(p if p == HIDDEN or _is_ordinary(p) else "*" for p in path.split("/"))
 
     def _learn_addresses(self, text: str) -> None:
         for found in PASSWORD.finditer(text):

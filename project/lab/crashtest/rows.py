@@ -150,20 +150,22 @@ def choose_fields(clean: Made, second: Made, traffic: Sequence[Passage]) -> Comp
         fields = _agreed(runs, [field for field in telling if not clean.counts_up(field)])
         return Comparison(clean, fields if clean.on(fields) else _agreed(runs, steady))
 
-    sure, unsure = [], []
+    chosen, distinct = [], []  # In a distinct field, the agent gave each row its own value.
     for field in steady:
         given = set(values[field]) - set(SAYS_LITTLE)
         is_sent = bool(given) and all(_was_sent(value, traffic) for value in given)
         if field in telling:
-            is_sure = is_sent and not any(_was_heard_first(value, traffic) for value in given)
+            is_the_agents = is_sent and not any(_was_heard_first(v, traffic) for v in given)
         else:
-            is_sure = all(_was_named(field, value, traffic) for value in set(values[field]))
-        sure += [field] if is_sure else []
-        unsure += [field] if is_sent and len(given) == len(values[field]) > 1 else []
-    fields = _agreed(runs, sure)
-    ids = [field for field in unsure if all(map(AN_ID.fullmatch, values[field]))]
+            is_the_agents = all(_was_named(field, value, traffic) for value in set(values[field]))
+        if is_the_agents:
+            chosen.append(field)
+        if is_sent and len(given) == len(values[field]) > 1:
+            distinct.append(field)
+    fields = _agreed(runs, chosen)
+    ids = [field for field in distinct if all(map(AN_ID.fullmatch, values[field]))]
     random_ids = [field for field in ids if set(values[field]).isdisjoint(second.values(field))]
-    unique = [f for f in unsure if f in random_ids or f in _agreed(runs, [*fields, f])]
+    unique = [f for f in distinct if f in random_ids or f in _agreed(runs, [*fields, f])]
     return Comparison(clean, fields, [field for field in unique if field not in fields])
 
 

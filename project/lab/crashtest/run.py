@@ -60,12 +60,13 @@ class Tester:
     def failures(self) -> list[Played]:
         return [played for played in self.played if played.breach]
 
-    def run(self, search: Search, progress: Callable[[str], None]) -> None:
+    def run(self, search: Search) -> None:
         places = sample(self._places)
         if left_out := len(self._places) - len(places):
             self.remarks.append(SAMPLED.format(left_out))
-        self._play(list(self._faults.one_by_one(places)), progress)
-        self._play([each for played in self.played for each in self._after(played)], progress)
+        self._play(list(self._faults.one_by_one(places)), search.progress)
+        recoveries = [each for played in self.played for each in self._after(played)]
+        self._play(recoveries, search.progress)
         draw = self._faults.at_random(self._places)
         if self._slow:
             self.remarks.append(CUT_SHORT.format(", ".join(sorted(self._slow))))

@@ -15,6 +15,7 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote_plus
 
+from project.lab.crashtest.hiding import Secrets
 from project.lab.crashtest.model import asks_a_model
 from project.lab.crashtest.rows import leaves, names_a_key
 from project.lab.crashtest.tcp import Turn
@@ -33,7 +34,7 @@ SAYS_NOTHING = ("the header content-length", "the header host")  # of why two re
 class Summary(NamedTuple):
     service: str
     method: str
-    path: list[str]
+    path: list[str]  # with any secret hidden
     tool: str  # the MCP tool, or else the JSON-RPC method
     might_write: bool
     asks_a_model: bool
@@ -63,11 +64,12 @@ class Summary(NamedTuple):
         return next((name for name in self.fields if names_a_key(name)), None)
 
 
-def summarise(call: Incoming) -> Summary:
+def summarise(call: Incoming, secrets: Secrets) -> Summary:
     if isinstance(call, Turn):
         letters = re.sub(rb"[^A-Za-z]", b"", call.body[:200])[:24]  # Like turns begin alike.
         fields = {hashlib.sha256(letters).hexdigest(): ""}
         return Summary(call.service, call.method, [], "", True, False, fields)
+    secrets.learn(call.headers.items())
     path, _, query = call.target.partition("?")
     body = _body(call)
     values = [
@@ -87,10 +89,8 @@ def summarise(call: Incoming) -> Summary:
         might_write = not SAFE_CALLS.fullmatch(tool)
         if tool == "tools/call" and isinstance(params, dict):
             tool = str(params.get("name"))
-    is_a_model = asks_a_model(call, body)
-    return Summary(
-        call.service, call.method, path.split("/"), tool, might_write, is_a_model, fields
-    )
+    parts, is_a_model = secrets.hide_in_a_path(call.target).split("/"), asks_a_model(call, body)
+    return Summary(call.service, call.method, parts, tool, might_write, is_a_model, fields)
 
 
 def summary_of(request: Event) -> Summary:

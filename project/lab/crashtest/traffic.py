@@ -78,8 +78,7 @@ class Traffic(Subject):
         return self.doubles.program(self.test.run, urls)
 
     def name(self, launch: int, call: Incoming) -> Event:
-        self.secrets.learn(call.headers.items())
-        summary = summarise(replace(call, target=self.secrets.hide_in_a_path(call.target)))
+        summary = summarise(call, self.secrets)
         text = "" if call.method == CLOSE else summary.in_words()
         if summary.is_a_write and not summary.is_a_turn:
             text += f", {key_in_words(summary, self.letter)}"

@@ -32,10 +32,6 @@ TEARS: dict[str, Callable[[int], int]] = {
 }
 
 
-class CannotStart(ValueError):
-    """The program never ran, so there is nothing to judge."""
-
-
 class Cancelled(Exception):
     """Nobody is waiting for this schedule any more."""
 
@@ -55,13 +51,13 @@ class Program:
         try:
             return ProcessTree(self.command, environment, self.folder, PIPE, errors)
         except OSError as error:
-            raise CannotStart(f"cannot start {self.command[0]}: {error.strerror}") from None
+            raise ValueError(f"cannot start {self.command[0]}: {error.strerror}") from None
 
 
 def python_file(path: Path, seconds: float = SECONDS, folder: Path | None = None) -> Program:
     """A controller in Python may import the lab, to reuse Module 1's checks."""
     if not path.is_file():
-        raise CannotStart(f"there is no file {path}")
+        raise ValueError(f"there is no file {path}")
     program = Program([sys.executable, str(path.absolute())], seconds, folder)
     places = filter(None, [program.environment.get("PYTHONPATH"), str(PACKAGE.parent)])
     return program.with_settings({"PYTHONPATH": os.pathsep.join(places)})

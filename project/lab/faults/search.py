@@ -64,11 +64,11 @@ class Search:
             else:
                 passed.append(played)
                 if len(passed) % 20 == 0:
-                    self.progress(f"{len(passed):,} of {self.count:,} schedules played")
+                    self.progress(f"search: {len(passed):,} of {self.count:,} schedules played")
         if failure is None:
             return StageResult("search", passed, "" if CAN_TEAR else NO_TEARS)
 
-        self.progress(f"{failure.schedule.name} fails, so it is being shrunk")
+        self.progress(f"search: {failure.schedule.name} fails, so it is being shrunk")
         smallest = shrink(judge, failure)
         is_confirmed = _fails(judge.play(smallest.schedule))
         return StageResult("search", [*passed, smallest], "" if is_confirmed else NOT_CONFIRMED)

@@ -28,6 +28,11 @@ class ReplayTests(unittest.TestCase):
         )
         self.assertEqual(found["fields"], {"refunds": ["amount", "ticket"]})
 
+    def test_a_word_that_no_program_can_be_given_is_the_set_ups_fault(self):
+        edit(example(self) / "crashtest.toml", "TICKET-1", "\\u0000")
+        ran = quay("crashtest")
+        self.assertEqual((ran.code, "null" in ran.err), (2, True))
+
     def test_a_service_that_will_not_start_is_the_set_ups_fault(self):
         (example(self) / "fake_service.py").write_text("raise SystemExit('no database')")
         ran = quay("crashtest")
@@ -78,6 +83,13 @@ class StatusTests(unittest.TestCase):
         )
         self.assertEqual(ElementTree.parse("a.xml").getroot().get("skipped"), "2")
         self.assertEqual(statuses("--strict"), (1, {"kill-before": "gave_up"}))
+
+    def test_a_strict_search_shrinks_a_job_that_gave_up_and_saves_it(self):
+        folder = example(self, "sys.exit(not (is_first('a') and refund()))", only("kill-before"))
+        ran = quay("crashtest", "--strict")
+        (saved,) = folder.glob("schedule-*.json")
+        self.assertEqual((ran.code, "2 of 2 schedules failed" in ran.out), (1, True))
+        self.assertEqual(quay("crashtest", "--replay", saved, "--strict").code, 1)
 
     def test_a_key_from_a_steady_call_id_is_caught_unless_the_model_is_left_alone(self):
         folder = example(self)

@@ -30,9 +30,8 @@ def reading(target, body="", method="POST", **headers):
     message = Message()
     for name, value in headers.items():
         message[name.replace("_", "-")] = value
-    return summarise(
-        Incoming("pay", None, None, method, target, message, body.encode(), "HTTP/1.1")
-    )
+    call = Incoming("pay", None, None, method, target, message, body.encode(), "HTTP/1.1")
+    return summarise(call, Secrets())
 
 
 class FileTests(unittest.TestCase):
@@ -120,6 +119,11 @@ class ReadingTests(unittest.TestCase):
             text = differences(reading("/", **first), reading("/", **second), Letters())
             self.assertRegex(text, said)
             self.assertNotIn("aaaa", text)
+
+    def test_paths_that_differ_only_in_a_hidden_part_are_said_to_differ(self):
+        first, second = reading("/orders/9f3c51be77d2"), reading("/orders/07aa41c9e3b5")
+        self.assertEqual(first.in_words(), "POST /orders/*")
+        self.assertRegex(differences(first, second, Letters()), "They differed in the path.$")
 
     def test_a_secret_is_hidden_in_what_a_program_prints(self):
         secrets = Secrets()
