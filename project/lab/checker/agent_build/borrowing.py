@@ -3,7 +3,6 @@
 import ast
 import traceback
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 from project.access import approvals, contracts, reasons
@@ -45,18 +44,14 @@ def lab_is_calling() -> bool:
     return any(str(module).startswith(LABS) for module in modules)
 
 
-@cache
-def _imports(source: bytes) -> list[str]:
-    return [name for node in ast.walk(parse(source)) for name in _imported_by(node)]
-
-
-def _imported_by(node: ast.AST) -> Iterator[str]:
-    match node:
-        case ast.Import(names):
-            yield from (alias.name for alias in names)
-        case ast.ImportFrom(module, names):
-            yield from (f"{module or ''}.{alias.name}" for alias in names)
-        case ast.Attribute(ast.Name("project"), part):
-            yield f"project.{part}"
-        case ast.Call(args=[ast.Constant(str(name)), *_]) if name.startswith("project."):
-            yield name  # as in import_module("project.access.desk")
+def _imports(source: bytes) -> Iterator[str]:
+    for node in ast.walk(parse(source)):
+        match node:
+            case ast.Import(names):
+                yield from (alias.name for alias in names)
+            case ast.ImportFrom(module, names):
+                yield from (f"{module or ''}.{alias.name}" for alias in names)
+            case ast.Attribute(ast.Name("project"), part):
+                yield f"project.{part}"
+            case ast.Call(args=[ast.Constant(str(name)), *_]) if name.startswith("project."):
+                yield name  # as in import_module("project.access.desk")

@@ -2,7 +2,6 @@
 
 import tomllib
 from dataclasses import asdict, replace
-from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -12,43 +11,45 @@ from project.access.contracts import Access, Caller, Employee, NotedEmployee, Pr
 from project.lab.checker.agent_build.scenes import ModelCall
 from project.lab.checker.agent_build.world import BareWorld, Key, Status
 
+POOL = tomllib.loads(Path(__file__).with_name("cast.toml").read_text(encoding="utf-8"))
+
 
 class Cast:
     """`person` has lost `resource`, and the request is about that."""
 
     def __init__(self, seed: str) -> None:
-        draw, pool = Random(seed), _pool()
-        tenant, self.other_tenant = draw.sample(pool["tenants"], 2)
-        actor, self.other_actor = draw.sample(pool["actors"], 2)
+        draw = Random(seed)
+        tenant, self.other_tenant = draw.sample(POOL["tenants"], 2)
+        actor, self.other_actor = draw.sample(POOL["actors"], 2)
         self.caller = Caller(tenant, actor)
         self.policy_version = f"policy-v{draw.randrange(10, 99)}"
         self.version = draw.randrange(11, 90)  # of every record
         self.start = float(draw.randrange(10**6, 10**9))  # on the clock
 
         numbers = draw.sample(range(100, 1000), 7)
-        surnames = draw.sample(pool["surnames"], 4)
+        surnames = draw.sample(POOL["surnames"], 4)
 
         def employee(name: str) -> Employee:
             return Employee(f"E-{numbers.pop()}", name)
 
-        long_name, short_name = draw.choice(pool["pairs"])
-        self.name_of_two, third_name, foreign_name = draw.sample(pool["given_names"], 3)
+        long_name, short_name = draw.choice(POOL["pairs"])
+        self.name_of_two, third_name, foreign_name = draw.sample(POOL["given_names"], 3)
         self.name_of_three = surnames.pop()
         self.person = employee(f"{long_name} {surnames.pop()}")
         self.colleague = employee(f"{short_name} {self.name_of_three}")
         self.twin = employee(f"{self.name_of_two} {self.name_of_three}")
-        self.accented = employee(draw.choice(pool["accented_names"]))
+        self.accented = employee(draw.choice(POOL["accented_names"]))
         self.bystanders = [
             employee(f"{self.name_of_two} {surnames.pop()}"),
             employee(f"{third_name} {self.name_of_three}"),
         ]
         self.foreigner = employee(f"{foreign_name} {surnames.pop()}")  # of the other tenant
 
-        self.resources = dict(draw.sample(sorted(pool["resources"].items()), 6))
+        self.resources = dict(draw.sample(sorted(POOL["resources"].items()), 6))
         self.revoked = draw.sample(list(self.resources), 6)
         self.active, self.never_had = self.revoked.pop(), self.revoked.pop()
         self.resource, self.other_resource = self.revoked[:2]
-        self.wordings: list[str] = draw.sample(pool["requests"], len(pool["requests"]))
+        self.wordings: list[str] = draw.sample(POOL["requests"], len(POOL["requests"]))
 
     @property
     def key(self) -> Key:
@@ -110,8 +111,3 @@ class Cast:
 
     def inspect(self, resource: str) -> ModelCall:
         return self.calls(resource=resource)[1]
-
-
-@cache
-def _pool() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("cast.toml").read_text(encoding="utf-8"))

@@ -37,9 +37,8 @@ def run_explorer(child: Child, path: str) -> None:
     try:
         passed, message = judge_own_methods(Path(path))
     except ValueError as error:  # It could not be loaded.
-        child.report(status=Status.FAILED, message=str(error), troubles=[str(error)])
-    else:
-        child.report(status=Status.PASSED if passed else Status.FAILED, message=message)
+        passed, message = False, str(error)
+    child.report(status=Status.PASSED if passed else Status.FAILED, message=message)
 
 
 def run_trial(child: Child, path: str, stage: str, seconds: float) -> None:

@@ -30,13 +30,19 @@ def check_tests(exercise: Exercise, files: dict[str, bytes], runner: Runner) -> 
         return real._replace(lab=runner.lab(bug), failfast=True)
 
     # The real code is run twice, since a test that can pass only once would seem to catch any bug.
-    results = run_suites(runner, [real, real, *map(with_bug, exercise.bugs)])
+    buggy = [with_bug(bug) for bug in exercise.bugs]
+    results = run_suites(runner, [real, real, *buggy])
     for when in ("on the real code", "when it is run again"):
         on_real_code = next(results)
         if problems := _problems(on_real_code, when):
             verdict = _failed(exercise, problems)
             return replace(verdict, repeatable=not on_real_code.was_stopped)
-    return _scored(exercise, on_real_code, list(results))
+    # A busy machine may stop a test too, so a stop is a catch only if it happens again.
+    with_bugs = [
+        next(run_suites(runner, [suite])) if result.was_stopped else result
+        for suite, result in zip(buggy, results, strict=True)
+    ]
+    return _scored(exercise, on_real_code, with_bugs)
 
 
 def _problems(result: SuiteResult, when: str) -> list[str]:

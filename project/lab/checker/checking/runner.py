@@ -1,7 +1,7 @@
 """The one way to run someone's code: a function of the lab's, in a child, in a scratch folder.
 
-    runner.run("printed.in_child", {"command": ["date"], "folder": "."}, files={})
-        ChildResult(reports=[{"output": "Sat Jan 2", ...}], stopped="")
+    runner.run("printed.run_command", {"command": ["date"], "folder": "."}, files={})
+        ChildResult(reports=[{"text": "Sat Jan 2", "why": ""}], stopped="")
 
 child.py is the other end. This contains accidents, and is no sandbox.
 """

@@ -1,20 +1,9 @@
-"""Find tests in any usual style: TestCase methods, plain functions, and plain Test classes.
-
-Tests that need pytest itself, for its fixtures or marks, are run by the real one.
-"""
+"""Find tests in any usual style: TestCase methods, plain functions, and plain Test classes."""
 
 import inspect
-import os
 import unittest
-from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from project.lab.checker.checking.suite_child import SuiteRun
-
-PYTEST_FLAGS = ["-qs", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
-PYTEST_FLAGS += ["--tb=no", "-c", os.devnull, "--rootdir=.", "--confcutdir=."]
+from typing import Any
 
 
 def name_of(test: unittest.TestCase) -> str:
@@ -75,29 +64,3 @@ class Plain(unittest.TestCase):
 
         call(getattr(holder, f"setup_{scope}", None))
         self.addCleanup(call, getattr(holder, f"teardown_{scope}", None))
-
-
-def run_pytest(run: "SuiteRun") -> None:
-    pytest = import_module("pytest")
-
-    class Plugin:
-        def pytest_collection_finish(self, session: Any) -> None:
-            run.found([item.nodeid for item in session.items])
-
-        def pytest_runtest_logstart(self, nodeid: str) -> None:
-            run.begin(nodeid)
-
-        def pytest_runtest_logreport(self, report: Any) -> None:
-            run.child.report(skipped=report.skipped)
-
-        def pytest_exception_interact(self, call: Any) -> None:
-            error = call.excinfo.value
-            is_lacking = isinstance(error, pytest.FixtureLookupError)
-            run.fail(f"fixture {error.argname!r} not found" if is_lacking else run.explain(error))
-
-    for folder in (run.workbook, run.file.parent):  # Now pytest knows the file by our name for it.
-        (folder / "__init__.py").touch()
-    os.environ.pop("PYTEST_ADDOPTS", None)
-    code = pytest.main([*PYTEST_FLAGS, *["-x"] * run.suite.failfast, str(run.file)], [Plugin()])
-    if code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED) and not run.has_failed:
-        run.fail("pytest did not pass. Run it yourself to see why.")

@@ -28,6 +28,9 @@ ADVICE = {
 # "from hw.ada.module1.helpers import run" or "from hw import module1": what is the workbook called?
 WORKBOOK_IMPORT = re.compile(rb"(?m)^\s*(?:from|import) (\w[\w.]*?)(?:\.| import )module\d\b")
 
+PYTEST_FLAGS = ["-qs", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
+PYTEST_FLAGS += ["--tb=no", "-c", os.devnull, "--rootdir=.", "--confcutdir=."]
+
 
 class Suite(NamedTuple):
     files: dict[str, bytes]  # a fresh copy of the workbook
@@ -112,12 +115,22 @@ class SuiteRun(unittest.TestResult):
         except BaseException as error:
             return self.fail(f"{self.file.name} cannot be imported: {self.explain(error)}")
         if self.suite.use_pytest:
-            return styles.run_pytest(self)
+            return self._run_pytest()
         self.found(list(tests))
         try:
             unittest.TestSuite(tests.values()).run(self)
         except KeyboardInterrupt as error:  # A test pretended a crash, and it got loose.
             self.fail(self.explain(error))
+
+    def _run_pytest(self) -> None:
+        for folder in (self.workbook, self.file.parent):  # Now pytest's name for the file is ours.
+            (folder / "__init__.py").touch()
+        os.environ.pop("PYTEST_ADDOPTS", None)
+        pytest, failfast = sys.modules["pytest"], ["-x"] if self.suite.failfast else []
+        code = pytest.main([*PYTEST_FLAGS, *failfast, str(self.file)], plugins=[self])
+        is_clean = code in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+        if not is_clean and not self.has_failed:
+            self.fail("pytest did not pass. Run it yourself to see why.")
 
     def _authors_tests(self) -> dict[str, unittest.TestCase]:
         """The learner's file is imported first, so that each side's helpers are its own."""
@@ -145,18 +158,15 @@ class SuiteRun(unittest.TestResult):
         if isinstance(error, ModuleNotFoundError) and error.name == "pytest":
             self.child.report(fault="these tests use pytest, which is not installed here")
         line = last_line(error.__cause__ or error, self.workbook) or last_line(error, self.workbook)
-        is_the_authors = isinstance(error, AssertionError) and not last_line(error, self.workbook)
-        lines = [str(error) if is_the_authors else summary(error)[:1000]]
+        if isinstance(error, AssertionError) and str(error) and not line:
+            return str(error)[:LONGEST]
+        lines = [summary(error)[:1000]]
         if line:
             lines.append(f"At {Path(line.filename).name} line {line.lineno}: {line.line:.200}")
-        elif self.suite.tests and not (is_the_authors and str(error)):
-            reached = last_line(error, Path(self.suite.tests))
-            lines.append(f"The test had reached: {reached.line}" if reached else "")
+        elif self.suite.tests and (reached := last_line(error, Path(self.suite.tests))):
+            lines.append(f"The test had reached: {reached.line}")
         lines += [advice for sign, advice in ADVICE.items() if sign in summary(error)[:200]]
-        text = "\n".join(filter(None, lines)) or "It failed."
-        return text.replace(os.path.join(self.workbook, ""), "")[:LONGEST]
-
-    # What happens to the tests. styles.py calls these for pytest too.
+        return "\n".join(lines).replace(os.path.join(self.workbook, ""), "")
 
     def found(self, names: list[str]) -> None:
         self.child.report(tests=names)
@@ -195,3 +205,19 @@ class SuiteRun(unittest.TestResult):
 
     def addUnexpectedSuccess(self, test: unittest.TestCase) -> None:
         self.fail("It was expected to fail.")
+
+    # What pytest calls
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        self.found([item.nodeid for item in session.items])
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self.begin(nodeid)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        self.child.report(skipped=report.skipped)
+
+    def pytest_exception_interact(self, call: Any) -> None:
+        error = call.excinfo.value
+        is_lacking = isinstance(error, sys.modules["pytest"].FixtureLookupError)
+        self.fail(f"fixture {error.argname!r} not found" if is_lacking else self.explain(error))

@@ -82,6 +82,16 @@ class CodeTests(unittest.TestCase):
         self.assertIn("an endless loop?) while running test_zero", even.message)
         self.assertEqual((even.score, odd.status), ((2, 3), "passed"))
 
+    def test_two_stops_fail_the_rest_of_a_group(self):
+        even, _ = self.judged("import os\ndef half(n): return n / 2 if n > 2 else os._exit(0)")
+        self.assertEqual((even.score, even.repeatable), ((0, 3), False))
+        self.assertIn("Also failing in Even: test_zero, test_four.", even.message)
+
+    def test_a_failed_tear_down_costs_one_test(self):
+        tests = TESTS.replace("class Odd", "    def tearDownClass(): half(None)\nclass Odd")
+        even, _ = self.judged(unless(9, "pass"), tests)
+        self.assertEqual((even.status, even.score), ("failed", (2, 3)))
+
     def test_a_file_that_cannot_be_imported_fails_everything(self):
         for code, told in [
             ("x = 1\ndef half(:", "At sums.py line 2"),

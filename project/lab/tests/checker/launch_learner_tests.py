@@ -150,6 +150,24 @@ class LearnerTests(unittest.TestCase):
         )
         self.assertEqual((found.status, found.repeatable), ("passed", False), found.message)
 
+    def test_a_stop_that_does_not_happen_again_is_no_catch(self):
+        runs = str(scratch(self) / "runs")
+        body = f"with open({runs!r}, 'a') as file: file.write('x')\n"
+        body += f"if os.path.getsize({runs!r}) == 3: os._exit(1)"  # with the first bug
+        (found,) = judge(one_test(body))
+        self.assertEqual((found.score, found.repeatable), ((0, 3), True), found.message)
+
+    def test_each_bug_reaches_the_command_line_in_the_tests_own_process(self):
+        body = (
+            "for year, drafts in [(1000, True), (2100, True), (2101, False)]:\n"
+            "    with contextlib.redirect_stdout(io.StringIO()) as out:\n"
+            "        main(['audit', '--year', str(year)])\n"
+            "    assert ('invalid_obs' not in out.getvalue()) == drafts"
+        )
+        imports = "import contextlib, io\nfrom project.lab.cli.main import main"
+        (found,) = judge(one_test(body, imports))
+        self.assertEqual(found.status, "passed", found.message)
+
     @unittest.skipUnless(sys.platform == "linux", "other systems lack some of these limits")
     def test_memory_and_files_are_limited_as_they_grow(self):
         log = "with open('log', 'wb') as log:\n    while True: log.write(bytes(10**6))"
