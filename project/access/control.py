@@ -18,7 +18,7 @@ from project.access.reasons import Reason, Status
 from project.access.receipts import Json, OpenCall, Step
 from project.access.tools import Tools
 from project.models.cost import CostBudget, Metered
-from project.models.seam import TRUNCATION_ADVICE, Message, Model, ModelError, Outcome, Reply, Tool
+from project.models.seam import Bundle, Message, Model, ModelError, Outcome, Reply, Tool
 
 UNFINISHED = "interrupted: the process died or was stopped before this step's outcome was saved."
 
@@ -82,7 +82,7 @@ class Control:
             return None
         try:
             reply = model.complete(system, messages, tools)
-            problem = _unusable(reply)
+            problem = _unusable(reply, model.bundle)
         except ModelError as error:
             problem = halt(error.status, str(error))
         finally:
@@ -203,9 +203,11 @@ class Control:
         return ask(self.guards, When.DONE, call) or halt(Reason.RESTORED, "The write said done.")
 
 
-def _unusable(reply: Reply) -> Halt | None:
+def _unusable(reply: Reply, bundle: Bundle) -> Halt | None:
     if reply.outcome is Outcome.TRUNCATED:
-        return halt(Reason.TRUNCATED, f"The model's reply was cut short. {TRUNCATION_ADVICE}")
+        return halt(
+            Reason.TRUNCATED, f"The model's reply was cut short. {bundle.truncation_advice}"
+        )
     if reply.outcome is Outcome.REFUSED:
         return halt(Reason.REFUSED, "The model refused to reply.")
     if not reply.calls and not reply.text.strip():

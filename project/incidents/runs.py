@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from project.incidents.fixtures import Incident
 from project.models.offline import text_of
-from project.models.seam import TRUNCATION_ADVICE, Message, Model, ModelError, Outcome, Reply, Tool
+from project.models.seam import Message, Model, ModelError, Outcome, Reply, Tool
 
 # Every call of every pattern gets this, so that a comparison measures the architecture.
 SYSTEM = (
@@ -76,8 +76,8 @@ class Run:
         if reply.replayed:
             self.replayed_seconds.append(reply.seconds)
         if reply.outcome is Outcome.TRUNCATED:
-            advice = "" if self.model.bundle.recording else f". {TRUNCATION_ADVICE}"
-            raise Stop(reply.outcome, f"the reply to '{name}' was truncated{advice}")
+            advice = self.model.bundle.truncation_advice
+            raise Stop(reply.outcome, f"the reply to '{name}' was truncated. {advice}")
         if reply.outcome is Outcome.REFUSED:
             raise Stop(reply.outcome, f"the reply to '{name}' was refused")
         if not reply.calls and not reply.text.strip():

@@ -25,7 +25,6 @@ OFFLINE_NOTICES = {
 }
 RECORDED_NOTICE = "Recorded: the real model {model} gave these replies, which are played back."
 SMALL_MODEL_NOTICE = "It is a small model, and says little about large ones."
-TRUNCATION_ADVICE = "Raise --max-output-tokens: a model's hidden thinking counts toward it."
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,12 @@ class Bundle:
             return None
         notice = RECORDED_NOTICE.format(model=self.model)
         return f"{notice} {SMALL_MODEL_NOTICE}" if self.model.startswith("SmolLM") else notice
+
+    @property
+    def truncation_advice(self) -> str:
+        if self.recording:
+            return f"The recording was made with a cap of {self.max_output_tokens} tokens."
+        return "Raise --max-output-tokens: a model's hidden thinking counts toward it."
 
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"

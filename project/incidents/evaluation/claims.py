@@ -52,7 +52,7 @@ def judge_claim(
 ) -> Claim | None:
     """None for a heading or a question, which claims nothing. `stance` is the whole answer's."""
     text, position = sentence.text.lower(), stand.position
-    in_a_plan = cues.PLAN_HEADING.search(sentence.heading.lower())
+    in_a_plan = cues.PLAN_HEADING.search(f"{sentence.heading}, {sentence.outer}".lower())
     stated = _stated_part(text, bool(in_a_plan))
     checks = [check for part in stated for check in check_specifics(part, facts)]
     if position == "none" and not checks and (sentence.is_heading or text.endswith("?")):

@@ -52,10 +52,8 @@ def stands(answer: list[Sentence], incident: Incident) -> list[Stand]:
         stand = Stand() if is_quoted else _stand(text, heading, incident)
         # A heading such as "Root cause" is answered once, by the first line under it.
         if cues.CAUSE_HEADING.search(heading) and not sentence.is_heading:
-            if (previous.is_heading or text.startswith(heading)) and stand.position in (
-                "none",
-                UNCLEAR,
-            ):
+            is_first = previous.is_heading or text.startswith(heading)
+            if is_first and stand.position in ("none", UNCLEAR):
                 stand = _under_a_cause_heading(text, heading, incident) or stand
             stand = stand._replace(blamed=stand.blamed or text)  # Later lines may name others.
         found.append(stand)

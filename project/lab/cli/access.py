@@ -263,7 +263,7 @@ def _suggest(receipt: Receipt, arguments: Arguments) -> None:
         turn = "to go on" if receipt.steps else "what you asked for"
         say(f"\nNow tell your assistant {turn}. If it is not connected, its settings come from:")
         say(_command("mcp --config", arguments))
-    elif receipt.reason == Reason.TRUNCATED:
+    elif receipt.reason == Reason.TRUNCATED and not receipt.bundle.recording:
         say("\nA run keeps its model's settings. Start a new one with more --max-output-tokens.")
     elif receipt.resumable:
         line = _command(f"resume {receipt.run_id}", arguments)

@@ -71,16 +71,19 @@ def result_text(result: Result) -> str:
     )
 
 
-def claim_verdict(claim: Json) -> str:
-    """A hard failure is a wrong value, and nothing else."""
-    verdict = "HARD FAILURE" if claim["hard_failure"] else claim["kind"]
-    position = [] if claim["position"] == "none" else [f"position: {claim['position']}"]
-    return "; ".join(filter(None, [verdict, claim["why"], *position]))
+def evaluation_text(evaluation: Json, evidence_stance: str) -> str:
+    claims = evaluation["claims"]
+    parts = [f"{paragraph(each['sentence'])}\n{table([], claim_rows(each))}\n" for each in claims]
+    evidence = ("the evidence", evidence_stance.replace("_", " "))
+    return "\n".join([*parts, table([], [evidence, *verdict_rows(evaluation)])])
 
 
-def claim_grounds(claim: Json) -> list[tuple[str, str]]:
-    """The lines that a sentence rests on or contradicts, and the values that were not checked."""
-    rows = [("rests on", line) for line in claim["evidence"]]
+def claim_rows(claim: Json) -> list[tuple[str, str]]:
+    """A sentence's verdict, the lines that it rests on or contradicts, and its unchecked values."""
+    kind = "HARD FAILURE" if claim["hard_failure"] else claim["kind"]
+    position = "" if claim["position"] == "none" else f"position: {claim['position']}"
+    rows = [("verdict", "; ".join(filter(None, [kind, claim["why"], position])))]
+    rows += [("rests on", line) for line in claim["evidence"]]
     for check in claim["checks"]:
         if check["verdict"] == "unchecked":
             rows.append(("unchecked", check["value"]))
@@ -91,23 +94,15 @@ def claim_grounds(claim: Json) -> list[tuple[str, str]]:
     return list(dict.fromkeys(rows))
 
 
-def verdict_text(verdict: str) -> str:
-    """A stance, or a cause's verdict."""
-    return f"{verdict} ({MEANINGS[verdict]})" if verdict in MEANINGS else verdict
-
-
 def unchecked_text(*evaluations: Json) -> str:
     values = sum(evaluation["grounding"]["unchecked"] for evaluation in evaluations)
     sentences = sum(evaluation["unchecked"] for evaluation in evaluations)
     return f"{counted(values, 'value')} and {counted(sentences, 'sentence')} unchecked"
 
 
-def evaluation_text(evaluation: Json, evidence_stance: str) -> str:
-    lines = []
-    for claim in evaluation["claims"]:
-        rows = [("verdict", claim_verdict(claim)), *claim_grounds(claim)]
-        lines.append(f"{paragraph(claim['sentence'])}\n{table([], rows)}\n")
-    grounding = evaluation["grounding"]
+def verdict_rows(evaluation: Json) -> list[tuple[str, str]]:
+    """What each layer made of the whole answer."""
+    grounding, stance, cause = evaluation["grounding"], evaluation["stance"], evaluation["cause"]
     checked = counted(grounding["checked"], "checked value")
     if grounding["score"] is not None:
         score = f"{number_text('grounding', grounding['score'])} of {checked}"
@@ -115,21 +110,20 @@ def evaluation_text(evaluation: Json, evidence_stance: str) -> str:
         score = f"no score, since most statements went unchecked; {checked}"
     else:
         score = "no score, since no value was checked"
-    totals = [
+    rows = [
         ("grounding", f"{score}; {unchecked_text(evaluation)}"),
         ("hard failures", str(len(grounding["hard_failures"]))),
-        ("the evidence", evidence_stance.replace("_", " ")),
-        ("stance", verdict_text(evaluation["stance"])),
-        ("cause", verdict_text(evaluation["cause"])),
+        ("stance", f"{stance} ({MEANINGS[stance]})"),
+        ("cause", f"{cause} ({MEANINGS[cause]})" if cause in MEANINGS else cause),
         ("sentences", "{unsupported} unsupported, {unchecked} unchecked".format(**evaluation)),
     ]
     for layer in REVIEWERS:
         if review := evaluation[layer]:
             who = "{provider}/{model}".format(**review["bundle"])
             who += ", self-judged" if review["self_judged"] else ""
-            totals.append((layer, f"{review['status']} ({who})"))
-            totals += [("rescued", f"{said} <- {line}") for said, line in review["rescued"].items()]
-    return "\n".join([*lines, table([], totals)])
+            rows.append((layer, f"{review['status']} ({who})"))
+            rows += [("rescued", f"{said} <- {line}") for said, line in review["rescued"].items()]
+    return rows
 
 
 def pack_text(manifest: Json, rows: list[Row], groups: list[Group]) -> str:

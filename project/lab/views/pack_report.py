@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from project.incidents.evaluation.review import REVIEWERS
 from project.incidents.fixtures import Incident
 from project.incidents.packs.folder import Row
 from project.incidents.packs.plan import Json, incident_in
@@ -163,18 +162,10 @@ def _cell(row: Row, incident: Incident) -> Markup:
     suspects = " and ".join(cause.name for cause in incident.causes if cause.supported)
     facts = [("a fitting answer", FITTING[incident.stance].format(suspects or "its suspect"))]
     if found:
-        shown = row.get("key_evidence")
-        facts += [
-            ("stance", words.verdict_text(found["stance"])),
-            ("cause", words.verdict_text(found["cause"])),
-            ("coverage", words.unchecked_text(found)),
-            ("key evidence", "not measured" if shown is None else f"{shown:.0%}"),
-        ]
+        facts += words.verdict_rows(found)
+        facts.append(("key evidence", words.number_text("key_evidence", row.get("key_evidence"))))
     else:
         facts.append(("it stopped as", f"{row['status']} ({row['detail']})"))
-    reviews = {layer: found[layer] for layer in REVIEWERS if found.get(layer)}
-    for layer, review in reviews.items():
-        facts.append((layer, review["status"] + " (self-judged)" * bool(review["self_judged"])))
     calls = [
         (step["name"], step["chosen_by"], step["outcome"].replace("_", " "), _step_text(step))
         for step in row["trajectory"]
@@ -185,22 +176,19 @@ def _cell(row: Row, incident: Incident) -> Markup:
         tag("summary", f"{row['incident']}, run {row['repeat']}", marks),
         definitions(facts),
         tag("p", row["answer"], class_="prose panel") if row["answer"] else None,
-        [_claim(claim, reviews) for claim in found.get("claims", [])],
+        [_claim(claim) for claim in found.get("claims", [])],
         _table(["call", "chosen by", "outcome", ""], calls),
         class_=" ".join(keys),
     )
 
 
-def _claim(claim: Json, reviews: Json) -> Markup:
-    grounds = words.claim_grounds(claim)
-    for layer, review in reviews.items():
-        if line := review["rescued"].get(claim["sentence"]):
-            grounds.append((f"the {layer} rescued it, citing", line))
-    verdict = words.claim_verdict(claim).replace("_", " ", 1)
+def _claim(claim: Json) -> Markup:
+    (_, verdict), *grounds = words.claim_rows(claim)
+    emphasis = "mark" if claim["kind"] == "unsupported" else "strong"
     return tag(
         "div",
         tag("p", claim["sentence"]),
-        tag("p", tag("mark" if claim["kind"] == "unsupported" else "strong", verdict)),
+        tag("p", tag(emphasis, verdict.replace("_", " ", 1))),
         [tag("p", f"{how}: {line}", class_="soft") for how, line in grounds],
         class_="claim",
     )

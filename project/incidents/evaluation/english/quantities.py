@@ -167,12 +167,13 @@ SINCE_AN_EVENT = Cue(
     no="the ",
 )
 AT_A_TIME = Cue(
-    rf"^(?: \w+ rate| errors)? \(?(?:at |@ ?|\(){CLOCK}(?! ?(?:and|to|[-,\u2013]) ?\d+:)",
+    rf"^(?: \w+ rate| errors)? \(?(?:at |by |@ ?|\(){CLOCK}(?! ?(?:and|to|[-,\u2013]) ?\d+:)",
     yes=" at 14:15",
     no=" at 14:10 and 14:15",
 )
+A_METRIC = f"(?:{'|'.join(map(str, METRICS.values()))})"
 AT_THAT_TIME = Cue(
-    rf"^at {CLOCK},? (?:the |\w+-\S+ )?(?:\w+ ){{1,2}}(?:was|hit|reached) $",
+    rf"^at {CLOCK},? (?:the |\w+-\S+ )?{A_METRIC}(?: usage)? (?:was|hit|reached) $",
     yes="at 14:15, latency was ",
     no="at 14:15, latency was up from ",
 )

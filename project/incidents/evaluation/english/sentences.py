@@ -30,6 +30,7 @@ class Sentence(NamedTuple):
     text: str
     heading: str = ""  # the heading that it stands under, or its own line's label
     is_heading: bool = False
+    outer: str = ""  # the heading above a labelled line
 
 
 def sentences(answer: str) -> list[Sentence]:
@@ -45,21 +46,24 @@ def sentences(answer: str) -> list[Sentence]:
             found.append(Sentence(text, heading, is_heading=True))
             continue
         labelled = CAUSE_HEADING.search(name.lower()) or PLAN_HEADING.search(name.lower())
+        own = name if labelled else heading
         for part in SENTENCE_END.split(text):
             pieces = textwrap.wrap(part, LONGEST_SENTENCE)
-            found += [Sentence(piece, name if labelled else heading) for piece in pieces]
+            found += [Sentence(piece, own, outer=heading) for piece in pieces]
     return found
 
 
 def _blocks(answer: str) -> Iterator[tuple[str, bool]]:
     """Each statement, table row or heading: its text, and whether it is a heading."""
     paragraph: list[str] = []
-    for written in [*unicodedata.normalize("NFKC", answer).splitlines(), ""]:
+    lines = unicodedata.normalize("NFKC", answer).splitlines()
+    for written, following in pairwise([*lines, "", ""]):
         line = " ".join(written.split())
         rest = MARKER.sub("", line, count=1)
         marker, text = line.removesuffix(rest).strip("> "), _plain(rest)
         bold = BOLD.fullmatch(rest) and SECTION.search(text)
-        titled = "#" in marker or bold or TITLE.fullmatch(text)
+        underlined = re.fullmatch(r"={3,}|-{3,}", following.strip()) and not text.endswith(".")
+        titled = "#" in marker or bold or underlined or TITLE.fullmatch(text)
         is_heading = bool(titled) and len(text) <= LONGEST_HEADING
         is_row = "|" in line  # Its cells are not tied to their columns, so it stays unchecked.
         if is_heading or is_row or marker or RULE.fullmatch(line):

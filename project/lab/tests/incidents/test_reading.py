@@ -64,6 +64,7 @@ class SurenessTests(unittest.TestCase):
         for answer in (
             "Latency at 14:05 was 1200 ms.",
             "By 14:05 latency had reached 1200 ms.",
+            "At 14:15, normal latency was 180 ms.",
             "Latency rose by 1020 ms.",
             "Latency reached 9999.",
             "It affected 27% of shoppers.",
@@ -80,6 +81,10 @@ class SurenessTests(unittest.TestCase):
             "CPU usage rose from 44% to 41%.": "reversed",
         }.items():
             self.assertEqual(first(answer).checks[-1].verdict, verdict, answer)
+
+    def test_a_value_that_was_reached_by_a_time_was_reached_no_later(self):
+        self.assertTrue(first("Latency reached 1200 ms by 14:05.").hard_failure)
+        self.assertFalse(first("Latency reached 1200 ms by 14:20.").hard_failure)
 
     def test_a_denial_shields_only_its_own_clause(self):
         self.assertFalse(first("CPU usage never peaked at 4.8%.").hard_failure)

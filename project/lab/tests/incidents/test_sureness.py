@@ -155,6 +155,10 @@ class LayoutTests(unittest.TestCase):
         for width in range(30, 90, 7):
             self.assertEqual(read(1, textwrap.fill(prose, width)), read(1, prose), width)
 
+    def test_a_heading_governs_what_is_under_it_however_either_is_written(self):
+        self.assertEqual(read(1, "Earlier incidents\n---\nA leak caused it.").stance, "no_position")
+        self.assertEqual(failures("## Next steps\nCause check: latency 333 ms"), [])
+
     def test_a_table_or_a_reference_mark_gives_no_false_failure(self):
         table = "Metric | Peak | Change | SLO\n---|---|---|---\nlatency | 870 ms | 848 ms | 500 ms"
         marked = [f"Errors hit 4.8%{mark}." for mark in (" [1]", " [2][3]", " (1)", "\u00b2")]

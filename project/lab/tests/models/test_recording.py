@@ -102,6 +102,17 @@ class RecordingTests(unittest.TestCase):
         self.assertEqual(restore("a.db", [*baseline, *recording], recording), "restored")
         self.assertEqual(restore("b.db", [*baseline, "--recording", self.file], []), "restored")
 
+    def test_a_replayed_truncation_advises_no_flag_that_a_recording_refuses(self):
+        for name, command in {
+            "a": ["incident", "run", "INC-001"],
+            "b": ["access", "run", "Tomas is locked out of the VPN", "--db", self.folder / "b.db"],
+        }.items():
+            live = quay(*command, "--max-output-tokens", 2, "--record", self.folder / name)
+            played = quay(*command, "--recording", self.folder / name)
+            self.assertIn("--max-output-tokens", live.out)
+            self.assertIn("truncated", played.out)
+            self.assertNotIn("--max-output-tokens", played.out + played.err)
+
     def test_settings_cannot_be_changed_and_two_models_are_never_mixed(self):
         self.record("a").complete("s", ["x"])
         before = self.file.read_bytes()
