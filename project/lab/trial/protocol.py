@@ -68,7 +68,8 @@ def _parse(call: Incoming) -> tuple[Ask, Json]:
     try:
         body = json.loads(call.body)
     except ValueError:
-        raise ValueError(f"body must be JSON, and not {call.body[:60]!r}") from None
+        start = call.body[:60].decode(errors="replace")
+        raise ValueError(f"body must be JSON, and not {start!r}") from None
     if ask is Ask.ORDER:
         key = call.headers.get("Idempotency-Key", "").strip()
         return ask, {"order": _pick(ORDER, body), "key": key}
