@@ -105,8 +105,9 @@ class Doubles:
             return False
 
         if not self._until(is_ready):
-            wanted = f"listening on {HOST} at its {{port}}" + ", and ready," * bool(service.ready)
-            raise BadSetup(f"services.{name} was not {wanted} within the timeout", output.text())
+            wanted = "listening and ready" if service.ready else "listening"
+            trouble = f"services.{name} was not {wanted} on {HOST} at its {{port}} in time"
+            raise BadSetup(trouble, output.text())
 
     def _until(self, is_so: Callable[[], bool]) -> bool:
         """Whether it comes true in time."""

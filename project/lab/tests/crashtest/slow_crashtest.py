@@ -181,6 +181,20 @@ class SetUp(unittest.TestCase):
         example(self, STABLE, only())
         self.assert_refused("no fault fired")
 
+    def test_a_service_or_a_command_that_outlasts_the_timeout_is_named(self):
+        folder = example(self, STABLE, "timeout = 0.5")
+        (folder / "fake_service.py").write_text("import time; time.sleep(60)")
+        self.assert_refused("services.payments was not listening")
+        shared = "url = 'http://127.0.0.1:1'\nreset = ['{python}', 'fake_service.py']\n#"
+        edit(folder / "crashtest.toml", "start =", shared)
+        self.assert_refused("services.payments.reset had not ended")
+
+    def test_an_agent_that_the_varied_model_breaks_is_told_how_to_leave_it_alone(self):
+        folder = example(self)
+        edit(folder / "fake_service.py", "call_{token_hex(8)}", "call_1")
+        edit(folder / "agent.py", FAULT, 'key = {"call_1": ticket}[call["id"]]')
+        self.assert_refused(r'second clean run exited.*add skip = \["asked-again"\].*KeyError')
+
     def test_an_effect_that_cannot_be_counted_is_named(self):
         edit(example(self, STABLE) / "fake_service.py", '{"data":', '{"more": [], "data":')
         self.assert_refused(r"effects.refunds .* 2 lists: \$.more, \$.data")
