@@ -53,6 +53,7 @@ class Marking:
 
         self._record = record
         self._lines = {(line.learner, line.exercise.casefold()): line for line in record.lines}
+        self._exercises = {exercise for _, exercise in self._lines}
         self._by_digest = {line.work: line.exercise for line in record.lines}
         self._labels = People([Person(x.label, x.id) for x in record.learners], record.layout)
         self._names = People(record.learners, record.layout)
@@ -76,7 +77,8 @@ class Marking:
 
     def _place(self, entry: Entry) -> None:
         learners, exercise = self._whose(entry), entry.cell("exercise")
-        if exercise[:1].isdigit():  # A spreadsheet turns 1.10 into 1.1.
+        if exercise[:1].isdigit() or exercise.casefold() not in self._exercises:
+            # A spreadsheet turns 1.10 into 1.1, and 1-2 into a date.
             exercise = self._by_digest.get(entry.cell("work"), exercise)
         places = [(learner.label, exercise.casefold()) for learner in learners]
         lines = [self._lines[place] for place in places if place in self._lines]

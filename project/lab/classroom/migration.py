@@ -71,12 +71,12 @@ def _late_work(entry: Json) -> dict[str, bytes]:
 
 def _sheets(marks: list[list[str]], report: Path, learners: list[Learner]) -> Rows:
     """Markers' marks were merged into marks.csv. Any that nobody has changed there go back."""
-    labels = {learner.label for learner in learners}
+    lateness = {learner.label: learner.late for learner in learners}
     by_id = {learner.id: learner.label for learner in learners}
     remembered: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for *values, path in marks:
         cells = dict(zip(MARK, values, strict=True))
-        cells["note"] = "" if cells["learner"] in labels else sheets.NOT_COUNTED
+        cells["note"] = "" if cells["learner"] in lateness else sheets.NOT_COUNTED
         sheet = SHEET if path == SHEET else sheets.place_in_markers(PureWindowsPath(path))
         remembered[cells["learner"], cells["exercise"]].append(Entry(sheet, path, cells))
 
@@ -92,7 +92,7 @@ def _sheets(marks: list[list[str]], report: Path, learners: list[Learner]) -> Ro
             entry.cells.update(mark="", comment="")
         else:
             theirs.clear()
-        rows[SHEET].append(entry.cells)
+        rows[SHEET].append(entry.cells | {"late": lateness.get(label, "")})
     for theirs in remembered.values():  # Markers' own, and any whose rows were deleted.
         for entry in theirs:
             rows[entry.sheet].append(entry.cells)

@@ -147,6 +147,7 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
     report_folder.save(out, files, copies, outdated=[FEEDBACK, BESIDE, TOTALS, GRADEBOOK, RETURN])
 
     _summarise(rows, download)
+    say_list("Laid over the download", sorted({f"{late.LATE}/{parts[0]}" for parts in late_files}))
     points = as_text(sum(map(course.points, exercises)))
     say(f"Totals are out of {points}, from {counted(len(exercises), 'exercise')}.")
     say_list("Marks that count for nothing in this report", [e.where for e in marking.uncounted])

@@ -120,6 +120,9 @@ class SheetTests(Case):
         self.mark({ADA: {"mark": "0.5", "exercise": "1.1"}}, exercise="1.10")
         self.marks()
         self.assertRegex(self.page("Ada-Okafor.html"), r"(?s)Total: 1.5 of 15.*1.10: 0.5 of 1")
+        self.mark({ADA: {"mark": "1", "exercise": "Jan-01"}}, exercise="m1-bounds")
+        self.marks()
+        self.assertEqual(self.totals()[ADA], "2.5")
 
     def test_a_change_to_the_wrong_column_is_named(self):
         self.mark({ADA: {"automatic": "1"}})

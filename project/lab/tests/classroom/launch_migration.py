@@ -44,6 +44,7 @@ class MigrationTests(term.Term):
             {r["learner"]: r["total"] for r in term.rows_of(Path("totals.csv"))}, TOTALS
         )
         self.assert_whole()
+        self.assertEqual((self.column("late")[ADA], self.column("late")[BO]), ("no", "yes"))
         with zipfile.ZipFile("report/return.zip") as returned:
             self.assertIn("okaforada_101_9001_feedback.zip", returned.namelist())
 
