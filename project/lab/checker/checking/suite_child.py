@@ -158,11 +158,11 @@ class SuiteRun(unittest.TestResult):
         if isinstance(error, ModuleNotFoundError) and error.name == "pytest":
             self.child.report(fault="these tests use pytest, which is not installed here")
         line = last_line(error.__cause__ or error, self.workbook) or last_line(error, self.workbook)
-        if isinstance(error, AssertionError) and str(error) and not line:
-            return str(error)[:LONGEST]
         lines = [summary(error)[:1000]]
         if line:
             lines.append(f"At {Path(line.filename).name} line {line.lineno}: {line.line:.200}")
+        elif isinstance(error, AssertionError) and str(error):
+            lines = [str(error)[:LONGEST]]
         elif self.suite.tests and (reached := last_line(error, Path(self.suite.tests))):
             lines.append(f"The test had reached: {reached.line}")
         lines += [advice for sign, advice in ADVICE.items() if sign in summary(error)[:200]]
