@@ -50,7 +50,7 @@ def add_paths(download: Download, paths: Sequence[Path], not_work: Sequence[Path
         if inside := _class_in(tree, name, download, path.is_dir() and len(paths) == 1):
             _add(download, inside, name, tree)
         elif path.is_dir():
-            inside = tree or {("*",): File(name)}  # An empty folder gets a row too.
+            inside = tree or {("*",): File(name)}
             singles |= {(name, *parts): file for parts, file in inside.items()}
         else:
             singles[name,] = trees.disk_file(path, name)
@@ -71,7 +71,7 @@ def _class_in(tree: Tree, name: str, download: Download, is_the_class: bool) -> 
     if others != tree:
         return tree if len(working) > 1 else {}
 
-    folders = {parts[0] for parts in tree if parts[1:]}
+    folders = {parts[0] for parts in tree if parts[1:] and not tree[parts].is_empty}
     are_several = len({u.owner for u in uploads} if is_the_class else working) > 1
     is_listed = any(download.roster.find(owner.name) for owner in working)
     are_named_files = not folders and any(paths_named(u.parts[-1], course) for u in uploads)
@@ -92,7 +92,7 @@ def _is_in_a_workbook(parts: Parts, course: Course) -> bool:
 def _is_work(upload: Upload, course: Course) -> bool:
     name = upload.parts[-1]
     may_hide_work = ARCHIVE.fullmatch(name) or upload.file.trouble or module_of(upload.parts)[0]
-    return bool(may_hide_work or paths_named(name, course))
+    return bool(paths_named(name, course) or (may_hide_work and not upload.file.is_empty))
 
 
 def _add(download: Download, tree: Tree, source: str, whole: Tree) -> None:
@@ -100,7 +100,9 @@ def _add(download: Download, tree: Tree, source: str, whole: Tree) -> None:
     download.layout = layout or download.layout
     download.uploads += uploads
     taken = {upload.file for upload in uploads}
-    download.unused += [f.origin for p, f in whole.items() if f not in taken and p[-1] != METADATA]
+    for parts, file in whole.items():
+        if not (file in taken or file.is_empty or parts[-1] == METADATA):
+            download.unused.append(file.origin)
 
 
 def _split(tree: Tree, download: Download, source: str) -> tuple[str, list[Upload]]:

@@ -33,7 +33,7 @@ def late_files(report: Path, copies: dict[str, bytes]) -> Tree:
     tree = trees.list_tree(report / LATE) if (report / LATE).is_dir() else {}
     files = [file._replace(origin=f"{LATE}/{file.origin}") for file in tree.values()]
     files += [trees.memory_file(trees.plain_name(name), data) for name, data in copies.items()]
-    return {tuple(file.origin.split("/")[1:]): file for file in files}
+    return {tuple(file.origin.split("/")[1:]): file for file in files if not file.is_empty}
 
 
 def sizes(tree: Tree) -> dict[str, int]:
@@ -81,7 +81,7 @@ def new_attempt(
         tree: Tree = trees.list_tree(path) if path.is_dir() else {(): trees.disk_file(path, name)}
         if not 0 < sum(file.size for file in tree.values()) <= trees.MAX_ARCHIVE_BYTES:
             raise ValueError(f"{path} is empty, or is over {trees.MAX_ARCHIVE_BYTES:,} bytes")
-        files |= {(*top, *parts): file.content() for parts, file in tree.items()}
+        files |= {(*top, *parts): f.content() for parts, f in tree.items() if not f.is_empty}
 
     earlier = [0]
     for folder, uploads in uploads_by_folder(late_files(report, {})).items():

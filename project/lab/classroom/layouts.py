@@ -91,7 +91,8 @@ def canvas_reply(start: str, upload: str) -> str:
 
 def _is_canvas(matches: dict[Parts, re.Match[str]], tree: Tree) -> bool:
     """ada_2026_10_workbook.zip fits the pattern too, but a class of those shares one "ID"."""
-    tops = {parts[0] for parts in tree if parts[1:] or ARCHIVE.fullmatch(parts[0])}
+    filled = [parts for parts, file in tree.items() if not file.is_empty]
+    tops = {parts[0] for parts in filled if parts[1:] or ARCHIVE.fullmatch(parts[0])}
     theirs = {parts[0] for parts in matches}
     if len(tops - theirs) > len(theirs):
         return False

@@ -84,8 +84,9 @@ def _read(
     submission = _gather(label, work.uploads, download)
     if not work.uploads:
         submission = replace(submission, problem=absent)
-    elif all(upload.aside for upload in work.uploads):
-        submission.unused.update({upload.file.origin: upload.aside for upload in work.uploads})
+    filled = [upload for upload in work.uploads if not upload.file.is_empty]
+    if all(upload.aside for upload in filled):
+        submission.unused.update({upload.file.origin: upload.aside for upload in filled})
     late = max((upload.late for upload in work.uploads), default="")  # One "yes" is enough.
     replies = [upload.reply_as for upload in sorted(work.uploads, key=_order) if upload.reply_as]
     learner = replace(work.learner, label=label, page=page, late=late, problem=submission.problem)

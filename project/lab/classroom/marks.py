@@ -75,6 +75,15 @@ class Marking:
         rows += [e.cells | {"note": NOT_COUNTED} for e in self.uncounted if e.sheet == SHEET]
         return table_of(rows)
 
+    def marked(self) -> set[str]:
+        """Each piece of work that a sheet marks, in words."""
+        return {
+            f"{line.learner}, {line.exercise}, in {entry.sheet}"
+            for line, entries in self.typed.items()
+            for entry in entries
+            if entry.mark
+        }
+
     def _place(self, entry: Entry) -> None:
         learners, exercise = self._whose(entry), entry.cell("exercise")
         if exercise[:1].isdigit() or exercise.casefold() not in self._exercises:

@@ -150,6 +150,7 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
     say_list("Laid over the download", sorted({f"{late.LATE}/{parts[0]}" for parts in late_files}))
     points = as_text(sum(map(course.points, exercises)))
     say(f"Totals are out of {points}, from {counted(len(exercises), 'exercise')}.")
+    say_list("No longer in the report", _gone(earlier or record, record))
     say_list("Marks that count for nothing in this report", [e.where for e in marking.uncounted])
     say_list("To correct before the marks can be added up", marking.errors)
     say(f"Wrote {out / REPORT} and {out / RESULTS}")
@@ -181,6 +182,15 @@ def _roster(arguments: options.Arguments) -> list[Person]:
     people = parse_roster(read_text(file), str(file), names, id_)
     say(paragraph(f"Roster: {len(people)} listed, from {people[0].name} to {people[-1].name}."))
     return people
+
+
+def _gone(earlier: Record, record: Record) -> list[str]:
+    """The learners and exercises that a forgotten path, --roster or --course has left out."""
+    now = People(record.learners, record.layout)
+    before = [x.label for x in earlier.learners if not (x.unmatched or now.find(x.name, x.id))]
+    before += [line.exercise for line in earlier.lines]
+    kept = {name for line in record.lines for name in (line.learner, line.exercise)}
+    return [name for name in dict.fromkeys(before) if name not in kept]
 
 
 def _check(

@@ -70,9 +70,12 @@ def _add_up(folder: Path, record: Record, arguments: options.Arguments) -> None:
     if export := arguments.gradebook:
         files[GRADEBOOK], notices = fill_gradebook(export, arguments.column, totals, record.layout)
     copies = {name: path.read_bytes() for name, path in named.items()}
+    replaced = {name: path for name, path in sheets_in(folder).items() if name in named}
+    withdrawn = Marking(record, read_sheets(replaced)).marked() - marking.marked()
     report_folder.save(folder, files, copies, outdated=[GRADEBOOK])
 
     _summarise(marking, totals)
+    say_list("Marked in a sheet's earlier version, and no longer", sorted(withdrawn))
     unread = {*folder.glob("marks*")} - {folder / SHEET, *named.values()}  # such as marks.xlsx
     say_list(f"Not read, being neither {SHEET} nor in {MARKERS}/", sorted(map(str, unread)))
     say_list(f"Not in {RETURN}", left_out)

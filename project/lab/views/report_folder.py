@@ -19,7 +19,7 @@ from project.lab.classroom.zipping import zip_bytes
 from project.lab.views.console import say_list, warn
 from project.lab.views.csvfile import csv_bytes
 from project.lab.views.feedback import BESIDE, FEEDBACK, with_marks
-from project.lab.views.saving import digest_of, require_replaceable, unused_name
+from project.lab.views.saving import digest_of, kind_of, require_replaceable, unused_name
 from project.support.writing import put_all
 
 LISTING_FORMAT = 1
@@ -68,7 +68,8 @@ def written_in(out: Path) -> dict[str, str]:
 def save(out: Path, files: Files, theirs: Files, outdated: Collection[str]) -> None:
     """Earlier versions of `theirs` are all kept. What else the lab wrote in `outdated` goes."""
     before, files = written_in(out), files | theirs
-    stale = {name for name in before if name.partition("/")[0] in outdated} - files.keys()
+    stale = {name for name in before or _pages_in(out) if name.partition("/")[0] in outdated}
+    stale -= files.keys()
     stale -= {name for name in stale if ".." in Path(name).parts}
     kept = unused_name(out, "kept-", "")
     copies = {}  # and not moves, so that a failed write leaves each file where it was
@@ -85,6 +86,12 @@ def save(out: Path, files: Files, theirs: Files, outdated: Collection[str]) -> N
     say_list("Out of date, and so removed", sorted(stale & {TOTALS, GRADEBOOK, RETURN}))
     if copies:
         warn(f"Earlier files that may have been edited are kept in {kept}")
+
+
+def _pages_in(out: Path) -> list[str]:
+    """If the listing is lost, the lab's pages are still known by their mark."""
+    pages = [*(out / FEEDBACK).glob("*.html"), *(out / BESIDE).glob("*.html")]
+    return [f"{page.parent.name}/{page.name}" for page in pages if kind_of(page.read_bytes())]
 
 
 def page_in(folder: str, learner: Learner) -> str:

@@ -1,7 +1,8 @@
 """List a folder or an archive as one kind of tree, whose files are read only on demand.
 
 Nothing is extracted, so a member has nowhere to land. Trouble with one entry is kept with
-that entry, so it never affects another. Tools' files, such as .git, are left out.
+that entry, so it never affects another. Tools' files, such as .git, are left out. A folder with
+nothing else in it holds an empty file called "*", so that its owner is still known.
 """
 
 import io
@@ -11,6 +12,7 @@ import unicodedata
 import zipfile
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -28,6 +30,10 @@ class File(NamedTuple):
     size: int = 0
     read: Callable[[int], bytes] = bytes  # at most this many bytes
     trouble: str = ""  # why it cannot be read
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.size or self.trouble)
 
     def content(self, most: int = MAX_ARCHIVE_BYTES) -> bytes:
         if self.trouble:
@@ -76,14 +82,16 @@ def plain_name(name: str) -> str:
 def _walk(folder: Path, parts: Parts, left_out: set[Path]) -> Iterator[tuple[Parts, File]]:
     """A link to a folder is not followed, since it may lead to a classmate's work."""
     try:
-        names = sorted(os.listdir(folder))
+        names = sorted(name for name in os.listdir(folder) if not CLUTTER.fullmatch(name))
     except OSError as error:
         origin = "/".join(parts) or folder.name
         yield (*parts, "*"), File(origin, trouble=f"unreadable: {origin}: {error.strerror}")
         return
+    if not names:
+        yield (*parts, "*"), File("/".join(parts))
     for name in names:
         path, here = folder / name, (*parts, plain_name(name))
-        if CLUTTER.fullmatch(name) or path in left_out or os.path.exists(path / REPORT_RECORD):
+        if path in left_out or os.path.exists(path / REPORT_RECORD):
             continue
         if not os.path.isdir(path):
             yield here, disk_file(path, "/".join(here))
@@ -103,7 +111,10 @@ def _archive_tree(source: Path | IO[bytes], name: str, prefix: str, encoding: st
             trouble = f"unsafe: the member {path} points outside {name}"
         elif parts in tree:
             trouble = f"ambiguous: {name} holds {path} twice"
-        if parts and not path.endswith("/") and not any(map(CLUTTER.fullmatch, parts)):
+        kept = tuple(takewhile(lambda part: not CLUTTER.fullmatch(part), parts))
+        if kept and (kept != parts or path.endswith("/")):
+            tree[*kept, "*"] = File(prefix + "/".join(kept))
+        elif kept:
             tree[parts] = member._replace(origin=prefix + "/".join(parts), trouble=trouble)
     return tree
 
@@ -155,6 +166,6 @@ def _tar_members(source: Path | IO[bytes]) -> Iterator[File]:
         for member in archive:  # It can only be read in order, so read it now.
             if member.offset_data + member.size > MAX_ARCHIVE_BYTES:
                 raise OverflowError(f"it unpacks to over {MAX_ARCHIVE_BYTES:,} bytes")
-            if not member.isdir():
-                content = archive.extractfile(member) if member.isfile() else None
-                yield memory_file(member.name, content.read() if content else b"")
+            content = archive.extractfile(member) if member.isfile() else None
+            name = f"{member.name}/" if member.isdir() else member.name
+            yield memory_file(name, content.read() if content else b"")

@@ -62,7 +62,7 @@ class SecondRunTests(Case):
         (self.group / "Bo").rename(self.group / "Cy")
         self.rows(self.out)
         self.assertLessEqual(set(before.values()), set(contents(self.out).values()))
-        self.assertIn("Cy.html", contents(self.out / "feedback"))
+        self.assertEqual(set(contents(self.out / "feedback")), {"Ada.html", "Cy.html"})
 
     def test_a_newer_releases_report_is_left_untouched(self):
         self.rows(self.out)

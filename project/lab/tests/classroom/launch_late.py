@@ -108,6 +108,11 @@ class LateTests(term.Term):
         self.assertIn("My other file", self.column("answer", "m1-model")[ADA])
         self.assertNotEqual(self.column("late")[ADA], "yes")
 
+    def test_a_run_that_leaves_out_a_flag_says_what_the_report_has_lost(self):
+        self.compare(self.download, *self.roster, "--course", EXAMPLE / "course.toml")
+        said = " ".join(self.compare(self.download).split())
+        self.assertIn(f"No longer in the report: {ZOE} ethics outages", said)
+
     def test_a_loose_file_that_begins_with_a_name_is_read_as_in_a_download(self):
         write_folder(self.download, {"zm_answers.md": essay("Mine")})
         self.compare(self.download, *self.roster)

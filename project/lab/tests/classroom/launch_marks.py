@@ -180,6 +180,7 @@ class MarkerTests(Case):
         self.compare(self.download, *self.roster)
         said = self.marks(self.mark({JO: {"mark": "1"}}, self.ann))
         self.assertIn(f"left out of the total:\n  {ADA}: m1-truth", said)
+        self.assertRegex(said, f"no longer:\n  {ADA}, m1-truth, in markers/ann.csv\n\\S")
         self.assertEqual((self.totals()[ADA], self.totals()[JO]), ("", "1"))
         (self.out / "markers/ann.csv").unlink()
         self.marks()

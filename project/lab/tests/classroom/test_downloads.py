@@ -3,6 +3,7 @@
 import os
 import random
 import unittest
+from pathlib import PurePosixPath
 from unittest import mock
 
 from project.lab.checker.intake.trees import plain_name
@@ -199,6 +200,27 @@ class LayoutTests(Case):
         _, bo, cy = [x.problem for x, _ in read_class(write_folder(scratch(self), files))[1]]
         self.assertRegex(bo, "^not read: ")
         self.assertRegex(cy, r"\Acorrupt: .*\Z")
+
+    def test_a_zip_that_lists_its_folders_reads_as_one_that_does_not(self):
+        for layout, path in PATHS.items():
+            files = {path(*who, n, "answers.md"): ONE for n, who in enumerate(PEOPLE, 101)}
+            folders = {f"{above}/": b"" for name in files for above in PurePosixPath(name).parents}
+            found = []
+            for members in (files, folders | files):
+                folder = write_folder(scratch(self), {"class.zip": zipped(members)})
+                download, rows = read_class(folder / "class.zip")
+                found.append([download.layout, download.unused, [(x, vars(s)) for x, s in rows]])
+            self.assertEqual(*found, layout)
+
+    def test_someone_with_an_empty_folder_has_a_row(self):
+        files = {"ada/answers.md": ONE, "cy/.git/HEAD": b"main", "di/answers.md": TWO}
+        folder = write_folder(scratch(self), files)
+        (folder / "bo").mkdir()
+        archive = write_folder(scratch(self), {"class.zip": zipped(files | {"bo/": b""})})
+        for path in (folder, archive / "class.zip"):
+            download, rows = read_class(path)
+            self.assertEqual([x.problem[:5] for x, _ in rows], ["", "empty", "empty", ""])
+            self.assertEqual([download.unused, *(unread(s) for _, s in rows)], [[]] * 5)
 
     @unittest.skipIf(os.name == "nt", "making a link needs a privilege")
     def test_a_link_to_a_folder_is_named_and_not_followed(self):
