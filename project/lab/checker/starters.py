@@ -77,7 +77,8 @@ def is_untouched(path: str, text: str, course: Course) -> bool:
         page = read_page(text, course, exercise.module)
         return not any(page.answers.values()) and not page.unplaced
     if path.endswith(".ini"):
-        return not any(section.entries for name, section in parse(text).items() if name)
+        top, *cases = parse(text).values()  # Text above a case is only a title.
+        return not any(section.entries for section in cases or [top])
     return is_as_given(exercise, text)
 
 

@@ -37,7 +37,8 @@ LAYOUTS = {
 }
 METADATA = "submission_metadata.yml"
 WORKING_FILE = "It is a working file, which was not handed in."
-RECEIPT = "It is Blackboard's receipt, which holds any typed text."
+RECEIPT = "It is Blackboard's receipt."
+TYPED = re.compile(r"Submission Field:\s++(?!There is no student submission text|Comments:)")
 
 
 class Upload(NamedTuple):
@@ -79,7 +80,8 @@ def _upload(layout: str, match: re.Match[str], file: File) -> Upload:
     elif layout == "Canvas" and said["attempt"]:
         reply_as = canvas_reply(said["reply"], said["rest"])
     late = "yes" if said.get("late") else "no" if "late" in said else ""
-    aside = RECEIPT if not said["rest"] else WORKING_FILE if said.get("draft") else ""
+    is_only_a_receipt = not said["rest"] and not TYPED.search(_text(file))
+    aside = RECEIPT if is_only_a_receipt else WORKING_FILE if said.get("draft") else ""
     parts, attempt = tuple(said["rest"].split("/")), said.get("attempt", "")
     return Upload(Person(name, id_), parts, file, attempt, late, reply_as, aside)
 
@@ -111,7 +113,7 @@ def _with_usernames(uploads: list[Upload]) -> list[Upload]:
     while assignment and not keys[-1].startswith(f"{assignment}_"):
         assignment = assignment.rpartition("_")[0]
     owners = {key: Person(*[key.removeprefix(f"{assignment}_")] * 2) for key in keys}
-    for receipt in [upload for upload in uploads if upload.aside]:
+    for receipt in [upload for upload in uploads if upload.parts == ("",)]:
         if named := re.search(r"Name: *(.+) \((.+)\)", _text(receipt.file)):
             owners[receipt.owner.id] = Person(named[1], named[2])
     return [upload._replace(owner=owners[upload.owner.id]) for upload in uploads]

@@ -8,7 +8,7 @@ from itertools import chain, count, groupby
 from typing import NamedTuple
 
 from project.lab.checker.intake.trees import Tree
-from project.lab.checker.intake.workbook import Submission, gather
+from project.lab.checker.intake.workbook import EMPTY, NONE_READ, Submission, gather
 from project.lab.classroom.download import Download
 from project.lab.classroom.late import find, uploads_by_folder
 from project.lab.classroom.layouts import Upload
@@ -69,24 +69,30 @@ def _matched(download: Download) -> list[Work]:
 def _take_over_unmatched(work: Work, everyone: list[Work], download: Download) -> None:
     """Unmatched work that was copied to a learner's late folder is theirs, and needs no row."""
     for copies in _attempts([upload for upload in work.uploads if upload.is_added]):
-        files = _gather("", copies, download).files
+        files = _files_in(copies, download)
         for other in [other for other in everyone if other.learner.unmatched]:
-            if files and files == _gather("", other.uploads, download).files:
+            if files and files == _files_in(other.uploads, download):
                 as_it_came = [u._replace(late="") if u in copies else u for u in work.uploads]
                 work.uploads[:] = other.uploads + as_it_came
                 everyone.remove(other)
                 break
 
 
+def _files_in(uploads: list[Upload], download: Download) -> object:
+    """Those that can be read. If none can, each is known by its name and size."""
+    unread = {(upload.parts[-1], upload.file.size) for upload in uploads if upload.file.size}
+    return _gather("", uploads, download).files or unread
+
+
 def _read(
     work: Work, label: str, page: str, absent: str, download: Download
 ) -> tuple[Learner, Submission]:
     submission = _gather(label, work.uploads, download)
+    asides = {u.file.origin: u.aside for u in work.uploads if u.aside and u.file.size}
     if not work.uploads:
         submission = replace(submission, problem=absent)
-    filled = [upload for upload in work.uploads if not upload.file.is_empty]
-    if all(upload.aside for upload in filled):
-        submission.unused.update({upload.file.origin: upload.aside for upload in filled})
+    elif submission.problem == EMPTY and asides:
+        submission = replace(submission, problem=NONE_READ, unused=asides)
     late = max((upload.late for upload in work.uploads), default="")  # One "yes" is enough.
     replies = [upload.reply_as for upload in sorted(work.uploads, key=_order) if upload.reply_as]
     learner = replace(work.learner, label=label, page=page, late=late, problem=submission.problem)

@@ -69,7 +69,7 @@ def configure(parser: options.Parser) -> None:
     add("--fresh", action="store_true", help="run even the work that has not changed")
     options.add_modules(parser)
     options.add_course(parser)
-    options.add_timeout(parser, SECONDS, "the time limit for one run of a learner's tests")
+    options.add_timeout(parser, SECONDS, "the time limit for one test")
     parser.set_defaults(run=run, timeout=None)
 
 

@@ -29,7 +29,7 @@ def configure(parser: Parser) -> None:
     options.add_modules(parser)
     options.add_course(parser)
     parser.add_argument("--skip-proof", action="store_true", help="do not try the answers first")
-    options.add_timeout(parser, SECONDS, "the time limit for one run of an answer's tests")
+    options.add_timeout(parser, SECONDS, "the time limit for one test")
     parser.set_defaults(run=run)
 
 

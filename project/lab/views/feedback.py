@@ -149,8 +149,7 @@ def _judged(verdict: Verdict, reference: Submission | None) -> Markup:
     return join(
         tag("p", verdict.message.partition("\n")[0]),
         [tag("div", mistake, class_="claim") for mistake in mistakes],
-        [tag("p", trouble) for trouble in verdict.troubles],
-        tag("p", verdict.doubt) if verdict.doubt else None,
+        [tag("p", line) for line in dict.fromkeys([*verdict.troubles, verdict.doubt]) if line],
     )
 
 

@@ -85,14 +85,16 @@ def _misplaced(exercise: Exercise, submission: Submission) -> str:
     course, names = submission.course, ", ".join(f"[{case.name}]" for case in exercise.cases)
     cases = {word(case.name) for case in exercise.cases}
     known = {word(case.name) for e in course.known if e.path == exercise.path for case in e.cases}
-    for name, section in parse(text_of(submission, exercise.path)).items():
+    sections = parse(text_of(submission, exercise.path))
+    for name, section in sections.items():
         for entry in section.entries:
-            if name not in known and entry.key in exercise.fields:
-                line = section.line or entry.line
-                return f"{exercise.path} line {line}: name a case from: {names}."
             opening = f"_{entry.key or word(entry.text)}_"
             if entry.key not in exercise.fields and any(f"_{case}_" in opening for case in cases):
                 return f"{exercise.path} line {entry.line}: write a case's name as in: {names}."
+            # If the file names no case at all, any of its lines may be an answer.
+            if name not in known and (entry.key in exercise.fields or known.isdisjoint(sections)):
+                line = section.line or entry.line
+                return f"{exercise.path} line {line}: name a case from: {names}."
     for path in {e.path for e in course.known if e.cases} - {exercise.path}:
         with suppress(Unreadable):
             elsewhere = parse(text_of(submission, path))

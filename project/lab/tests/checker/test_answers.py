@@ -86,6 +86,13 @@ class PredictionTests(unittest.TestCase):
         self.assertEqual((found.status, found.mark(4)), ("not_started", None))
         self.assertIn("line 1: write a case's name as in: [year-1924]", found.doubt)
 
+    def test_answers_in_a_file_that_names_no_case_earn_no_mark(self):
+        for text in ("1. awaiting review, draft ready, 1 call", "[run 1]\nIt stops after a call"):
+            found = verdict(text)
+            self.assertEqual((found.status, found.mark(4)), ("not_started", None))
+            self.assertIn("line 1: name a case from: [year-1924]", found.doubt)
+        self.assertEqual(verdict("Ada, week 1\n[year-1924]\nstatus =").mark(4), 0)
+
     def test_a_wrong_or_blank_case_loses_its_share(self):
         for new in ("calls = 2", "calls ="):
             self.assertEqual(verdict(INI.replace("calls = 1", new, 1)).mark(4), 3)

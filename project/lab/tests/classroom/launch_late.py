@@ -53,6 +53,11 @@ class LateTests(term.Term):
         self.attempt(ADA, "predictions.ini", heading + last)
         self.assertEqual(self.column("automatic", "m1-traces")[ADA], "1")
 
+    def test_a_later_prediction_under_no_case_is_not_passed_over(self):
+        self.attempt(ADA, "predictions.ini", b"[two-steps]\ncalls = 7")
+        self.attempt(ADA, "predictions.ini", b"calls = 1")
+        self.assertEqual(self.column("automatic", "m1-traces")[ADA], "")
+
     def test_text_under_no_heading_is_not_passed_over_in_either_attempt(self):
         self.attempt(ADA, "answers.md", b"## Truth, again\n" + b"My second thoughts. " * 9)
         self.assertIn("I am Ada", self.column("answer")[ADA])
@@ -98,6 +103,13 @@ class LateTests(term.Term):
             ("Mine" in self.column("answer")[ZOE], self.column("late")[ZOE]), (True, "no")
         )
         self.assertNotIn("Not in return.zip", self.marks())
+
+    def test_unmatched_work_that_cannot_be_read_can_be_given_to_its_learner(self):
+        work = {f"{who}.zip": zipped({"essay.docx": who.encode()}) for who in ("zm", "other")}
+        self.compare(write_folder(self.download, work), *self.roster)
+        said = self.compare(self.download / "zm.zip", "--learner", ZOE)
+        self.assertIn("any gradebook:\n  other\nCorrect", said)
+        self.assertNotEqual(self.column("late")[ZOE], "yes")
 
     def test_unmatched_work_can_be_given_to_a_learner_who_has_other_work(self):
         write_folder(self.download, {"ao_answers.md": answer("My other file", "m1-model")})

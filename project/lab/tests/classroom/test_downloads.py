@@ -135,6 +135,18 @@ class LayoutTests(Case):
         ]:
             self.assertEqual(self.rows(files), expected)
 
+    def test_an_answer_that_was_typed_into_blackboard_is_unread(self):
+        receipt, nothing = "L_ao_attempt_2026-10-05-14-02-11.txt", "There is no student submission"
+        for typed, expected in [("<p>My answer", [receipt]), (f"{nothing} text data.", [])]:
+            text = f"Name: Ada (ao)\r\nSubmission Field:\r\n{typed}\r\n\r\nComments:\r\n"
+            found = self.only({BLACKBOARD(5, "a.zip"): ONE, receipt: text.encode()})
+            self.assertEqual((found.name, unread(found)), ("Ada", expected))
+
+    def test_work_that_was_not_handed_in_is_unread_and_not_empty(self):
+        draft = "Working files/Bo/Lab 1/answers.md"
+        _, (_, bo) = self.read({"Submitted files/Ada/Lab 1/answers.md": ONE, draft: ONE})
+        self.assertEqual((bo.problem[:8], unread(bo)), ("not read", [draft]))
+
     def test_two_learners_are_never_one_row(self):
         for names in [
             ("ada_2026_10_workbook.zip", "bo_2026_10_workbook.zip"),
