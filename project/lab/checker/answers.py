@@ -11,7 +11,7 @@ from pathlib import Path
 from project.lab.checker.checking.check import SECONDS, check_all
 from project.lab.checker.checking.written import written_answer
 from project.lab.checker.course_file import load_course
-from project.lab.checker.exercises import Course, Exercise, Status, Verdict
+from project.lab.checker.exercises import Course, Exercise, Status, Unreadable, Verdict
 from project.lab.checker.intake.workbook import Submission, read_workbook
 from project.lab.checker.packing import COURSE_FILE, pack
 from project.lab.checker.starters import starters
@@ -24,22 +24,22 @@ def answer_file(exercise: Exercise, course: Course) -> Path:
     return (course.answers if exercise.added and course.answers else SOLUTIONS) / exercise.path
 
 
-def reference(course: Course) -> Submission:
-    """The lab's answers and the instructor's as one workbook, to show beside a learner's."""
-    labs = _workbook(SOLUTIONS, course)
-    if not course.added:
-        return labs
-    own = _workbook(course.answers, course)
-    files = dict(labs.files)
-    pages: dict[str, str] = {}
-    for exercise in course.exercises:
+def reference(course: Course) -> dict[str, str]:
+    """The lab's answers and the instructor's, by exercise ID, to show beside a learner's."""
+    labs, own = _workbook(SOLUTIONS, course), _workbook(course.answers, course)
+    for exercise in [e for e in course.added if e.kind == "written"]:
+        own.text(exercise.path)  # It says so if the file is no text.
+    return {e.id: work_on(e, own if e.added else labs) for e in course.exercises}
+
+
+def work_on(exercise: Exercise, workbook: Submission) -> str:
+    """Its written answer, or else its file. If that cannot be read, its verdict says why."""
+    try:
         if exercise.kind == "written":
-            answer = written_answer(exercise, own if exercise.added else labs)
-            section = f"## {exercise.id}: {exercise.title}\n{answer}\n"
-            pages[exercise.path] = pages.get(exercise.path, "") + section
-        elif exercise.added and exercise.starter:
-            files[exercise.path] = own.files.get(exercise.path, b"")
-    return replace(labs, files=files | {path: text.encode() for path, text in pages.items()})
+            return written_answer(exercise, workbook)
+        return workbook.text(exercise.path)
+    except Unreadable:
+        return ""
 
 
 def obstacles(

@@ -128,8 +128,7 @@ class Verdict:
     exercise: Exercise
     status: Status
     message: str
-    # Parts right, and parts in all. None for a written answer, and for work that was not checked.
-    score: tuple[int, int] | None = None
+    score: tuple[int, int] | None = None  # parts right and parts in all, if it earns part marks
     doubt: str = ""  # what was not read or not run, and might have changed it: see evidence.py
     repeatable: bool = True  # False if the work had to be stopped, as at a time limit
     answer: str = ""  # a written one
@@ -145,16 +144,11 @@ class Verdict:
         unstarted = self.status == Status.NOT_STARTED and not self.exercise.stretch
         return self.status == Status.FAILED or unstarted
 
-    @property
-    def unmarked(self) -> str:
-        """Why it has no automatic mark, or "" if it has one."""
-        is_for_a_person = self.answer or self.status == Status.SELF_REVIEW
-        return self.doubt or ("A person marks this." if is_for_a_person else "")
-
     def mark(self, out_of: float) -> float | None:
-        if self.unmarked:
+        """None if it is in doubt, or is for a person to mark."""
+        if self.doubt or self.answer or self.status == Status.SELF_REVIEW:
             return None
-        right, parts = self.score or (0, 1)
+        right, parts = self.score or (self.status == Status.PASSED, 1)
         return out_of if right == parts else round(out_of * right / parts, 2)
 
 

@@ -81,8 +81,8 @@ class Results:
             "output_format": "text",
             "visibility": "visible",
         }
-        if verdict and not verdict.unmarked:
-            test["score"] = verdict.mark(out_of)
+        if verdict and (score := verdict.mark(out_of)) is not None:
+            test["score"] = score
             test["status"] = "passed" if verdict.status == Status.PASSED else "failed"
         return test
 

@@ -20,7 +20,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from project.lab.checker.checking.written import written_answer
+from project.lab.checker.answers import work_on
 from project.lab.checker.exercises import Exercise
 from project.lab.checker.intake.workbook import Submission
 from project.lab.checker.starters import starter
@@ -36,17 +36,19 @@ LAB_TESTS = "a test of the lab's own"
 
 
 def likenesses(
-    exercises: Sequence[Exercise], submissions: Sequence[Submission], reference: Submission
+    exercises: Sequence[Exercise], submissions: Sequence[Submission], reference: dict[str, str]
 ) -> list[dict[str, str]]:
     """For each submission, whose work it is like, by exercise ID."""
     alike: list[dict[str, str]] = [{} for _ in submissions]
+    learners = [submission.name for submission in submissions]
     comparable = [e for e in exercises if not e.file.endswith((".ini", ".json"))]
     # The stages of a build are one piece of work, which goes by its first stage.
     works = {e.path if e.stage else e.id: e for e in reversed(comparable)}
     for exercise in [e for e in comparable if e in works.values()]:
-        matches = dict(_matches(exercise, submissions, reference))
-        for index, submission in enumerate(submissions):
-            is_the_labs = exercise.kind == "tests" and _holds_a_lab_test(exercise, submission)
+        texts = [work_on(exercise, submission) for submission in submissions]
+        matches = dict(_matches(exercise, texts, learners, reference[exercise.id]))
+        for index, text in enumerate(texts):
+            is_the_labs = exercise.kind == "tests" and _holds_a_lab_test(exercise, text)
             whose = [LAB_TESTS if is_the_labs else "", matches.get(index, "")]
             if any(whose):
                 alike[index][exercise.id] = " and ".join(filter(None, whose))
@@ -64,20 +66,20 @@ def likeness_notes(alike: dict[str, str]) -> list[str]:
 
 
 def _matches(
-    exercise: Exercise, submissions: Sequence[Submission], reference: Submission
+    exercise: Exercise, texts: list[str], learners: list[str], reference: str
 ) -> Iterator[tuple[int, str]]:
     """The place of each submission that is like another, and whose that is."""
     enough = MOST if exercise.kind == "written" else NEARLY_ALL  # Code leaves less to choose.
     ours = _own_pieces(exercise, reference)
     authors: dict[Pieces, list[int]] = defaultdict(list)
-    for index, submission in enumerate(submissions):
-        if work := _own_pieces(exercise, submission):
+    for index, text in enumerate(texts):
+        if work := _own_pieces(exercise, text):
             authors[work].append(index)
 
     for work, alike in _alike({*authors, ours} - {frozenset()}, enough).items():
         everyone = sorted(index for other in alike for index in authors[other])
         for index in authors[work]:
-            names = [submissions[other].name for other in everyone[:4] if other != index][:3]
+            names = [learners[other] for other in everyone[:4] if other != index][:3]
             more = len(everyone) - 1 - len(names)
             if ours in alike:
                 yield index, "the reference"
@@ -102,25 +104,18 @@ def _alike(works: set[Pieces], enough: float) -> dict[Pieces, set[Pieces]]:
     return alike
 
 
-def _own_pieces(exercise: Exercise, submission: Submission) -> Pieces:
-    try:
-        if exercise.kind == "written":
-            found = prose_pieces(written_answer(exercise, submission))
-            found -= prose_pieces(" ".join([starter(exercise), *exercise.rubric, *exercise.hints]))
-        else:
-            found = code_pieces(submission.text(exercise.path)) - code_pieces(starter(exercise))
-    except ValueError:  # Its verdict says why it cannot be read.
-        return frozenset()
+def _own_pieces(exercise: Exercise, text: str) -> Pieces:
+    if exercise.kind == "written":
+        given = " ".join([starter(exercise), *exercise.rubric, *exercise.hints])
+        found = prose_pieces(text) - prose_pieces(given)
+    else:
+        found = code_pieces(text) - code_pieces(starter(exercise))
     return found if len(found) >= LEAST else frozenset()
 
 
-def _holds_a_lab_test(exercise: Exercise, submission: Submission) -> bool:
+def _holds_a_lab_test(exercise: Exercise, text: str) -> bool:
     """One function at a time, since a long file of honest tests may hold a short one in bits."""
-    try:
-        own = pieces_by_function(submission.text(exercise.path))
-    except ValueError:
-        return False
-    own -= pieces_by_function(starter(exercise))
+    own = pieces_by_function(text) - pieces_by_function(starter(exercise))
     return any(holds(function, test) for function in own for test in _lab_tests())
 
 

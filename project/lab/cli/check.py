@@ -60,7 +60,7 @@ def _read(arguments: options.Arguments, course: Course) -> Submission:
     return read_workbook(Path(arguments.workbook), course)
 
 
-def _show_progress(_: Submission, exercise: Exercise) -> None:
+def _show_progress(exercise: Exercise) -> None:
     warn(f"Checking {exercise.id} ...")
 
 
@@ -93,7 +93,7 @@ def _watch(
 def _report(
     verdicts: list[Verdict], news: list[Verdict], workbook: Submission, arguments: options.Arguments
 ) -> None:
-    notes = [*workbook.notes, *workbook.overlooked]
+    notes = workbook.remarks
     if arguments.json:
         say_json({"exercises": list(map(_as_json, verdicts)), "notes": notes})
         return

@@ -49,8 +49,6 @@ from project.support.writing import locked
 REMEMBERED = ["roster", "roster_name", "roster_id", "zip_encoding"]
 REMEMBERED += ["course", "module", "timeout", "with_solutions"]
 
-Class = list[tuple[Learner, Submission]]
-
 
 def configure(parser: options.Parser) -> None:
     add = parser.add_argument
@@ -138,7 +136,7 @@ def _compare(paths: list[Path], out: Path, arguments: options.Arguments) -> None
         SHEET: csv_bytes(marking.own_sheet()),
         RECORD: record.as_bytes(),
     }
-    shown = reference if arguments.with_solutions else None
+    shown = reference if arguments.with_solutions else {}
     for row in rows:
         files[page_in(FEEDBACK, row.learner)] = learner_page(row, shown, private=False)
         files[page_in(BESIDE, row.learner)] = learner_page(row, reference, private=True)
@@ -194,7 +192,10 @@ def _gone(earlier: Record, record: Record) -> list[str]:
 
 
 def _check(
-    everyone: Class, exercises: list[Exercise], reference: Submission, arguments: options.Arguments
+    everyone: list[tuple[Learner, Submission]],
+    exercises: list[Exercise],
+    reference: dict[str, str],
+    arguments: options.Arguments,
 ) -> list[Result]:
     # A team's work is one piece of work, and no copy of itself.
     works = {x.team or x.label: replace(s, name=x.team or x.label) for x, s in everyone}

@@ -7,9 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
-from project.lab.checker.checking.written import other_text, written_answer
+from project.lab.checker.checking.written import other_text
 from project.lab.checker.exercises import Exercise, Status, Verdict
-from project.lab.checker.intake.workbook import Submission
 from project.lab.classroom.download import Download
 from project.lab.classroom.tables import MOST_IN_A_CELL
 from project.lab.views.feedback import BESIDE, FEEDBACK, OTHER_TEXT, Result
@@ -35,7 +34,7 @@ class Failures(NamedTuple):
 
 
 def class_report(
-    exercises: list[Exercise], rows: list[Result], download: Download, reference: Submission
+    exercises: list[Exercise], rows: list[Result], download: Download, reference: dict[str, str]
 ) -> bytes:
     failures = [found for e in exercises if (found := _failures(e, rows)).mistakes]
     failures.sort(key=lambda f: (f.exercise.stretch, -len(f.mistakes[0][0]), -f.failed))
@@ -194,7 +193,7 @@ def _learner(row: Result) -> Markup:
     return tag("div", tag("p", _link(row), result, hand_back), lines, class_="claim")
 
 
-def _written(exercises: list[Exercise], rows: list[Result], solutions: Submission) -> Markup:
+def _written(exercises: list[Exercise], rows: list[Result], solutions: dict[str, str]) -> Markup:
     def answer(title: str, text: str) -> list[Markup]:
         return [tag("h3", title), tag("pre", text, class_="answer")]
 
@@ -203,7 +202,7 @@ def _written(exercises: list[Exercise], rows: list[Result], solutions: Submissio
         answers = {row.learner.label: row.verdicts[exercise.id].answer for row in rows}
         if given := [answer(label, text) for label, text in answers.items() if text]:
             source = "Your answers have" if exercise.added else "This copy of the lab has"
-            text = written_answer(exercise, solutions) or f"{source} none for this question."
+            text = solutions[exercise.id] or f"{source} none for this question."
             reference = [tag("p", exercise.task, class_="soft"), answer("Reference", text)]
             rubric = tag("ul", [tag("li", point) for point in exercise.rubric])
             left = tag("div", reference, rubric, class_="panel pinned")

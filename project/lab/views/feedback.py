@@ -5,7 +5,8 @@ from html import unescape
 from itertools import groupby
 from typing import NamedTuple
 
-from project.lab.checker.checking.written import other_text, written_answer
+from project.lab.checker.answers import work_on
+from project.lab.checker.checking.written import other_text
 from project.lab.checker.exercises import Status, Verdict
 from project.lab.checker.intake.workbook import Submission
 from project.lab.classroom.likeness import likeness_notes
@@ -35,7 +36,7 @@ class Result(NamedTuple):
         return [UNMATCHED] * self.learner.unmatched + team + likeness_notes(self.alike)
 
 
-def learner_page(result: Result, reference: Submission | None, private: bool) -> bytes:
+def learner_page(result: Result, reference: dict[str, str], private: bool) -> bytes:
     """With `reference`, the answers are shown too. A private page is for the instructor."""
     learner, submission, verdicts = result.learner, result.submission, result.verdicts.values()
     notes = submission.remarks + (result.private_notes if private else [])
@@ -99,7 +100,7 @@ def _earned(title: str, each: Earned) -> Markup:
 
 
 def _module(
-    verdicts: list[Verdict], submission: Submission, reference: Submission | None, private: bool
+    verdicts: list[Verdict], submission: Submission, reference: dict[str, str], private: bool
 ) -> Markup:
     core = [verdict for verdict in verdicts if not verdict.exercise.stretch]
     done = sum(verdict.status in (Status.PASSED, Status.SELF_REVIEW) for verdict in core)
@@ -125,7 +126,8 @@ def _module(
             _slot(exercise.id),
         ]
         if reference and exercise.starter and last_in_file[exercise.path] is verdict:
-            sections.append(_code(exercise.path, submission, reference))
+            both = _panels("Handed in", work_on(exercise, submission), reference[exercise.id])
+            sections.append(details(f"{exercise.path}, beside the reference", both))
     other = other_text(submission, f"module{verdicts[0].exercise.module}/answers.md")
     return join(
         tag("h2", f"Module {verdicts[0].exercise.module}: {done} of {len(core)} done"),
@@ -135,7 +137,7 @@ def _module(
     )
 
 
-def _judged(verdict: Verdict, reference: Submission | None) -> Markup:
+def _judged(verdict: Verdict, reference: dict[str, str]) -> Markup:
     if verdict.exercise.kind != "prediction" or not (verdict.misses or verdict.troubles):
         return tag("p", verdict.message, class_="prose")
     mistakes = [
@@ -153,31 +155,19 @@ def _judged(verdict: Verdict, reference: Submission | None) -> Markup:
     )
 
 
-def _written(verdict: Verdict, reference: Submission | None, private: bool) -> Markup:
-    exercise = verdict.exercise
+def _written(verdict: Verdict, reference: dict[str, str], private: bool) -> Markup:
+    exercise, title = verdict.exercise, "Their answer" if private else "Your answer"
     rubric = tag("ul", [tag("li", point) for point in exercise.rubric])
-    answers = {"Their answer" if private else "Your answer": verdict.answer}
-    if reference:
-        answers["The reference"] = written_answer(exercise, reference)
-    panels = [
-        tag("div", tag("strong", title), tag("pre", text, class_="answer"), class_="panel")
-        for title, text in answers.items()
-        if text
-    ]
+    both = _panels(title, verdict.answer, reference.get(exercise.id, ""), style="answer")
     length = verdict.message.partition("\n")[0]
     doubt = tag("p", verdict.doubt) if verdict.doubt not in length else None
-    return join(doubt, tag("p", length), rubric, tag("div", panels, class_="columns"))
+    return join(doubt, tag("p", length), rubric, both)
 
 
-def _code(path: str, submission: Submission, reference: Submission) -> Markup:
-    def panel(title: str, workbook: Submission) -> Markup | None:
-        try:
-            text = workbook.text(path)
-        except ValueError:
-            return None
-        return tag("div", tag("strong", title), tag("pre", text), class_="panel") if text else None
-
-    both = tag(
-        "div", panel("Handed in", submission), panel("The reference", reference), class_="columns"
-    )
-    return details(f"{path}, beside the reference", both)
+def _panels(title: str, work: str, reference: str, style: str | None = None) -> Markup:
+    panels = [
+        tag("div", tag("strong", heading), tag("pre", text, class_=style), class_="panel")
+        for heading, text in [(title, work), ("The reference", reference)]
+        if text
+    ]
+    return tag("div", panels, class_="columns")

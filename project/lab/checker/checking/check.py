@@ -22,7 +22,7 @@ from project.lab.checker.checking.learner_tests import check_tests
 from project.lab.checker.checking.predictions import check_prediction
 from project.lab.checker.checking.runner import Runner
 from project.lab.checker.checking.schema_exercise import check_schema
-from project.lab.checker.checking.workfiles import files_for, text_of
+from project.lab.checker.checking.workfiles import files_for
 from project.lab.checker.checking.written import check_written
 from project.lab.checker.exercises import CannotCheck, Exercise, Status, Unreadable, Verdict
 from project.lab.checker.intake.workbook import Submission
@@ -32,7 +32,7 @@ SECONDS = 10.0
 HIDDEN = "It also has hidden checks, which only your instructor can run."
 READ = {"written": check_written, "prediction": check_prediction}
 RUN = {"schema": check_schema, "tests": check_tests, "code": check_code, "build": check_build}
-Progress = Callable[[Submission, Exercise], None]
+Progress = Callable[[Exercise], None]
 
 
 def check_all(
@@ -40,7 +40,7 @@ def check_all(
     submissions: Sequence[Submission],
     seconds: float = SECONDS,
     cache: Cache | None = None,
-    progress: Progress | None = None,
+    progress: Progress = lambda exercise: None,
 ) -> Iterator[list[Verdict]]:
     """Each submission's verdicts, in order. One that could not be read has none.
 
@@ -78,7 +78,7 @@ def _result(future: Future[list[Verdict]]) -> list[Verdict]:
 
 
 class _Checker:
-    def __init__(self, runner: Runner, cache: Cache, progress: Progress | None) -> None:
+    def __init__(self, runner: Runner, cache: Cache, progress: Progress) -> None:
         self.runner, self.cache, self.progress = runner, cache, progress
         self._lab_digest = once(lab_digest)
         self._course_digest = once(partial(course_digest, cache=cache))
@@ -122,17 +122,16 @@ class _Checker:
         if exercise.path not in submission.files:
             message = f"There is no {exercise.path}. The init command adds it."
             return Verdict(exercise, Status.NOT_STARTED, message)
-        if is_as_given(exercise, text_of(submission, exercise.path)):
+        if is_as_given(exercise, submission.text(exercise.path)):
             return Verdict(exercise, Status.NOT_STARTED, f"Write it in {exercise.path}.")
 
         files = files_for(exercise, submission)
         subjects = [path.read_bytes() for path in exercise.subjects]
         course = self._course_digest(exercise.folder) if exercise.added and exercise.groups else ""
         key = digest(files, exercise, subjects, course, self._lab_digest(), self.runner.seconds)
-        return self.cache.verdict(key, exercise, partial(self._run, exercise, files, submission))
+        return self.cache.verdict(key, exercise, partial(self._run, exercise, files))
 
-    def _run(self, exercise: Exercise, files: dict[str, bytes], submission: Submission) -> Verdict:
+    def _run(self, exercise: Exercise, files: dict[str, bytes]) -> Verdict:
         with self._trial if exercise.stage else nullcontext():
-            if self.progress:
-                self.progress(submission, exercise)
+            self.progress(exercise)
             return RUN[exercise.kind](exercise, files, self.runner)

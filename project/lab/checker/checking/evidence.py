@@ -14,13 +14,9 @@ MOST_NAMED = 3  # files
 
 
 def weighed(verdict: Verdict, submission: Submission) -> Verdict:
-    """The verdict with its score, and with any doubt at the end of its message."""
-    exercise = verdict.exercise
+    """The verdict, with any doubt at the end of its message."""
     if verdict.status == Status.NOT_CHECKED:
         return replace(verdict, doubt=verdict.message)
-    if verdict.score is None and exercise.kind != "written":
-        parts = len(exercise.cases or exercise.bugs) or 1
-        verdict = replace(verdict, score=(parts if verdict.status == Status.PASSED else 0, parts))
     if verdict.status in (Status.PASSED, Status.SELF_REVIEW):
         return verdict
     doubt = verdict.doubt or _unread_files(verdict, submission)

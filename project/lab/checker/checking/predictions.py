@@ -8,7 +8,6 @@ from itertools import zip_longest
 
 from project.lab.checker.checking.oracles import ORACLES, Answer
 from project.lab.checker.checking.printed import output_of, value_in, words_of
-from project.lab.checker.checking.workfiles import text_of
 from project.lab.checker.exercises import (
     CannotCheck,
     Case,
@@ -72,7 +71,7 @@ def _sections(exercise: Exercise, submission: Submission) -> tuple[list[Section]
     """Each case's section, from the latest attempt that fills it, and where a blank's may be."""
     own, misplaced = {word(case.name): Section(0) for case in exercise.cases}, ""
     for version in submission.versions(exercise.path):
-        sections = parse(text_of(version, exercise.path))
+        sections = parse(version.text(exercise.path))
         own |= {name: sections[name] for name in own if name in sections and not own[name].entries}
         if all(section.entries for section in own.values()):
             break
@@ -85,7 +84,7 @@ def _misplaced(exercise: Exercise, submission: Submission) -> str:
     course, names = submission.course, ", ".join(f"[{case.name}]" for case in exercise.cases)
     cases = {word(case.name) for case in exercise.cases}
     known = {word(case.name) for e in course.known if e.path == exercise.path for case in e.cases}
-    sections = parse(text_of(submission, exercise.path))
+    sections = parse(submission.text(exercise.path))
     for name, section in sections.items():
         for entry in section.entries:
             opening = f"_{entry.key or word(entry.text)}_"
@@ -97,7 +96,7 @@ def _misplaced(exercise: Exercise, submission: Submission) -> str:
                 return f"{exercise.path} line {line}: name a case from: {names}."
     for path in {e.path for e in course.known if e.cases} - {exercise.path}:
         with suppress(Unreadable):
-            elsewhere = parse(text_of(submission, path))
+            elsewhere = parse(submission.text(path))
             if any(elsewhere[case].entries for case in cases & elsewhere.keys()):
                 return f"Your answers may be in {path}, which is another module's."
     return ""

@@ -5,31 +5,11 @@ is run with these files and no others, so a change to any other file cannot chan
 """
 
 import re
-from functools import lru_cache
 from pathlib import PurePosixPath
 
-from project.lab.checker.exercises import Exercise, Unreadable, require_known_format
+from project.lab.checker.exercises import Exercise
 from project.lab.checker.intake.naming import MODULE
-from project.lab.checker.intake.workbook import Submission
-from project.lab.checker.syntax import python_text
-from project.support.textfiles import decode
-
-NEVER_RUN = ("answers.md", "predictions.ini")
-
-
-def text_of(submission: Submission, path: str) -> str:
-    return _text(submission.files.get(path, b""), path)
-
-
-@lru_cache(maxsize=64)  # Each exercise in a file asks.
-def _text(data: bytes, path: str) -> str:
-    try:
-        text = (python_text if path.endswith(".py") else decode)(data, path)
-        if path.endswith(NEVER_RUN):
-            require_known_format(text, path)
-    except ValueError as error:
-        raise Unreadable(str(error)) from None
-    return text
+from project.lab.checker.intake.workbook import NEVER_RUN, Submission
 
 
 def files_for(exercise: Exercise, submission: Submission) -> dict[str, bytes]:
@@ -47,7 +27,7 @@ def files_for(exercise: Exercise, submission: Submission) -> dict[str, bytes]:
     found = [exercise.path]
     for path in found:  # The list grows as we go.
         if path.endswith(".py"):
-            words.update(re.findall(r"\w+", text_of(submission, path)))
+            words.update(re.findall(r"\w+", submission.text(path)))
             needed = set(filter(is_needed, others))
             found += needed
             others -= needed

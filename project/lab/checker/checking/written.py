@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from project.lab.checker.checking.workfiles import text_of
 from project.lab.checker.exercises import Exercise, Status, Unreadable, Verdict
 from project.lab.checker.inifile import word
 from project.lab.checker.intake.workbook import Submission
@@ -60,7 +59,7 @@ def _pages(submission: Submission, path: str) -> Iterator[Page]:
     """Each attempt's, from the latest."""
     course = submission.course
     for version in submission.versions(path):
-        yield read_page(text_of(version, path), course, course.by_path[path].module)
+        yield read_page(version.text(path), course, course.by_path[path].module)
 
 
 def _doubt(exercise: Exercise, submission: Submission) -> str:

@@ -5,17 +5,18 @@ Where several attempts hold the same file, the latest one with work in it is rea
 An answer or a predicted case that it lacks is then looked for in the earlier ones.
 """
 
+import json
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from project.lab.checker.course_file import lab_course
-from project.lab.checker.exercises import Course
+from project.lab.checker.exercises import Course, Unreadable, require_known_format
 from project.lab.checker.intake import naming, trees
 from project.lab.checker.intake.naming import MODULE, module_of, path_of, paths_named, spellings
 from project.lab.checker.intake.trees import ARCHIVE, File, Parts, Tree
@@ -29,8 +30,9 @@ MAX_FILES = 5_000
 MAX_TEXT_BYTES = 5_000_000
 MAX_ARCHIVES = 30
 TEXT_ENDINGS = (".md", ".txt", ".ini", ".cfg", ".py", ".json", ".csv", ".toml", ".js", ".sql", "")
+NEVER_RUN = ("answers.md", "predictions.ini")
 # A learner's copy of a lesson's code would be tested in place of the real code and its bugs.
-NEVER_HELPERS = {"workflow.py", "engine.py", "checkpoints.py", "answers.md", "predictions.ini"}
+NEVER_HELPERS = {"workflow.py", "engine.py", "checkpoints.py", *NEVER_RUN}
 
 EMPTY = "empty: no work was found in it"
 NONE_READ = "not read: none of its files is one that the lab can check"
@@ -56,8 +58,7 @@ class Submission:
         return [self, *(replace(self, files=self.files | {path: data}) for data in earlier)]
 
     def text(self, path: str) -> str:
-        read = python_text if path.endswith(".py") else decode
-        return read(self.files.get(path, b""), path)
+        return _decoded(self.files.get(path, b""), path)
 
     @property
     def overlooked(self) -> list[str]:
@@ -164,12 +165,20 @@ def _read(attempt: int, tree: Tree, found: Submission) -> Iterator[Saved]:
             found.unused[file.origin] = str(error)
 
 
+@lru_cache(maxsize=64)  # Each exercise in a file asks.
+def _decoded(data: bytes, path: str) -> str:
+    try:
+        text = python_text(data, path) if path.endswith(".py") else decode(data, path)
+        if path.endswith(NEVER_RUN):
+            require_known_format(text, path)
+    except ValueError as error:
+        raise Unreadable(str(error)) from None
+    return text
+
+
 def _text(data: bytes) -> str:
     """Enough to place a file by. Whatever checks it decodes it strictly."""
-    try:
-        return decode(data, "")
-    except ValueError:
-        return data.decode("latin-1")
+    return data.decode(json.detect_encoding(data), "replace")
 
 
 def _is_text(parts: Parts, size: int, course: Course) -> bool:

@@ -171,7 +171,7 @@ class FairnessTests(unittest.TestCase):
         )
         sources = ["import pytest\ndef test_it(): assert 1", "def test_it(tmp_path): assert 1"]
         for verdict in judge(self, [("m1-bounds", {BOUNDS: source}) for source in sources]):
-            self.assertIn("pytest, which is not installed", verdict.unmarked)
+            self.assertIn("pytest, which is not installed", verdict.doubt)
 
     def test_a_lost_anchor_is_the_labs_fault(self):
         (exercise,) = lab_course().select(exercise_id="m1-bounds")

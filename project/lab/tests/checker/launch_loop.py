@@ -31,7 +31,7 @@ class CacheTests(unittest.TestCase):
     def ran(self, files, exercises=None, fresh=False, **how):
         """The IDs of what had to be run."""
         ran = []
-        how |= {"cache": Cache(self.folder, fresh), "progress": lambda _, e: ran.append(e.id)}
+        how |= {"cache": Cache(self.folder, fresh), "progress": lambda e: ran.append(e.id)}
         self.verdicts = checked(exercises or chosen(*BOTH), Submission("x", files), **how)
         return sorted(ran)
 
@@ -99,7 +99,7 @@ class CacheTests(unittest.TestCase):
 
     def test_identical_work_in_a_class_runs_once(self):
         ran, everyone = [], [Submission(name, {BOUNDS: WEAK}) for name in "abc"]
-        rows = list(check_all(chosen("m1-bounds"), everyone, progress=lambda s, _: ran.append(s)))
+        rows = list(check_all(chosen("m1-bounds"), everyone, progress=ran.append))
         self.assertEqual((len(ran), rows), (1, rows[:1] * 3))
 
     @needs_solutions

@@ -137,7 +137,7 @@ class WrittenTests(unittest.TestCase):
         blank = starters()["module1/answers.md"]
         before = blank.partition("## m1-evidence")[0] + "Mine.\n### Part\nMore.\n"
         self.assertEqual(verdict(before + own, "m1-questions").answer, "Mine.\n### Part\nMore.")
-        self.assertIn("'## Evidence statement'", verdict(before + own, "m1-evidence").unmarked)
+        self.assertIn("'## Evidence statement'", verdict(before + own, "m1-evidence").doubt)
         work = Submission("x", {"module1/answers.md": (before + own).encode()})
         self.assertEqual(other_text(work, "module1/answers.md"), own)
         self.assertEqual(verdict(blank + own, "m1-evidence").answer, own)

@@ -233,7 +233,7 @@ class WorkbookTests(unittest.TestCase):
         course = load_course(saved(self, table(title="Blame")))
         files = {"module1/answers.md": b"## m1-truth\nOther.\n## ethcs: Blame\nThe keeper."}
         (verdict,) = checked(course.added, Submission("x", files, course=course))
-        self.assertIn("'## ethcs: Blame'", verdict.unmarked)
+        self.assertIn("'## ethcs: Blame'", verdict.doubt)
 
     def test_an_answer_typed_at_the_end_is_not_taken_for_the_last_questions(self):
         course = load_course(saved(self, table(), table(id="last")))

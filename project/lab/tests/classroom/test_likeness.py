@@ -3,6 +3,7 @@
 import re
 import unittest
 
+from project.lab.checker.answers import work_on
 from project.lab.checker.course_file import lab_course
 from project.lab.checker.intake.workbook import Submission
 from project.lab.checker.starters import starters
@@ -24,6 +25,7 @@ def test_edges():
 
 def noted(exercises, *books, reference=None):
     reference = Submission("reference", solutions() if reference is None else reference)
+    reference = {exercise.id: work_on(exercise, reference) for exercise in exercises}
     submissions = [Submission(f"L{number}", files) for number, files in enumerate(books)]
     return list(map(likeness_notes, likenesses(exercises, submissions, reference)))
 
