@@ -1,8 +1,9 @@
 """Layer 3: what kind of claim is each sentence, and what evidence does it rest on?
 
 A sentence is unchecked until there is a reason to say more. It is supported only if all of it was
-read: "Latency hit 1200 ms after the fire" has a real value, but no evidence has a fire in it.
-It is unsupported only for a fault that can be shown.
+read. "Errors stayed above 4%" has a real value and the evidence's words, and is still false. So a
+fact must quote the evidence, or plainly give one metric's reading. A sentence is unsupported only
+for a fault that can be shown.
 """
 
 import re
@@ -11,6 +12,7 @@ from enum import StrEnum
 
 from project.incidents.evaluation.english import cues, grammar
 from project.incidents.evaluation.english import quantities as q
+from project.incidents.evaluation.english.attachment import Context, metric_before
 from project.incidents.evaluation.english.sentences import Sentence
 from project.incidents.evaluation.facts import Facts
 from project.incidents.evaluation.grounding import Check, Verdict, check_specifics
@@ -20,6 +22,7 @@ from project.incidents.fixtures import Cause, Incident
 PARTS = re.compile(
     r";|,? (?=(?:because|since|given that|so) )|, (?=(?:and|but|which) )| and (?=we|should|must)"
 )
+ASIDE = re.compile(r" \([^)]*\)")
 OF_CAUSES = """most root cause caused because due led blame culprit result resulted contributed
     coincided correlated outage slowdown failed evidence determined unknown unclear inconclusive"""
 
@@ -65,7 +68,7 @@ def judge_claim(
         claim.cause = _cause(stand, incident)
         _judge_inference(claim, stand, stance, incident)
     elif stated:
-        _judge_fact(claim, " ".join(stated), incident)
+        _judge_fact(claim, " ".join(stated), incident, facts)
     else:
         claim.kind, claim.why = Kind.PROPOSED_ACTION, "a proposal's numbers are not claims"
     if failed := [check for check in checks if check.failed]:
@@ -147,47 +150,54 @@ def _lines_about(named: list[Cause], incident: Incident) -> list[str]:
 
 
 def _support(claim: Claim, lines: list[str], why: str, incident: Incident) -> None:
+    """An inference is supported if its evidence has each of its words, and each of its values."""
+    text = claim.sentence.lower()
     sources = _sources([cause for cause in incident.causes if cause.supported], incident)
-    if _is_all_read(claim, _bare(claim.sentence.lower()), [*lines, *sources]):
+    rest, source = _bare(text), " ".join([*lines, *sources]).lower()
+    if q.EVENTS["deployment"].search(source):  # It has several names.
+        rest = q.EVENTS["deployment"].without(rest)
+    if unread := grammar.words(rest) - grammar.words(source):
+        claim.why = f"the rules did not read: {', '.join(sorted(unread, key=text.find)[:8])}"
+    elif _is_grounded(claim) and not q.A_RANGE.search(text):  # Its ends could be swapped.
         claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_INFERENCE, lines, why
 
 
-def _judge_fact(claim: Claim, text: str, incident: Incident) -> None:
-    mine, denies = grammar.words(text), bool(cues.NEGATION.search(text))
-    if claim.checks:
-        quoted = list(dict.fromkeys(check.evidence for check in claim.checks if check.evidence))
-        word_for_word = text in " ".join(quoted).lower()
-        comparable = quoted and (word_for_word or not denies)
-        if comparable and _is_all_read(claim, text, [*quoted, incident.brief]):
-            claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_FACT, quoted, ""
-        return
+def _judge_fact(claim: Claim, text: str, incident: Incident, facts: Facts) -> None:
     # A runbook or an earlier incident shows nothing about what happened this time.
-    for line in [*incident.events(), incident.brief] if len(mine) > 1 else []:
-        for part in line.lower().split(". "):
-            if mine <= grammar.words(part) and denies == bool(cues.NEGATION.search(part)):
-                claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_FACT, [line], ""
+    for line in [*incident.sections()["metrics"], *incident.events(), incident.brief]:
+        if _quotes(text, line.lower()) or _gives_a_reading(claim, text, line, facts):
+            claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_FACT, [line], ""
 
 
-def _is_all_read(claim: Claim, text: str, sources: list[str]) -> bool:
-    """Each value is grounded, and each other word is in the sources or only links them."""
-    rest, source = text, " ".join(sources).lower()
+def _quotes(text: str, line: str) -> bool:
+    """The same words in the same order, with no denial left out. An aside in brackets may be."""
+    parts = f"{line}. {ASIDE.sub('', line)}".split(". ")
+    alike = [p for p in parts if bool(cues.NEGATION.search(p)) == bool(cues.NEGATION.search(text))]
+    return len(grammar.words(text)) > 1 and any(_spaced(text) in _spaced(part) for part in alike)
+
+
+def _spaced(text: str) -> str:
+    words = [word.rstrip(".,") for word in text.split()]
+    return "".join(f" {word} " for word in words if word not in ("the", "a", "an"))
+
+
+def _gives_a_reading(claim: Claim, text: str, line: str, facts: Facts) -> bool:
+    """It names this line's metric, and says no more of it than layer 1 has checked."""
+    times = q.CLOCK.regex.findall(text)
+    cited = [check.evidence for check in claim.checks]
+    if line not in cited or not _is_grounded(claim) or times != sorted(times):
+        return False
     for check in claim.checks:
-        rest = rest.replace(check.value, " ", 1)
-    for names in (*q.METRICS.values(), q.EVENTS["deployment"], q.EVENTS["rollback"]):  # synonyms
-        rest = names.without(rest) if names.search(source) else rest
-    adverbs = set(re.findall(r"\w+ly\b", rest))  # They link a value, but can also add to a claim.
-    rest = q.EVENT_LINK.without(q.LINK.without(rest)) if claim.checks else rest
-    unread = (grammar.words(rest) | adverbs) - grammar.words(source)
-    if unread:
-        claim.why = f"the rules did not read: {', '.join(sorted(unread, key=text.find)[:8])}"
-    grounded = all(check.verdict == Verdict.GROUNDED for check in claim.checks)
-    return grounded and not unread and not _may_be_turned_round(text, claim.checks, source)
+        if check.evidence == line or f"at {check.value}" in line:
+            text = text.replace(check.value, "#", 1)
+    reading = q.A_READING.search(text)
+    name = text[: reading.start()] if reading else ""
+    if metric_before(Context(name, ""), facts) is None:
+        return False
+    for other_names in q.METRICS.values():
+        name = other_names.without(name) if other_names.search(line.lower()) else name
+    return grammar.words(name) <= grammar.words(line.lower())
 
 
-def _may_be_turned_round(text: str, checks: list[Check], source: str) -> bool:
-    """Layer 1 checks which way a metric moved to a value, and no other direction or order."""
-    moves = bool(q.RISE.search(text) or q.FALL.search(text))
-    if any(re.search(r"\d\S*(?: \S+)? at \d\d:\d\d$", check.evidence) for check in checks):
-        return moves and " to " not in text
-    places = [source.find(f" {check.value.split()[0]} ") for check in checks]
-    return moves or (" from " in text and -1 not in places and places != sorted(places))
+def _is_grounded(claim: Claim) -> bool:
+    return all(check.verdict == Verdict.GROUNDED for check in claim.checks)

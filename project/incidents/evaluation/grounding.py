@@ -196,8 +196,10 @@ def _reversal(first: Specific | None, last: Specific, near: Context, facts: Fact
     moves = [b.amount - a.amount for a, b in pairs if a.time < b.time]
     rises, falls = bool(q.RISE.search(tie.gap)), bool(q.FALL.search(tie.gap))
     happened = any(move > 0 if rises else move < 0 for move in moves)
-    if rises == falls or happened or not (pairs if span else moves):
+    if rises == falls or happened or (span and not pairs):
         return None
+    if not span and not moves:  # No reading comes before this one.
+        return Check(last.text, Verdict.UNCHECKED)
     words = f"{tie.gap}{span[0] if span else ''}{last.text}".strip()
     return Check(words, Verdict.REVERSED, the_only(reading.line for reading in ends))
 

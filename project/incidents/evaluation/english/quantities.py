@@ -82,6 +82,13 @@ FROM_TO = Cue(
     yes="rose from 22 ms at 14:00 to ",
     no="rose to ",
 )
+A_RANGE = Cue(r"(?:from|between) \d+", yes="from 50 to 5", no="from v3")
+A_POINT = "(?:about |around |roughly )?#(?: at #(?: utc)?)?"  # Each # stands for a value.
+A_READING = Cue(
+    rf"(?:was|hit|reached|(?:{RISE}|{FALL})(?: from {A_POINT})? to) {A_POINT}\.?$",
+    yes="rose from # at # to #.",
+    no="peaked at #.",
+)
 A_SPAN = Cue(r"[\d ,.-]+(?:min\w*|h|hrs?|hours?|\w+[ -]points?|points|pp)$", yes="4 min", no="4 ms")
 ONE_IN = Cue(r"(?:in|of|per|every) $", yes="1 in ", no="it hit ")
 QUALIFIER = "(?:only|just|another|a further|about|roughly|nearly|over|less than|more than)"

@@ -38,6 +38,38 @@ class ClaimTests(unittest.TestCase):
             )
             self.assertIn(addition.split()[-1], more.why)
 
+    def test_a_false_sentence_made_of_the_evidences_words_is_not_supported(self):
+        for number, answer in [
+            (1, "The checkout-api error rate stayed above 4%."),
+            (1, "The error rate peaked at 4.4%."),
+            (1, "The error rate was 0.2% from 14:00 to 14:20."),
+            (1, "Latency was 180 ms at 14:12."),
+            (1, "Latency fell to 180 ms."),
+            (1, "Checkout latency hit 870 ms."),
+            (1, "checkout-api rose from 1200 ms to 180 ms."),
+            (1, "v2.13.4 replaces v2.14.0."),
+            (1, "Rollback or replay has been tried."),
+            (1, "The deployment may have caused it, and errors stayed above 4%."),
+            (2, "orders-api v3.7.2 fails under the recorded traffic."),
+            (2, "The service was healthy."),
+            (2, "The pool cut from 5 connections to 50 connections caused it."),
+            (3, "The provider confirmed an outage from 19:22 to 18:40."),
+            (3, "Sign-in by email failed."),
+            (3, "login-api v7.1.3 was rolled back."),
+            (4, "The error rate rose from 0.4% at 03:50 to 3.6% at 03:15."),
+        ]:
+            self.assertEqual(read(number, answer).claims[0].kind, "unchecked", answer)
+
+    def test_a_quotation_or_a_plain_reading_is_supported(self):
+        for number, answer in [
+            (1, "The rebuild began at 14:07."),
+            (1, "The checkout-api response time climbed from 185 ms at 14:05 to 1.2 s at 14:15."),
+            (2, "orders-db was healthy."),
+            (3, "The error rate rose to about 60%."),
+            (4, "The failures could not be reproduced."),
+        ]:
+            self.assertEqual(read(number, answer).claims[0].kind, "supported_fact", answer)
+
     def test_what_the_evidence_neither_shows_nor_contradicts_is_unchecked(self):
         for number, answer in [
             (1, "Visitor numbers were normal."),
