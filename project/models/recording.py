@@ -10,6 +10,7 @@ the recording has no reply to it. The file's first line says who spoke:
 
 import hashlib
 import json
+import os
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import asdict, replace
@@ -87,12 +88,16 @@ class Recorder(Replay):
 
     def _save(self, prompt: str, outcome: dict[str, Any]) -> None:
         line = {"prompt": prompt, "repeat": self.repeat, **outcome}
-        with self.path.open("a+b") as file:
-            if file.tell() == 0:
-                file.write(json.dumps({"format": FORMAT, "bundle": asdict(self.bundle)}).encode())
-            file.seek(-1, 2)
-            gap = b"" if file.read(1) == b"\n" else b"\n"  # An editor may drop the last line's end.
-            file.write(gap + json.dumps(line).encode() + b"\n")
+        size = self.path.stat().st_size
+        header = "" if size else json.dumps({"format": FORMAT, "bundle": asdict(self.bundle)})
+        try:
+            with self.path.open("a+b") as file:
+                file.seek(max(size - 1, 0))
+                gap = "" if file.read(1) == b"\n" else "\n"  # An editor may drop the last one.
+                file.write(f"{header}{gap}{json.dumps(line)}\n".encode())
+        except OSError as error:  # Half a line would spoil the replies that are already paid for.
+            os.truncate(self.path, size)
+            raise OSError(error.errno, error.strerror, str(self.path)) from None
         self.replies[prompt, self.repeat] = _reply_in(line)
 
 
@@ -120,6 +125,8 @@ def _read(path: Path) -> tuple[Bundle, Replies]:
         if header["format"] != FORMAT:
             raise ValueError(f"it is not in format {FORMAT}; a newer release may read it")
         bundle = seam.bundle_from(header["bundle"])
+        if not isinstance(bundle.model, str):
+            raise TypeError("model must be of type string")
         for number, text in enumerate(rest, start=2):  # noqa: B007 (an error names the line)
             if text.strip():
                 line = json.loads(text)
@@ -137,4 +144,6 @@ def _reply_in(line: dict[str, Any]) -> Reply | ModelError:
         raise TypeError("text must be of type string")
     calls = tuple(seam.ToolCall(**call) for call in line["calls"])
     outcome, usage = seam.Outcome(line["outcome"]), seam.Usage(**line["usage"])
+    if not all(isinstance(count, int | None) for count in vars(usage).values()):
+        raise TypeError("a count of tokens must be of type integer")
     return Reply(line["text"], calls, outcome, usage, float(line["seconds"]), line["raw"])

@@ -2,6 +2,9 @@
 
 import json
 import unittest
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
 
 from project.incidents.fixtures import load
 from project.incidents.runner import run_pattern
@@ -136,6 +139,8 @@ class RecordingTests(unittest.TestCase):
             (good[:-20], "line 2"),
             (good + "7\n", "line 3"),
             (good.replace('"text": "a"', '"text": 1'), "text must be of type string"),
+            (good.replace('"input_tokens": null', '"input_tokens": "9"'), "tokens must be"),
+            (good.replace('"model": "scripted"', '"model": []'), "model must be"),
             (good + "[" * 100_000, "line 3"),
         ]:
             self.file.write_text(text)
@@ -150,3 +155,20 @@ class RecordingTests(unittest.TestCase):
         self.record("b").complete("s", ["y"])
         replay = Replay(str(self.file))
         self.assertEqual([replay.complete("s", [asked]).text for asked in "xy"], ["a", "b"])
+
+    def test_a_full_disk_is_named_and_loses_no_earlier_reply(self):
+        recorder = self.record("a", "b")
+        recorder.complete("s", ["x"])
+        before = self.file.read_bytes()
+
+        @contextmanager
+        def filling(path, mode):
+            with open(path, mode) as file:
+                yield file
+                file.truncate(len(before) + 10)
+            raise OSError(28, "No space left on device")
+
+        with mock.patch.object(Path, "open", filling), self.assertRaises(OSError) as caught:
+            recorder.complete("s", ["y"])
+        self.assertEqual(caught.exception.filename, str(self.file))
+        self.assertEqual(self.file.read_bytes(), before)
