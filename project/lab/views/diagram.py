@@ -1,7 +1,7 @@
 """Draw a transition table, as SVG or as text.
 
 States stand in one column, in the table's order. Any state may stop, so STOPPED is a tall box on
-the right. A move that skips or goes back is a curve on the left, and a longer one swings wider.
+the right. A move that skips or goes back runs down the left, and a longer one further out.
 """
 
 from project.engine import PHASES
@@ -12,7 +12,8 @@ from project.workflow import ROUTES
 Table = dict[str, set[str]]
 TABLES: dict[str, Table] = {"workflow": ROUTES, "phases": PHASES}
 STOP, STOP_WIDTH = "STOPPED", 78
-HEIGHT, PITCH, MARGIN, LEFT = 44, 70, 8, 76  # of a box, from box to box, and to the column
+HEIGHT, PITCH, MARGIN, LEFT = 44, 70, 8, 62  # of a box, from box to box, and to the column
+PORTS = {"loop": (17, 7), "skip": (27, 15), "back": (22, 37)}  # how far down it leaves, and arrives
 
 
 def as_text(moves: Table) -> str:
@@ -22,20 +23,20 @@ def as_text(moves: Table) -> str:
 
 def as_svg(moves: Table) -> Markup:
     edges = [(a, b) for a in moves for b in moves if b in moves[a]]
-    column = [name for name in moves if name != STOP]
+    endings = [name for name in moves if not moves[name] and name != STOP]
+    column = [name for name in moves if moves[name]] + endings[::-1]  # so that no lines cross
     top = {name: MARGIN + PITCH * row for row, name in enumerate(column)}
     width = 9 * max(map(len, column)) + 8
     stop_left = LEFT + width + 26
 
     def path(a: str, b: str) -> str:
-        start = top[a] + HEIGHT // 2
         if b == STOP:
-            return f"M{LEFT + width} {start}H{stop_left - 2}"
+            return f"M{LEFT + width} {top[a] + HEIGHT // 2}H{stop_left - 2}"
         if top[b] == top[a] + PITCH:
             return f"M{LEFT + width // 2} {top[a] + HEIGHT}V{top[b] - 2}"
-        end = top[b] + (HEIGHT - 7 if top[b] < top[a] else 7)  # the corner that is nearer
-        swing = LEFT - 36 - abs(top[b] - top[a]) // 4
-        return f"M{LEFT} {start}C{swing} {start} {swing} {end} {LEFT - 2} {end}"
+        start, end = PORTS["loop" if a == b else "back" if top[b] < top[a] else "skip"]
+        lane = LEFT - 22 - abs(top[b] - top[a]) // 6
+        return f"M{LEFT} {top[a] + start}H{lane}V{top[b] + end}H{LEFT - 2}"
 
     def box(name: str, x: int, y: int, wide: int, high: int) -> Markup:
         shape = tag("rect", x=x, y=y, width=wide, height=high, rx=4 if moves[name] else 20)
