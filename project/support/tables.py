@@ -14,7 +14,7 @@ from typing import Any
 
 from project.models.schemas import Schema, problems
 
-INNER = ("properties", "additionalProperties", "required", "items")
+INNER = ("properties", "additionalProperties", "propertyNames", "required", "items")
 
 
 def closed(keys: dict[str, Schema], *required: str) -> Schema:
@@ -52,6 +52,7 @@ def mistakes(schema: Schema, value: Any, path: str = "") -> list[str]:
 def _in_table(schema: Schema, table: dict[str, Any], prefix: str) -> Iterator[str]:
     keys = schema.get("properties", {})
     for key, value in table.items():
+        yield from mistakes(schema.get("propertyNames", {}), key, f"each key of {prefix[:-1]}")
         inner = keys.get(key, schema.get("additionalProperties", {}))
         if inner is False:
             yield f"{prefix}{key} is not a key here; {suggestion(key, keys)}"

@@ -33,6 +33,8 @@ def run_cells(plan: Plan, folder: Path, done: list[Row], cap: float | None) -> I
     cost_budget.on_change = lambda spent: note(spent=spent)
     judge = Metered(plan.judge.model, plan.judge.prices, cost_budget) if plan.judge else None
     finished = set(map(_cell, done))
+    if len(finished) < len(done):
+        raise ValueError(f"{folder / 'runs.jsonl'} is damaged: it holds a cell twice")
     for repeat, named, incident, pattern in plan.cells():
         cell = (repeat, named.name, incident.id, pattern)
         if cell in finished:

@@ -143,6 +143,9 @@ def _rows(folder: Path, repair: bool) -> list[Row]:
         row = _parse(line, f"{path} line {number}")
         if missing := sorted(Row.__required_keys__ - row.keys()):
             raise ValueError(f"{path} line {number} is damaged: it has no {missing[0]}")
+        for key in ("name", "repeat", "incident", "pattern", "cost"):  # A resume relies on these.
+            if not isinstance(row[key], Row.__annotations__[key]):
+                raise ValueError(f"{path} line {number} is damaged: its {key} is {row[key]!r:.40}")
         rows.append(cast(Row, row))
     if torn and repair:  # The process died in the middle of a row.
         os.truncate(path, len(data) - len(torn))

@@ -3,7 +3,6 @@
 Example: quay incident run INC-001 --pattern agent
 """
 
-import os
 from pathlib import Path
 
 from project import __version__
@@ -170,8 +169,6 @@ def rescore(arguments: Arguments) -> None:
     """
     if faults := [fault for fault in pack.verify(arguments.pack) if not fault.startswith("added")]:
         raise Refused(f"{arguments.pack} is not as it was frozen: {'; '.join(faults)}")
-    if Path(os.path.realpath(arguments.out)).is_relative_to(os.path.realpath(arguments.pack)):
-        raise ValueError("--out must be outside the pack, which is never changed")
     manifest, rows = pack.read(arguments.pack)
     manifest |= {**plan.scoring(), "escalate": False, "judge": None}
     manifest["rescored_from"] = pack.digest(arguments.pack / SUMS)
@@ -192,8 +189,9 @@ def _incident(name: str) -> Incident:
     path = Path(name)
     if name.strip().upper() in INCIDENT_IDS or not (path.suffix or path.is_file()):
         return load(name)
+    text = read_text(path)
     try:
-        return parse_incident(read_text(path), path.stem)
+        return parse_incident(text, path.stem)
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
 
@@ -242,7 +240,7 @@ def _finish(out: Path) -> int:
     try:
         groups = summary.summarise(manifest, rows)
         report = pack_report(manifest, rows, groups)
-    except (KeyError, TypeError) as error:
+    except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"{out / 'runs.jsonl'} is damaged: {error!r}") from None
     pack.freeze(out, {"summary.csv": csv_bytes(summary.as_table(groups)), "report.html": report})
     say(f"{pack_text(manifest, rows, groups)}\nOpen {out / 'report.html'}")

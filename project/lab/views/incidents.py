@@ -164,11 +164,12 @@ def cautions(manifest: Json, rows: list[Row], groups: list[Group]) -> list[str]:
                 f"Saturated for {name}, so unable to rank the designs: {titles}."
                 " A figure is saturated when every design has 0%, or every design has 100%."
             )
-    if stops := Counter((row["status"], row["detail"]) for row in rows if row["status"] != "ok"):
-        (status, detail), times = stops.most_common(1)[0]
+    if stops := Counter(row["status"] for row in rows if row["status"] != "ok").most_common():
+        counts = ", ".join(f"{times} {status}" for status, times in stops)
+        example = next(row for row in rows if row["status"] == stops[0][0])
         found.append(
-            f"Cells that did not finish: {stops.total()}. They may have been the harder ones."
-            f" The commonest cause, in {times} of those, was {status}: {detail}"
+            f"Cells that did not finish: {counts}. They may have been the harder ones."
+            f" One that ended as {example['status']} says: {example['detail']}"
         )
     for layer in REVIEWERS:
         statuses = review_statuses(rows, layer)

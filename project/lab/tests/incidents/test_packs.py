@@ -50,9 +50,23 @@ class PackTests(unittest.TestCase):
         designs = ["--pattern", "evaluator-optimizer", "--pattern", "agent"]
         shown = " ".join(self.benchmark("--model", "recorded", *designs).out.split())
         details = [row["detail"] for row in self.rows() if row["status"] == "budget_exhausted"]
-        commonest = max(details, key=details.count)
-        times = details.count(commonest)
-        self.assertIn(f"in {times} of those, was budget_exhausted: {commonest}", shown)
+        self.assertGreater(len(set(details)), 1)
+        self.assertIn(f"did not finish: {len(details)} budget_exhausted, ", shown)
+        self.assertIn(f"One that ended as budget_exhausted says: {details[0]}", shown)
+
+    def test_an_unfinished_pack_with_an_edited_or_a_doubled_row_is_refused(self):
+        self.benchmark(*SMALL)
+        (self.out / "SHA256SUMS").unlink()
+        row = self.rows()[0]
+        for rows, words in [
+            ([{**row, "cost": "free"}], "line 1 is damaged: its cost is 'free'"),
+            ([{**row, "name": []}], "line 1 is damaged: its name is []"),
+            ([row, row], "holds a cell twice"),
+        ]:
+            (self.out / "runs.jsonl").write_text("".join(json.dumps(r) + "\n" for r in rows))
+            ran = self.benchmark(*SMALL)
+            self.assertEqual(ran.code, 2)
+            self.assertIn(words, ran.err)
 
     def test_verify_names_every_difference_and_rescore_refuses_them(self):
         self.benchmark(*SMALL)

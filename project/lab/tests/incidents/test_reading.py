@@ -168,5 +168,7 @@ class OwnIncidentTests(unittest.TestCase):
         self.assertEqual(quay("incident", "benchmark", *small).code, 0)
         path.write_text(MINE.replace('"09:00" = 0,', '"9am" = 0,'))
         ran = quay("incident", "show", path)
-        self.assertEqual((ran.code, "9am" in ran.err), (2, True))
+        self.assertEqual(
+            (ran.code, "a time such as \"09:30\", and not '9am'" in ran.err), (2, True)
+        )
         self.assertEqual(quay("incident", "rescore", pack, "--out", folder / "again").code, 0)

@@ -48,7 +48,7 @@ class ClaimTests(unittest.TestCase):
             (1, "Checkout latency hit 870 ms."),
             (1, "checkout-api rose from 1200 ms to 180 ms."),
             (1, "v2.13.4 replaces v2.14.0."),
-            (1, "Rollback or replay has been tried."),
+            (1, "A replay has been tried."),
             (1, "The deployment may have caused it, and errors stayed above 4%."),
             (2, "orders-api v3.7.2 fails under the recorded traffic."),
             (2, "The service was healthy."),
