@@ -60,9 +60,6 @@ class Adapter(ABC):
     def reply(self, body: Json, turn: int) -> Reply:
         """Give TRUNCATED, REFUSED or else FINISHED. `complete` works out the rest."""
 
-    def exchange(self, request: Json, deadline: float) -> Any:
-        return self.transport.post(request, deadline)
-
     def complete(
         self, system: str, messages: Sequence[Message], tools: Sequence[Tool] = ()
     ) -> Reply:
@@ -73,7 +70,7 @@ class Adapter(ABC):
             request["temperature"] = self.bundle.temperature
         body = None
         try:
-            body = self.exchange(request, began + self.bundle.timeout)
+            body = self.transport.post(request, began + self.bundle.timeout)
             reply = self.reply(body, len(messages))
             text = without_thoughts(reply.text)
         except (LookupError, TypeError, AttributeError):

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from project.models.adapter import Adapter, Json, read_call
 from project.models.answers import parts_of, text_in
-from project.models.seam import Message, Reply, Tool, ToolCall, Usage, total
+from project.models.seam import Message, Reply, Tool, ToolCall
 
 EFFORTS = ["low", "medium", "high", "xhigh", "max"]
-MAX_REQUESTS = 3  # for one turn that keeps pausing
 
 
 class Anthropic(Adapter):
@@ -43,29 +42,14 @@ class Anthropic(Adapter):
             **({"output_config": {"effort": effort}} if effort else {}),
         }
 
-    def exchange(self, request: Json, deadline: float) -> Any:
-        """A paused turn is sent back to be continued. Its parts become one reply."""
-        content: list[Json] = []
-        usages = []
-        for _ in range(MAX_REQUESTS):
-            so_far = [{"role": "assistant", "content": content}] if content else []
-            body = super().exchange({**request, "messages": request["messages"] + so_far}, deadline)
-            if not isinstance(body, dict) or not body.keys() & {"stop_reason", "content"}:
-                return body  # `reply` refuses it.
-            content = content + parts_of(body.get("content"))
-            usages.append(self.usage(body))
-            if body.get("stop_reason") != "pause_turn":
-                break
-        usage = {name: total([getattr(part, name) for part in usages]) for name in vars(Usage())}
-        return {**body, "content": content, "usage": usage, "last_part": body}
-
     def reply(self, body: Json, turn: int) -> Reply:
-        blocks = body["content"]
+        if not body.keys() & {"stop_reason", "content"}:
+            raise KeyError("content")
+        blocks = parts_of(body.get("content"))
         calls: list[ToolCall] = []
         for block in blocks:
             if block["type"] == "tool_use":
                 block.setdefault("input", {})
                 calls.append(read_call(block, "id", block, calls, turn))
-        last_part = body.get("last_part", body)  # Each request had the whole cap to itself.
-        outcome = self.outcome(str(body.get("stop_reason")), last_part, calls)
+        outcome = self.outcome(str(body.get("stop_reason")), body, calls)
         return Reply(text_in(blocks), tuple(calls), outcome, self.usage(body), raw=blocks)

@@ -86,13 +86,9 @@ class AdapterTests(unittest.TestCase):
         ]:
             self.assertRaises(ModelError, self.reply, provider, body)
 
-    def test_a_paused_turn_is_continued_a_bounded_number_of_times(self):
-        paused = anthropic("One ", stop_reason="pause_turn")
-        reply = self.model("anthropic", paused, anthropic("two.")).complete("system", ["hello"])
-        self.assertEqual((reply.text, reply.usage), ("One two.", Usage(20, 10)))
-        self.assertEqual(self.server.seen[1][2]["messages"][-1]["content"], paused["content"])
-        self.assertRaises(ModelError, self.model("anthropic", *[paused] * 9).complete, "s", ["x"])
-        self.assertEqual(len(self.server.seen), 3)
+    def test_a_paused_turn_is_no_answer(self):
+        model = self.model("anthropic", anthropic("One ", stop_reason="pause_turn"))
+        self.assertRaisesRegex(ModelError, "pause_turn", model.complete, "s", ["x"])
 
     def test_missing_usage_is_unknown(self):
         for provider, build in BUILDERS.items():

@@ -129,12 +129,6 @@ class WireTests(unittest.TestCase):
         ]:
             self.assertEqual(self.ending("chat", chat("x", calls, usage=counts)), outcome)
 
-    def test_each_part_of_a_paused_turn_has_the_whole_cap(self):
-        counts = usage("anthropic", 10, 600)
-        paused = anthropic("x", stop_reason="pause_turn", usage=counts)
-        last = anthropic("", CALL, usage=counts)
-        self.assertEqual(self.ending("anthropic", paused, last), "wants_tools")
-
     def test_an_error_under_http_200_is_named_and_retried_as_usual(self):
         slow = error("Slow down", code=429)
         for provider, build in BUILDERS.items():
