@@ -18,7 +18,14 @@ from project.access.reasons import Reason, Status
 from project.access.receipts import Json, OpenCall, Step
 from project.access.tools import Tools
 from project.models.cost import CostBudget, Metered
-from project.models.seam import Bundle, Message, Model, ModelError, Outcome, Reply, Tool
+from project.models.seam import (
+    Message,
+    Model,
+    ModelError,
+    Reply,
+    Tool,
+    require_usable,
+)
 
 UNFINISHED = "interrupted: the process died or was stopped before this step's outcome was saved."
 
@@ -80,15 +87,15 @@ class Control:
         call = Call(self.tools, worst_cost=model.worst_cost(system, messages, tools))
         if self._check_budgets(call, {}):
             return None
+        problem = None
         try:
             reply = model.complete(system, messages, tools)
-            problem = _unusable(reply, model.bundle)
+            require_usable(reply, model.bundle)
         except ModelError as error:
             problem = halt(error.status, str(error))
+            problem.by = "the model call"
         finally:
             self.spent.cost, self.receipt.open_call = cost_budget.spent, None
-        if problem:
-            problem.by = "the model call"
         self.conclude(problem)
         return None if problem else reply
 
@@ -201,15 +208,3 @@ class Control:
         else:
             step["free"] = True  # The step that was kept for it is still there for a resume.
         return ask(self.guards, When.DONE, call) or halt(Reason.RESTORED, "The write said done.")
-
-
-def _unusable(reply: Reply, bundle: Bundle) -> Halt | None:
-    if reply.outcome is Outcome.TRUNCATED:
-        return halt(
-            Reason.TRUNCATED, f"The model's reply was cut short. {bundle.truncation_advice}"
-        )
-    if reply.outcome is Outcome.REFUSED:
-        return halt(Reason.REFUSED, "The model refused to reply.")
-    if not reply.calls and not reply.text.strip():
-        return halt(Reason.EMPTY_REPLY, "The model's reply was blank.")
-    return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from project.incidents.fixtures import Incident
 from project.models.offline import text_of
-from project.models.seam import Message, Model, ModelError, Outcome, Reply, Tool
+from project.models.seam import Message, Model, ModelError, Reply, Tool, require_usable
 
 # Every call of every pattern gets this, so that a comparison measures the architecture.
 SYSTEM = (
@@ -75,11 +75,8 @@ class Run:
         step.input_tokens, step.output_tokens = reply.usage.input_tokens, reply.usage.output_tokens
         if reply.replayed:
             self.replayed_seconds.append(reply.seconds)
-        if reply.outcome is Outcome.TRUNCATED:
-            advice = self.model.bundle.truncation_advice
-            raise Stop(reply.outcome, f"the reply to '{name}' was truncated. {advice}")
-        if reply.outcome is Outcome.REFUSED:
-            raise Stop(reply.outcome, f"the reply to '{name}' was refused")
-        if not reply.calls and not reply.text.strip():
-            raise Stop("empty_reply", f"the reply to '{name}' held nothing")
+        try:
+            require_usable(reply, self.model.bundle)
+        except ModelError as error:
+            raise Stop(error.status, str(error)) from None
         return reply

@@ -63,12 +63,6 @@ class Bundle:
         notice = RECORDED_NOTICE.format(model=self.model)
         return f"{notice} {SMALL_MODEL_NOTICE}" if self.model.startswith("SmolLM") else notice
 
-    @property
-    def truncation_advice(self) -> str:
-        if self.recording:
-            return f"The recording was made with a cap of {self.max_output_tokens} tokens."
-        return "Raise --max-output-tokens: a model's hidden thinking counts toward it."
-
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"
 
@@ -137,6 +131,19 @@ class ModelError(Exception):
     def __init__(self, status: str, detail: str) -> None:
         super().__init__(detail)
         self.status = status
+
+
+def require_usable(reply: Reply, bundle: Bundle) -> None:
+    """A reply that was cut, refused or blank is no reply."""
+    if reply.outcome is Outcome.TRUNCATED:
+        advice = "Raise --max-output-tokens: a model's hidden thinking counts toward it."
+        if bundle.recording:
+            advice = f"The recording was made with a cap of {bundle.max_output_tokens} tokens."
+        raise ModelError("truncated", f"The model's reply was cut short. {advice}")
+    if reply.outcome is Outcome.REFUSED:
+        raise ModelError("refused", "The model refused to reply.")
+    if not reply.calls and not reply.text.strip():
+        raise ModelError("empty_reply", "The model's reply was blank.")
 
 
 class Model(Protocol):
