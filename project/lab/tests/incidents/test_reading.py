@@ -63,6 +63,8 @@ class SurenessTests(unittest.TestCase):
     def test_a_value_that_the_rules_cannot_place_is_neither_grounded_nor_failed(self):
         for answer in (
             "Latency at 14:05 was 1200 ms.",
+            "At 14:05, latency was 1200 ms.",
+            "27% of payments failed.",
             "By 14:05 latency had reached 1200 ms.",
             "At 14:15, normal latency was 180 ms.",
             "Latency rose by 1020 ms.",
