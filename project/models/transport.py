@@ -66,7 +66,7 @@ class Transport:
             wait = _wait(response.headers, attempt)
             affordable = wait <= LONGEST_WAIT and time.monotonic() + wait < deadline
             if attempt == self.retries or not retryable or not affordable:
-                detail = failure.detail + _request_id(response.headers)
+                detail = failure.detail
                 if response.status in (401, 403) and not _is_private(self.url):
                     detail += NO_KEY_SENT
                 raise ModelError(failure.status, detail)
@@ -182,8 +182,3 @@ def _wait(headers: dict[str, str], attempt: int) -> float:
             if (seconds := hint()) >= 0:
                 return seconds
     return min(0.5 * 2.0 ** min(attempt, 4), 8) * random.uniform(0.75, 1)
-
-
-def _request_id(headers: dict[str, str]) -> str:
-    given = headers.get("request-id") or headers.get("x-request-id")
-    return f" (request {given[:80]})" if given else ""

@@ -89,7 +89,7 @@ class TransportTests(unittest.TestCase):
         escaped = json.dumps([KEY]).replace("f", "\\u0066").encode()
         self.assertEqual(self.post(serve(self, replies(escaped))), ["[key]"])
         self.post(serve(self, replies((401, {"error": {"message": KEY}}, {"request-id": KEY}))))
-        self.assertEqual(self.detail, "HTTP 401: [key] (request [key])")
+        self.assertEqual(self.detail, "HTTP 401: [key]")
         self.assertNotIn(KEY, "".join(self.wire))
 
     def proxy(self, *bodies):
