@@ -68,15 +68,13 @@ class Run:
         self.last_prompt = "\n".join(map(text_of, messages))
         try:
             reply = self.model.complete(SYSTEM, messages, tools)
-        except ModelError as error:
-            step.outcome = error.status
-            raise Stop(error.status, str(error)) from None
-        step.outcome, step.output, step.seconds = reply.outcome, reply.text, reply.seconds
-        step.input_tokens, step.output_tokens = reply.usage.input_tokens, reply.usage.output_tokens
-        if reply.replayed:
-            self.replayed_seconds.append(reply.seconds)
-        try:
+            step.outcome, step.output, step.seconds = reply.outcome, reply.text, reply.seconds
+            step.input_tokens = reply.usage.input_tokens
+            step.output_tokens = reply.usage.output_tokens
+            if reply.replayed:
+                self.replayed_seconds.append(reply.seconds)
             require_usable(reply, self.model.bundle)
         except ModelError as error:
+            step.outcome = error.status
             raise Stop(error.status, str(error)) from None
         return reply
