@@ -178,7 +178,7 @@ def _quotes(text: str, line: str) -> bool:
 
 def _spaced(text: str) -> str:
     words = [word.rstrip(".,") for word in text.split()]
-    return "".join(f" {word} " for word in words if word not in ("the", "a", "an"))
+    return "".join(f" {word} " for word in words if word not in ("the", "a", "an", "utc"))
 
 
 def _gives_a_reading(claim: Claim, text: str, line: str, facts: Facts) -> bool:

@@ -82,7 +82,10 @@ FROM_TO = Cue(
 A_RANGE = Cue(r"(?:from|between) \d+", yes="from 50 to 5", no="from v3")
 A_POINT = "(?:about |around |roughly )?#(?: at #(?: utc)?)?"  # Each # stands for a value.
 A_READING = Cue(
-    rf"(?:was|hit|reached|(?:{RISE}|{FALL})(?: from {A_POINT})? to) {A_POINT}\.?$",
+    rf"""
+    (?:was|hit|reached) {A_POINT}(?:(?:,|,? and) {A_POINT})*\.?$
+    (?:{RISE}|{FALL})(?: from {A_POINT})? to {A_POINT}\.?$
+    """,
     yes="rose from # at # to #.",
     no="peaked at #.",
 )

@@ -65,6 +65,8 @@ class ClaimTests(unittest.TestCase):
             (1, "The rebuild began at 14:07."),
             (1, "The checkout-api response time climbed from 185 ms at 14:05 to 1.2 s at 14:15."),
             (2, "orders-db was healthy."),
+            (2, "v3.8.0 was deployed at 10:02 UTC."),
+            (4, "Write latency was 85 ms at 03:00, 88 ms at 03:15, and 84 ms at 03:50."),
             (3, "The error rate rose to about 60%."),
             (4, "The failures could not be reproduced."),
         ]:
