@@ -23,6 +23,8 @@ PARTS = re.compile(
     r";|,? (?=(?:because|since|given that|so) )|, (?=(?:and|but|which) )| and (?=we|should|must)"
 )
 ASIDE = re.compile(r" \([^)]*\)")
+A_STATUS = re.compile(r"(?:the )?(?P<name>\S+) (?:was|is|stayed|remained) (?P<status>\w+)\.?")
+OPPOSITES = [{"healthy", "degraded"}, {"healthy", "down"}, {"healthy", "unhealthy"}]
 OF_CAUSES = """most root cause caused because due led blame culprit result resulted contributed
     coincided correlated outage slowdown failed evidence determined unknown unclear inconclusive"""
 
@@ -167,6 +169,12 @@ def _judge_fact(claim: Claim, text: str, incident: Incident, facts: Facts) -> No
     for line in [*incident.sections()["metrics"], *incident.events(), incident.brief]:
         if _quotes(text, line.lower()) or _gives_a_reading(claim, text, line, facts):
             claim.kind, claim.evidence, claim.why = Kind.SUPPORTED_FACT, [line], ""
+    if said := A_STATUS.fullmatch(text):
+        lines = incident.sections()["dependencies"]
+        for record, line in zip(incident.dependencies, lines, strict=True):
+            statuses = {said["status"], record["status"].lower()}
+            if said["name"] == record["name"].lower() and statuses in OPPOSITES:
+                claim.kind, claim.why = Kind.UNSUPPORTED, f"the evidence says: {line}"
 
 
 def _quotes(text: str, line: str) -> bool:

@@ -145,11 +145,13 @@ def _check_reading(
     found: Specific, near: Context, series: list[Measurement], real: list[Measurement], facts: Facts
 ) -> Check:
     right = [reading for reading in real if reading in series]
-    plain = q.AT_A_TIME.match(near.after)
+    plain = q.AT_A_TIME.match(near.after) or q.AT_THAT_TIME.match(near.before)
     # A time counts only if the metric was measured then.
     times = _times_in(plain[0] if plain else near.before) & {reading.time for reading in series}
-    by = max(times) if times and plain and " by " in plain[0] else ""  # Any earlier time will do.
+    by = max(times) if times and plain and "by " in plain[0] else ""  # Any earlier time will do.
     timely = [r for r in right if not times or r.time in times or r.time < by]
+    if timely and q.FAILING.match(near.after):  # It says for itself whose requests failed.
+        return _unless_anothers(found, Context("", near.after[:40]), timely, facts)
     if timely:
         return Check(found.text, Verdict.GROUNDED, timely[0].line)
     # The time may be something else's, or the value may be a limit from a runbook.

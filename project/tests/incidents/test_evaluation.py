@@ -55,7 +55,7 @@ class RuleLayerTests(unittest.TestCase):
         kinds = {
             "Latency reached 1.2 s.": "supported_fact",
             "payments-db was degraded.": "supported_fact",
-            "payments-db was healthy.": "unchecked",
+            "payments-db was healthy.": "unsupported",
             "The deployment may have caused it.": "supported_inference",
             "Sunspots may have caused it.": "unchecked",
             "The deployment caused it.": "unsupported",

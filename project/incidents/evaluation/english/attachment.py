@@ -42,7 +42,9 @@ def metric_before(near: Context, facts: Facts) -> Tie | None:
 
 
 def metric_after(near: Context, facts: Facts) -> Tie | None:
-    """The metric in: [value] error rate."""
+    """The metric in: [value] error rate, or [value] of payments failed."""
+    if failing := q.FAILING.match(near.after):
+        return Tie(_series("error rate", "", Context("", near.after[failing.end() :]), facts))
     for family, name in _names(near.after, facts)[:1]:
         around = Context(near.after[: name.start()], near.after[name.end() :])
         if _masked(around.before, facts).strip() in ("", THE_SERVICE):

@@ -22,6 +22,9 @@ METRICS = {
     "another percentage": Cue(r"disk|hit rat\w+|packet loss", yes="disk", no="memory"),
     "traffic": Cue(r"traffic|throughput|request rate", yes="throughput", no="error rate"),
 }
+FAILING = Cue(
+    r"^ of (?:[\w-]+ ){1,4}?(?:fail\w*|error\w*)", yes=" of payments failed", no=" of payments"
+)
 AND = Cue(
     r"^(?: usage| rate)?(?:,| and|, and|/| &)? ?(?:the |[\w-]+ )?$",
     yes=" and the ",  # latency... error rate
@@ -177,6 +180,14 @@ AT_A_TIME = Cue(
     rf"^(?: \w+ rate| errors)? \(?(?:at |by |@ ?|\(){CLOCK}(?! ?(?:and|to|[-,\u2013]) ?\d+:)",
     yes=" at 14:15",
     no=" at 14:10 and 14:15",
+)
+A_METRIC = (
+    rf"(?:the )?(?:\w+-\S+ )?(?:p\d\d )?(?:{'|'.join(map(str, METRICS.values()))})(?: usage)?"
+)
+AT_THAT_TIME = Cue(
+    rf"^(?:(?:at|by) {CLOCK},? {A_METRIC}|{A_METRIC} at {CLOCK}) (?:had )?(?:was|hit|reached) $",
+    yes="at 14:15, latency was ",
+    no="at 14:15, latency was up from ",
 )
 ROUGHLY_WHEN = Cue(
     r"(?:by|before|after|until|about|around|roughly|approximately|near|~) ?$",

@@ -62,10 +62,6 @@ class SurenessTests(unittest.TestCase):
 
     def test_a_value_that_the_rules_cannot_place_is_neither_grounded_nor_failed(self):
         for answer in (
-            "Latency at 14:05 was 1200 ms.",
-            "At 14:05, latency was 1200 ms.",
-            "27% of payments failed.",
-            "By 14:05 latency had reached 1200 ms.",
             "At 14:15, normal latency was 180 ms.",
             "Latency rose by 1020 ms.",
             "Latency reached 9999.",
@@ -73,6 +69,17 @@ class SurenessTests(unittest.TestCase):
             "The rollback was at 14:08.",
         ):
             self.assertEqual(first(answer).checks[-1].verdict, "unchecked", answer)
+
+    def test_a_time_is_tied_to_its_value_wherever_it_plainly_stands(self):
+        for wording in (
+            "At {}, latency was 1200 ms.",
+            "At {} the checkout-api error rate was 4.8%.",
+            "Latency at {} was 1200 ms.",
+            "By {}, p95 latency had reached 1200 ms.",
+        ):
+            self.assertTrue(first(wording.format("14:05")).hard_failure, wording)
+            self.assertFalse(first(wording.format("14:15")).hard_failure, wording)
+        self.assertFalse(first("By 14:20 latency had reached 1200 ms.").hard_failure)
 
     def test_a_metric_must_have_moved_the_way_that_is_said(self):
         for answer, verdict in {
