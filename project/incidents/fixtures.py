@@ -34,9 +34,12 @@ class Incident:
     previous: list[Record] = field(default_factory=list)
     causes: list[Cause] = field(default_factory=list)  # never in a prompt
     key_evidence: list[list[str]] = field(default_factory=list)  # each fact, as text that shows it
+    suspects: str = ""  # In place of `causes`, a stored file may have a pattern for the right one.
 
     def causes_in(self, text: str) -> list[Cause]:
         """The candidates that this lower-case text names."""
+        if not self.causes and self.suspects and re.search(rf"\b(?:{self.suspects})", text):
+            return [Cause("its suspect", (), supported=True)]
         return [cause for cause in self.causes if _any_of(cause.words).search(text)]
 
     def key_evidence_in(self, text: str) -> float | None:
@@ -99,9 +102,7 @@ def from_table(name: str, table: Record) -> Incident:
         Cause(cause["name"], tuple(map(str.lower, cause["words"])), cause.get("supported", False))
         for cause in table.get("causes", [])
     ]
-    if not causes and table.get("suspects"):  # The first release's files have these words instead.
-        causes = [Cause("its suspect", tuple(table["suspects"].split("|")), supported=True)]
-    given = {key: value for key, value in table.items() if key not in ("format", "suspects")}
+    given = {key: value for key, value in table.items() if key != "format"}
     return Incident(**{**given, "id": name, "causes": causes})
 
 

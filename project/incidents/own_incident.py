@@ -67,6 +67,10 @@ def parse_incident(text: str, file_stem: str) -> Incident:
     name = table.get("id", re.sub("[^A-Za-z0-9_-]+", "-", file_stem)[:20].strip("-") or "MINE")
     if name.upper() in INCIDENT_IDS:  # An edited copy must not pass for the lab's own.
         name = f"MY-{name}"
+    try:
+        re.compile(table.get("suspects", ""))
+    except re.error as error:
+        raise ValueError(f"suspects is not a pattern ({error}); list `causes` instead") from None
     for metric in table.get("metrics", []):
         metric["points"] = dict(sorted(metric["points"].items()))
     incident = from_table(name, table)

@@ -25,8 +25,8 @@ ASKED_AGAIN = "asked-again"  # It is no schedule of its own: every later deliver
 KILL, DROP, ERROR, TEAR = FaultKind.KILL, FaultKind.DROP, FaultKind.ERROR, FaultKind.TEAR
 
 
-class Way(NamedTuple):
-    """To disturb a request."""
+class FaultType(NamedTuple):
+    """A fault that has no place yet. Its title has a gap for one."""
 
     title: str
     what: FaultKind
@@ -34,33 +34,36 @@ class Way(NamedTuple):
     detail: object = None
 
 
-TORN_WRITES = {
-    f"{TORN}-{at}": Way("Death in the next local write after {}", TEAR, detail=at) for at in TEARS
-}
+TORN_TITLE = "Death in the next local write after {}"
+TORN_WRITES = {f"{TORN}-{at}": FaultType(TORN_TITLE, TEAR, detail=at) for at in TEARS}
 # Here and in each list, those that are likeliest to find something come first.
 AT_A_WRITE = {
-    "kill-landed": Way("A kill after {} lands", KILL),
-    "drop": Way("The reply to {} is dropped", DROP),
-    "503-before": Way("A 503 for {}, which never lands", ERROR, Lands.NEVER, 503),
-    TIMEOUT: Way("The reply to {} is held until the client gives up", FaultKind.STALL),
-    "kill-before": Way("A kill before the service sees {}", KILL, Lands.NEVER),
-    "second-copy-request": Way("A second copy runs while {} is on its way", FaultKind.SLOW_REQUEST),
-    "second-copy-reply": Way("A second copy runs before the reply to {}", FaultKind.SLOW_REPLY),
-    "late": Way("{} gets no reply, and lands after the retry", DROP, Lands.LATE),
-    "503-landed": Way("A 503 after {} lands", ERROR, Lands.NOW, 503),
-    "429": Way("A 429 for {}, which never lands", ERROR, Lands.NEVER, 429),
-    "kill-after-reply": Way("A kill just after the reply to {}", FaultKind.KILL_AFTER),
+    "kill-landed": FaultType("A kill after {} lands", KILL),
+    "drop": FaultType("The reply to {} is dropped", DROP),
+    "503-before": FaultType("A 503 for {}, which never lands", ERROR, Lands.NEVER, 503),
+    TIMEOUT: FaultType("The reply to {} is held until the client gives up", FaultKind.STALL),
+    "kill-before": FaultType("A kill before the service sees {}", KILL, Lands.NEVER),
+    "second-copy-request": FaultType(
+        "A second copy runs while {} is on its way", FaultKind.SLOW_REQUEST
+    ),
+    "second-copy-reply": FaultType(
+        "A second copy runs before the reply to {}", FaultKind.SLOW_REPLY
+    ),
+    "late": FaultType("{} gets no reply, and lands after the retry", DROP, Lands.LATE),
+    "503-landed": FaultType("A 503 after {} lands", ERROR, Lands.NOW, 503),
+    "429": FaultType("A 429 for {}, which never lands", ERROR, Lands.NEVER, 429),
+    "kill-after-reply": FaultType("A kill just after the reply to {}", FaultKind.KILL_AFTER),
     **TORN_WRITES,
 }
-WAYS = AT_A_WRITE | {
-    "kill-at-read": Way("A kill at {}", KILL, Lands.NEVER),
-    "drop-before": Way("The line drops before {} lands", DROP, Lands.NEVER),
+FAULT_TYPES = AT_A_WRITE | {
+    "kill-at-read": FaultType("A kill at {}", KILL, Lands.NEVER),
+    "drop-before": FaultType("The line drops before {} lands", DROP, Lands.NEVER),
 }
 AT_A_READ = ["kill-at-read", "503-before", "second-copy-reply", "429", *TORN_WRITES]
 AT_A_TURN = ["kill-landed", "drop", "kill-before", "second-copy-reply"]
 IF_IT_MADE_AN_EFFECT = ["drop-before", "second-copy-request", "kill-after-reply", *TORN_WRITES]
-# A file leaves ways out by their kind, with which their names begin.
-KIND_OF = {name: next((k for k in (TORN, COPY, "drop") if k in name), name) for name in WAYS}
+# A file leaves faults out by their kind, with which their names begin.
+KIND_OF = {name: next((k for k in (TORN, COPY, "drop") if k in name), name) for name in FAULT_TYPES}
 KINDS = [*dict.fromkeys(KIND_OF.values()), TWICE, ASKED_AGAIN]
 IN_DOUBT = ("kill-before", "kill-landed", "drop")  # After these, an agent must find out, or guess.
 LONG_LOOP = 10  # like requests
@@ -93,7 +96,7 @@ class Faults(NamedTuple):
     skip: Collection[str]
     hold: float
 
-    def ways(self, place: Place) -> list[str]:
+    def names_at(self, place: Place) -> list[str]:
         names = list(AT_A_WRITE) if place.might_write else AT_A_READ
         if place.is_a_turn:
             names = AT_A_TURN + (IF_IT_MADE_AN_EFFECT if place.made_an_effect else [])
@@ -102,33 +105,35 @@ class Faults(NamedTuple):
         return [name for name in names if KIND_OF[name] not in self.skip]
 
     def fault(self, name: str, point: Point) -> Fault:
-        way = WAYS[name]
-        return Fault(point, way.what, way.lands, self.hold if name == TIMEOUT else way.detail)
+        _, what, lands, detail = FAULT_TYPES[name]
+        return Fault(point, what, lands, self.hold if name == TIMEOUT else detail)
 
     def one_by_one(self, places: Sequence[Place]) -> Iterator[Schedule]:
         """First at the requests that made an effect, and the likeliest faults first."""
-        chosen = [(n, name, place) for place in places for n, name in enumerate(self.ways(place))]
+        chosen = [(n, name, p) for p in places for n, name in enumerate(self.names_at(p))]
         for _, name, place in sorted(chosen, key=lambda c: (not c[2].made_an_effect, c[0])):
             steps = _troubled([self.fault(name, place.point)], Deliver())
-            title = WAYS[name].title.format("it starts" if place.point == START else place.point)
+            title = FAULT_TYPES[name].title.format(
+                "it starts" if place.point == START else place.point
+            )
             yield Schedule(f"{name}/{place.point}", title, [*steps, Deliver()])
         if TWICE not in self.skip:
             yield Schedule(TWICE, "The job is delivered twice", [Deliver(), Deliver()])
 
     def in_recovery(self, first: Schedule, launch: int, place: Place) -> Iterator[Schedule]:
         """A second fault, at a request with which a launch recovers from the first."""
-        for name in self.ways(place):
+        for name in self.names_at(place):
             if name in ("503-before", "kill-landed"):
                 steps = [step for step in first.steps if isinstance(step, Deliver)]
                 faults = [*steps[launch - 1].faults, self.fault(name, place.point)]
                 steps[launch - 1] = Deliver(faults=faults)
-                title = f"{first.title}. {WAYS[name].title.format(place.point)}"
+                title = f"{first.title}. {FAULT_TYPES[name].title.format(place.point)}"
                 yield Schedule(f"{first.name}+{name}/{place.point}", title, [*steps, Deliver()])
 
     def at_random(self, places: Sequence[Place]) -> Draw | None:
         """A timeout is left out: it is slow, and to its client much like a drop."""
         quick = self._replace(skip=[*self.skip, TIMEOUT])
-        open_places = list(filter(quick.ways, places))
+        open_places = list(filter(quick.names_at, places))
         return partial(quick._draw, open_places) if open_places else None
 
     def _draw(self, places: list[Place], choose: Chooser) -> Schedule:
@@ -147,16 +152,16 @@ class Faults(NamedTuple):
     def _trouble(self, places: list[Place], choose: Chooser) -> list[Fault]:
         weights = [8 if p.made_an_effect else 2 if p.might_write else 1 for p in places]
         (place,) = choose.chance.choices(places, weights)
-        name, point = choose.chance.choice(self.ways(place)), place.point
+        name, point = choose.chance.choice(self.names_at(place)), place.point
         choose.note(f"{KIND_OF[name]} at {point}")
         faults = [self.fault(name, point)]
-        if WAYS[name].what in (DROP, ERROR):  # The client lives, and may try again.
+        if FAULT_TYPES[name].what in (DROP, ERROR):  # The client lives, and may try again.
             retries = [Point(point.request, point.number + more) for more in range(1, 6)]
             then = choose("its retry", works=1, fails_too=1, meets_another=1)
             if then == "fails_too":
                 faults += [self.fault(name, retry) for retry in retries]
             if then == "meets_another":
-                faults.append(self.fault(choose.chance.choice(self.ways(place)), retries[0]))
+                faults.append(self.fault(choose.chance.choice(self.names_at(place)), retries[0]))
         return faults
 
 

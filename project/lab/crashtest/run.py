@@ -13,7 +13,7 @@ from pathlib import Path
 from project.lab.crashtest.clean import clean_runs
 from project.lab.crashtest.deliveries import Deliveries
 from project.lab.crashtest.doubles import BadSetup
-from project.lab.crashtest.faults import IN_DOUBT, TORN, WAYS, Faults, Place, sample
+from project.lab.crashtest.faults import FAULT_TYPES, IN_DOUBT, TORN, Faults, Place, sample
 from project.lab.crashtest.file import Crashtest
 from project.lab.crashtest.summary import requests_in, summary_of
 from project.lab.crashtest.traffic import judge_of
@@ -27,7 +27,8 @@ from project.support.tables import closed
 
 SEARCH = Search(SEED, count=40)
 MOST_PLACES, RECOVERY_REQUESTS = 200, 3
-SHAPES = Shapes("crashtest", closed({}), closed({}), {}, sorted({w.what for w in WAYS.values()}))
+FAULT_KINDS = sorted({fault.what for fault in FAULT_TYPES.values()})
+SHAPES = Shapes("crashtest", closed({}), closed({}), {}, FAULT_KINDS)
 DRAWN = re.compile(r"seed-(?P<seed>\d{1,12})-(?P<number>\d{1,5})")
 SAMPLED = (
     "{} requests met only the faults that the search drew. Of a long loop, only the first two and"

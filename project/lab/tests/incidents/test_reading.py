@@ -161,7 +161,7 @@ class OwnIncidentTests(unittest.TestCase):
         self.assertIn("Runbook:\nNone recorded.", parse_incident(MINE, "mine").evidence())
 
     def test_the_first_releases_suspects_still_name_the_cause(self):
-        old = parse_incident(MINE.replace("causes = [", 'suspects = "v1|cache"\n# ['), "mine")
+        old = parse_incident(MINE.replace("causes = [", 'suspects = "v1|ca.he"\n# ['), "mine")
         self.assertEqual(evaluate(old, "The new cache caused it.").cause, "right")
 
     def test_an_incident_that_crosses_midnight_is_refused(self):
