@@ -35,12 +35,15 @@ class Relay:
             self._reply.close()
             self.close()
             raise
-        service.settimeout(None)  # A stream may be silent for as long as it likes.
         reply = self._reply
         self.headers = [pair for pair in reply.getheaders() if pair[0].lower() not in OF_ONE_HOP]
         self._is_sized = reply.length is not None
         self.is_a_stream = not self._is_sized and reply.headers.get_content_subtype() != "json"
-        Thread(target=self._read, daemon=True).start()
+        if self._is_sized:
+            self._read()
+        else:
+            service.settimeout(None)  # A stream may be silent for as long as it likes.
+            Thread(target=self._read, daemon=True).start()
 
     def response(self, relink: Callable[[bytes], bytes]) -> Response:
         """Whole, if it has ended. Otherwise it is a stream, in the form that the service chose."""

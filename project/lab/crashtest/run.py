@@ -36,7 +36,7 @@ SAMPLED = (
 )
 CUT_SHORT = (
     "the agent hung or was stuck after {}, so the search was left out,"
-    " and so were any such schedules that had not been queued"
+    " and so were any such schedules that had not begun"
 )
 
 
@@ -93,7 +93,7 @@ class Tester:
     def _play(self, schedules: list[Schedule], progress: Callable[[str], None]) -> None:
         """After a hang, each further schedule of its kind would take as long, and show no more."""
         total = len(self.played) + len(schedules)
-        for played in self._judge.play_all(s for s in schedules if _kind(s) not in self._slow):
+        for played in self._judge.play_all(schedules, skip=lambda s: _kind(s) in self._slow):
             if played.breach and not self.failures:
                 progress(f"First failure: {status_of(played)} in {played.schedule.name}")
                 progress(f"  {played.breach}")

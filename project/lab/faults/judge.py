@@ -12,19 +12,21 @@ from typing import TypeVar
 
 from project.lab.faults.history import Played
 from project.lab.faults.play import play
-from project.lab.faults.schedules import Point, Schedule
+from project.lab.faults.schedules import FaultKind, Point, Schedule
 from project.lab.faults.subject import NewSubject
 from project.support.tables import suggestion
 
 # Each further schedule of the same sort would take as long to fail, and would show nothing new.
 RUNAWAYS = ("hang", "request-flood", "output-flood")
 PAUSE_SECONDS = 2  # The judge looks up several times a second, unless it is itself suspended.
+AHEAD = 25  # schedules queued for each worker: enough to outlast a slow one, and not a whole search
 
 # A stage gives its schedules. To learn where this program can be disturbed, it may first watch
 # one being played, and is told the requests of its last launch.
 Watch = Callable[[Schedule], list[Point]]
 StagePlan = Callable[[Watch], list[Schedule]]
 Made = TypeVar("Made")
+Timed = tuple[float, Played | None]  # when it began, and None if it was skipped
 
 
 def workers() -> int:
@@ -92,18 +94,30 @@ class Judge:
         return played
 
     def play_all(
-        self, schedules: Iterable[Schedule], until: Callable[[Played], object] = lambda _: False
+        self,
+        schedules: Iterable[Schedule],
+        until: Callable[[Played], object] = lambda _: False,
+        skip: Callable[[Schedule], bool] = lambda _: False,
     ) -> Iterator[Played]:
-        """In their order, however many are being played at once."""
+        """In their order, however many are being played at once. `skip` is asked as each begins."""
         cancelled, pool = Event(), ThreadPoolExecutor(self.at_once)
+        # A schedule that waits for a client's timeout uses no core, so it takes no core's worker.
+        waiters = ThreadPoolExecutor(self.at_once) if self.at_once > 1 else pool
         looked = woke = time.monotonic()
 
-        def timed(schedule: Schedule) -> tuple[float, Played]:
-            began, played = time.monotonic(), play(self.new_subject, schedule, cancelled)
+        def start(schedule: Schedule) -> Future[Timed]:
+            waits = any(fault.what is FaultKind.STALL for fault in schedule.faults)
+            return (waiters if waits else pool).submit(timed, schedule)
+
+        def timed(schedule: Schedule) -> Timed:
+            began = time.monotonic()
+            if skip(schedule):
+                return began, None
+            played = play(self.new_subject, schedule, cancelled)
             played.seconds = time.monotonic() - began
             return began, played
 
-        def result(future: Future[tuple[float, Played]]) -> tuple[float, Played]:
+        def result(future: Future[Timed]) -> Timed:
             nonlocal looked, woke
             while True:
                 done = wait([future], timeout=0.2).done  # Windows needs a timeout to hear Ctrl-C.
@@ -115,19 +129,22 @@ class Judge:
                     return future.result()
 
         try:
-            futures = (pool.submit(timed, schedule) for schedule in schedules)
-            under_way = deque(islice(futures, 4 * self.at_once))  # A search may be very long.
+            futures = map(start, schedules)
+            # Only one a core at first, so that the first result comes as soon as it can.
+            under_way = deque(islice(futures, self.at_once // 2 or 1))
             while under_way:
                 began, played = result(under_way.popleft())
-                under_way.extend(islice(futures, 1))
-                while played.breach and began < woke:  # Ctrl-Z, say, is not the program's fault.
-                    began, played = result(pool.submit(timed, played.schedule))
-                yield played
-                if until(played):
-                    return
+                under_way.extend(islice(futures, AHEAD * self.at_once - len(under_way)))
+                while played and played.breach and began < woke:  # Ctrl-Z is not its fault.
+                    began, played = result(start(played.schedule))
+                if played:
+                    yield played
+                    if until(played):
+                        return
         finally:
             cancelled.set()
             pool.shutdown(cancel_futures=True)
+            waiters.shutdown(cancel_futures=True)
 
 
 def is_a_file(wanted: str) -> bool:

@@ -232,3 +232,12 @@ class RelayTests(unittest.TestCase):
         self.assertEqual(reply.read1(), b"one")
         connection.close()
         self.assertRaises(IncompleteRead, reply.read)
+
+    def test_a_reply_that_ends_before_its_stated_length_is_not_made_whole(self):
+        self.client.request("GET", "/")
+        connection, _ = self.received(b"\r\n\r\n")
+        connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\none")
+        connection.close()
+        with self.assertRaises(IncompleteRead) as caught:
+            self.client.getresponse().read()
+        self.assertEqual(caught.exception.partial, b"one")

@@ -1,6 +1,7 @@
 """Drawing, shrinking and saving schedules, with no process."""
 
 import json
+import threading
 import unittest
 from itertools import islice
 from unittest import mock
@@ -91,6 +92,36 @@ class SearchTests(unittest.TestCase):
         with judged_by(hangs_while_suspended), mock.patch("project.lab.faults.judge.time") as time:
             time.monotonic = lambda: clock[0]
             self.assertIsNone(Judge(None).play(Schedule("one", "", [])).breach)
+
+
+class OrderTests(unittest.TestCase):
+    STALLED = Schedule("stalled", "", [Deliver(faults=[Fault(POINTS[0], FaultKind.STALL)])])
+    QUICK = tuple(Schedule(str(number), "", []) for number in range(30))
+
+    def test_schedules_that_wait_for_a_timeout_hold_up_no_other_and_keep_their_places(self):
+        last_has_begun = threading.Event()
+
+        def waits_in_vain(schedule):
+            if schedule is self.QUICK[-1]:
+                last_has_begun.set()
+            return schedule is self.STALLED and not last_has_begun.wait(10)
+
+        schedules = [self.QUICK[0], self.STALLED, self.STALLED, *self.QUICK[1:]]
+        with judged_by(waits_in_vain):
+            found = [(p.schedule, p.breach) for p in Judge(None, at_once=2).play_all(schedules)]
+        self.assertEqual(found, [(schedule, None) for schedule in schedules])
+
+    def test_one_at_a_time_means_one_even_if_it_waits(self):
+        threads = set()
+        with judged_by(lambda schedule: threads.add(threading.current_thread())):
+            list(Judge(None, at_once=1).play_all([*self.QUICK, self.STALLED]))
+        self.assertEqual(len(threads), 1)
+
+    def test_a_schedule_that_is_already_queued_can_be_skipped(self):
+        begun = []
+        with judged_by(begun.append):
+            found = list(Judge(None, at_once=1).play_all(self.QUICK, skip=lambda _: len(begun) > 2))
+        self.assertEqual([each.schedule for each in found], list(self.QUICK[:3]))
 
 
 class SavedTests(unittest.TestCase):
