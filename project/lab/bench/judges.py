@@ -63,15 +63,31 @@ class _Canned(BaseHTTPRequestHandler):
 
 def crashtest() -> Timings:
     """The mended example's whole crashtest, beside starting the same programs undisturbed."""
+    return _crashtest(refunds=1)
+
+
+def loop5() -> Timings:
+    """The same as `crashtest`, with an agent that sends 5 refunds in a loop."""
+    return _crashtest(refunds=5)
+
+
+def loop50() -> Timings:
+    """The same as `crashtest`, with an agent that sends 50 refunds in a loop."""
+    return _crashtest(refunds=50)
+
+
+def _crashtest(refunds: int) -> Timings:
     quay("crashtest", "--example", ".")
     agent = Path("agent.py")
-    agent.write_text(agent.read_text("utf-8").replace('= call["id"]', "= ticket", 1), "utf-8")
+    mended = agent.read_text("utf-8").replace('= call["id"]', "= ticket", 1)
+    loop = f'[refund(f"{{ticket}}-{{line}}", call) for line in range({refunds})]'
+    agent.write_text(mended.replace("refund(ticket, call)", loop, 1), "utf-8")
     began = perf_counter()
     tester = Tester(read_crashtest(Path("crashtest.toml")))
     tester.run(SEARCH)
     judged = perf_counter() - began
-    if tester.failures:
-        raise ValueError("the mended example failed, so there is nothing to time")
+    if tester.failures or tester.baseline.counts() != {"refunds": refunds}:
+        raise ValueError("the mended example went wrong, so there is nothing to time")
     launches = [1, 1, *(len(played.outputs) for played in tester.played)]  # Two runs are clean.
     return {"floor": _on_the_same_cores(_run_the_example, launches), "crashtest": judged}
 

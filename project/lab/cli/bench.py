@@ -7,13 +7,14 @@ from contextlib import chdir
 from tempfile import TemporaryDirectory
 
 from project.lab.bench.commands import check, classroom, matrix, startup, written
-from project.lab.bench.judges import crashtest, trial
+from project.lab.bench.judges import crashtest, loop5, loop50, trial
 from project.lab.bench.speed import audit, evaluator, scale
 from project.lab.cli.options import Arguments, Parser, add_json
 from project.lab.views.console import say_result
 from project.lab.views.text import table
 
-ALL = (audit, scale, startup, check, classroom, written, matrix, evaluator, trial, crashtest)
+JUDGES = (trial, crashtest, loop5, loop50)
+ALL = (audit, scale, startup, check, classroom, written, matrix, evaluator, *JUDGES)
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in ALL}
 
 
